@@ -1,0 +1,44 @@
+PYTHON ?= $(shell command -v python3.11 || command -v python3)
+BIN := .venv/bin
+READY := .venv/ready
+
+.PHONY: run lab test test-full check export outputs docs bench
+
+run: $(READY)  ## Run the embedded example from model to report
+	$(BIN)/lt-sdk run --out out
+
+lab: $(READY)  ## Open the notebooks in JupyterLab
+	$(BIN)/jupyter lab nbs
+
+test: $(READY)  ## The tests and every notebook; needs no network after the set-up
+	$(BIN)/pytest -n 2 -m "not full"
+
+test-full: $(READY)  ## The tests that download models or install the package
+	$(BIN)/pytest -m full -s
+
+check: $(READY)  ## Style, types, import order, and that lt_sdk/ is what the notebooks export
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python tools/export.py --check
+
+export: $(READY)  ## Write lt_sdk/ from the notebooks
+	$(BIN)/ruff format --quiet nbs
+	$(BIN)/nbdev-clean
+	$(BIN)/python tools/export.py
+
+outputs: $(READY)  ## Run the notebooks and save what they show, for the site
+	find nbs -name '*.ipynb' -not -path '*/.*' | xargs -P 2 -n 1 $(BIN)/python tools/run_notebook.py --save
+	$(BIN)/nbdev-clean
+
+docs: $(READY)  ## Build the site into _docs/; needs Quarto, or micromamba to fetch it
+	$(BIN)/python tools/build_site.py
+
+bench: $(READY)  ## Speed and memory against ONNX Runtime; downloads ResNet-18
+	$(BIN)/python benchmarks/speed.py
+
+$(READY): settings.ini setup.py pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable ".[zoo,lab,dev]"
+	touch $@

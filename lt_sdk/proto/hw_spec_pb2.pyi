@@ -1,0 +1,119 @@
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class HardwareSpecs(_message.Message):
+    __slots__ = ("core", "dimension", "column_groups", "input_precision", "weight_precision", "output_precision", "dac_precision", "wavelengths", "pool_precision", "umem_num_banks", "umem_rows_per_bank", "tmem_rows", "accumulator_rows", "max_row_packing", "weight_scale_rows", "num_alus", "umem_read_ports", "umem_write_ports", "ldw_read_ports", "max_fused_operations", "clock_ghz", "timing", "energy")
+    class Core(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        DIGITAL: _ClassVar[HardwareSpecs.Core]
+        PHOTONIC: _ClassVar[HardwareSpecs.Core]
+    DIGITAL: HardwareSpecs.Core
+    PHOTONIC: HardwareSpecs.Core
+    CORE_FIELD_NUMBER: _ClassVar[int]
+    DIMENSION_FIELD_NUMBER: _ClassVar[int]
+    COLUMN_GROUPS_FIELD_NUMBER: _ClassVar[int]
+    INPUT_PRECISION_FIELD_NUMBER: _ClassVar[int]
+    WEIGHT_PRECISION_FIELD_NUMBER: _ClassVar[int]
+    OUTPUT_PRECISION_FIELD_NUMBER: _ClassVar[int]
+    DAC_PRECISION_FIELD_NUMBER: _ClassVar[int]
+    WAVELENGTHS_FIELD_NUMBER: _ClassVar[int]
+    POOL_PRECISION_FIELD_NUMBER: _ClassVar[int]
+    UMEM_NUM_BANKS_FIELD_NUMBER: _ClassVar[int]
+    UMEM_ROWS_PER_BANK_FIELD_NUMBER: _ClassVar[int]
+    TMEM_ROWS_FIELD_NUMBER: _ClassVar[int]
+    ACCUMULATOR_ROWS_FIELD_NUMBER: _ClassVar[int]
+    MAX_ROW_PACKING_FIELD_NUMBER: _ClassVar[int]
+    WEIGHT_SCALE_ROWS_FIELD_NUMBER: _ClassVar[int]
+    NUM_ALUS_FIELD_NUMBER: _ClassVar[int]
+    UMEM_READ_PORTS_FIELD_NUMBER: _ClassVar[int]
+    UMEM_WRITE_PORTS_FIELD_NUMBER: _ClassVar[int]
+    LDW_READ_PORTS_FIELD_NUMBER: _ClassVar[int]
+    MAX_FUSED_OPERATIONS_FIELD_NUMBER: _ClassVar[int]
+    CLOCK_GHZ_FIELD_NUMBER: _ClassVar[int]
+    TIMING_FIELD_NUMBER: _ClassVar[int]
+    ENERGY_FIELD_NUMBER: _ClassVar[int]
+    core: HardwareSpecs.Core
+    dimension: int
+    column_groups: int
+    input_precision: int
+    weight_precision: int
+    output_precision: int
+    dac_precision: int
+    wavelengths: int
+    pool_precision: int
+    umem_num_banks: int
+    umem_rows_per_bank: int
+    tmem_rows: int
+    accumulator_rows: int
+    max_row_packing: int
+    weight_scale_rows: int
+    num_alus: int
+    umem_read_ports: int
+    umem_write_ports: int
+    ldw_read_ports: int
+    max_fused_operations: int
+    clock_ghz: float
+    timing: Timing
+    energy: Energy
+    def __init__(self, core: _Optional[_Union[HardwareSpecs.Core, str]] = ..., dimension: _Optional[int] = ..., column_groups: _Optional[int] = ..., input_precision: _Optional[int] = ..., weight_precision: _Optional[int] = ..., output_precision: _Optional[int] = ..., dac_precision: _Optional[int] = ..., wavelengths: _Optional[int] = ..., pool_precision: _Optional[int] = ..., umem_num_banks: _Optional[int] = ..., umem_rows_per_bank: _Optional[int] = ..., tmem_rows: _Optional[int] = ..., accumulator_rows: _Optional[int] = ..., max_row_packing: _Optional[int] = ..., weight_scale_rows: _Optional[int] = ..., num_alus: _Optional[int] = ..., umem_read_ports: _Optional[int] = ..., umem_write_ports: _Optional[int] = ..., ldw_read_ports: _Optional[int] = ..., max_fused_operations: _Optional[int] = ..., clock_ghz: _Optional[float] = ..., timing: _Optional[_Union[Timing, _Mapping]] = ..., energy: _Optional[_Union[Energy, _Mapping]] = ...) -> None: ...
+
+class Timing(_message.Message):
+    __slots__ = ("array_latency_clocks", "convolution_setup_clocks", "convolution_lines", "apply_weights_clocks", "weight_change_ns", "weight_change_gap_ns", "link_latency_clocks", "link_rows_per_clock", "issue_clocks", "issue_window")
+    ARRAY_LATENCY_CLOCKS_FIELD_NUMBER: _ClassVar[int]
+    CONVOLUTION_SETUP_CLOCKS_FIELD_NUMBER: _ClassVar[int]
+    CONVOLUTION_LINES_FIELD_NUMBER: _ClassVar[int]
+    APPLY_WEIGHTS_CLOCKS_FIELD_NUMBER: _ClassVar[int]
+    WEIGHT_CHANGE_NS_FIELD_NUMBER: _ClassVar[int]
+    WEIGHT_CHANGE_GAP_NS_FIELD_NUMBER: _ClassVar[int]
+    LINK_LATENCY_CLOCKS_FIELD_NUMBER: _ClassVar[int]
+    LINK_ROWS_PER_CLOCK_FIELD_NUMBER: _ClassVar[int]
+    ISSUE_CLOCKS_FIELD_NUMBER: _ClassVar[int]
+    ISSUE_WINDOW_FIELD_NUMBER: _ClassVar[int]
+    array_latency_clocks: int
+    convolution_setup_clocks: int
+    convolution_lines: int
+    apply_weights_clocks: int
+    weight_change_ns: float
+    weight_change_gap_ns: float
+    link_latency_clocks: int
+    link_rows_per_clock: float
+    issue_clocks: int
+    issue_window: int
+    def __init__(self, array_latency_clocks: _Optional[int] = ..., convolution_setup_clocks: _Optional[int] = ..., convolution_lines: _Optional[int] = ..., apply_weights_clocks: _Optional[int] = ..., weight_change_ns: _Optional[float] = ..., weight_change_gap_ns: _Optional[float] = ..., link_latency_clocks: _Optional[int] = ..., link_rows_per_clock: _Optional[float] = ..., issue_clocks: _Optional[int] = ..., issue_window: _Optional[int] = ...) -> None: ...
+
+class Energy(_message.Message):
+    __slots__ = ("array_input_pj_per_bit", "array_output_pj_per_bit", "dac_pj_per_bit", "adc_pj_per_bit", "sram_pj_per_bit", "alu_pj_per_bit", "dram_pj_per_bit", "interconnect_pj_per_bit", "static_watts", "laser_watts_per_column", "dac_reference_bits", "adc_reference_bits", "laser_power_uw", "laser_reference_power_uw")
+    ARRAY_INPUT_PJ_PER_BIT_FIELD_NUMBER: _ClassVar[int]
+    ARRAY_OUTPUT_PJ_PER_BIT_FIELD_NUMBER: _ClassVar[int]
+    DAC_PJ_PER_BIT_FIELD_NUMBER: _ClassVar[int]
+    ADC_PJ_PER_BIT_FIELD_NUMBER: _ClassVar[int]
+    SRAM_PJ_PER_BIT_FIELD_NUMBER: _ClassVar[int]
+    ALU_PJ_PER_BIT_FIELD_NUMBER: _ClassVar[int]
+    DRAM_PJ_PER_BIT_FIELD_NUMBER: _ClassVar[int]
+    INTERCONNECT_PJ_PER_BIT_FIELD_NUMBER: _ClassVar[int]
+    STATIC_WATTS_FIELD_NUMBER: _ClassVar[int]
+    LASER_WATTS_PER_COLUMN_FIELD_NUMBER: _ClassVar[int]
+    DAC_REFERENCE_BITS_FIELD_NUMBER: _ClassVar[int]
+    ADC_REFERENCE_BITS_FIELD_NUMBER: _ClassVar[int]
+    LASER_POWER_UW_FIELD_NUMBER: _ClassVar[int]
+    LASER_REFERENCE_POWER_UW_FIELD_NUMBER: _ClassVar[int]
+    array_input_pj_per_bit: float
+    array_output_pj_per_bit: float
+    dac_pj_per_bit: float
+    adc_pj_per_bit: float
+    sram_pj_per_bit: float
+    alu_pj_per_bit: float
+    dram_pj_per_bit: float
+    interconnect_pj_per_bit: float
+    static_watts: float
+    laser_watts_per_column: float
+    dac_reference_bits: int
+    adc_reference_bits: int
+    laser_power_uw: float
+    laser_reference_power_uw: float
+    def __init__(self, array_input_pj_per_bit: _Optional[float] = ..., array_output_pj_per_bit: _Optional[float] = ..., dac_pj_per_bit: _Optional[float] = ..., adc_pj_per_bit: _Optional[float] = ..., sram_pj_per_bit: _Optional[float] = ..., alu_pj_per_bit: _Optional[float] = ..., dram_pj_per_bit: _Optional[float] = ..., interconnect_pj_per_bit: _Optional[float] = ..., static_watts: _Optional[float] = ..., laser_watts_per_column: _Optional[float] = ..., dac_reference_bits: _Optional[int] = ..., adc_reference_bits: _Optional[int] = ..., laser_power_uw: _Optional[float] = ..., laser_reference_power_uw: _Optional[float] = ...) -> None: ...
