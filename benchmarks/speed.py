@@ -72,9 +72,7 @@ def main() -> None:
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     print(
         "| chip | times ONNX Runtime | target | ours | ONNX Runtime | file to first output | peak "
-        "memory |\n"
-        + "|---" * 7
-        + "|"
+        "memory |\n" + "|---" * 7 + "|"
     )
     missed = []
     with tempfile.TemporaryDirectory() as folder:

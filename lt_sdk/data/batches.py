@@ -5,17 +5,17 @@
 # %% auto #0
 __all__ = ['Batches']
 
-# %% ../../nbs/data/01_batches.ipynb #ec59fe70
+# %% ../../nbs/data/01_batches.ipynb #e9f209a8
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from math import ceil
 
 import numpy as np
 
-from ..errors import InputError
+from ..errors import InputError, ModelError
 from ..proto.tensors import STACKED, Array, Edge
 
-# %% ../../nbs/data/01_batches.ipynb #5210428a
+# %% ../../nbs/data/01_batches.ipynb #8be6d244
 class Batches:
     "Named arrays, cut along axis 0 into the shapes of `edges`."
 
@@ -62,7 +62,11 @@ class Batches:
         joined: dict[str, Array] = {}
         for index, result in enumerate(results):
             for edge in edges:
-                value = result[edge.name]
+                if not isinstance(value := result[edge.name], np.ndarray):
+                    raise ModelError(
+                        f"The output {edge.name!r} is a sequence, a map or an optional value. "
+                        "Export the model with tensors as its outputs."
+                    )
                 if edge.batch_axis is None or (edge.batch_axis == STACKED and len(self) == 1):
                     joined[edge.name] = np.array(value)
                 else:

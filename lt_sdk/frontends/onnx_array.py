@@ -74,7 +74,7 @@ def _pool(site: Site) -> str:
         raise Unsupported("one of its windows holds only padding")
     return _channels_last(site, pool)
 
-# %% ../../nbs/frontends/04_onnx_array.ipynb #5f80861c
+# %% ../../nbs/frontends/04_onnx_array.ipynb #be3faf0e
 def _swap(site: Site, name: str) -> str:
     rank = len(site.shape(name))
     return site.transpose(name, (*range(rank - 2), rank - 1, rank - 2))
@@ -105,6 +105,8 @@ def _matmul(site: Site) -> str:
 
 @converts("Gemm")
 def _gemm(site: Site) -> str:
+    if any(len(site.shape(name)) != 2 for name in site.node.inputs[:2]):
+        raise Unsupported("its factors aren't both matrices")
     left, right = (
         _swap(site, site.input(index)) if site.attributes.get(flag) else site.input(index)
         for index, flag in enumerate(("transA", "transB"))

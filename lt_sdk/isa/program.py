@@ -61,13 +61,20 @@ def check_is_program(program: object) -> None:
             f"{type(program).__name__}."
         )
 
-# %% ../../nbs/isa/03_program.ipynb #c6861aa2
+# %% ../../nbs/isa/03_program.ipynb #a4696ddb
 @contextmanager
 def blaming(pc: int, instruction: Instruction) -> Iterator[None]:
     "Report any failure as a fault of this instruction."
     try:
         yield
-    except (ProgramError, ValueError, TypeError, IndexError, KeyError, ArithmeticError) as error:
+    except (
+        ProgramError,
+        ValueError,
+        TypeError,
+        LookupError,
+        ArithmeticError,
+        MemoryError,
+    ) as error:
         name = (
             mnemonic(instruction)
             if instruction.opcode in Instruction.Opcode.values()

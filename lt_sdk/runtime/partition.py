@@ -13,7 +13,7 @@ from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..proto.tensors import STACKED, Edge
 
-# %% ../../nbs/runtime/00_partition.ipynb #0b6dbda5
+# %% ../../nbs/runtime/00_partition.ipynb #bf2993da
 def _turns(graph: LightGraph) -> list[list[Node]]:
     turn_of: dict[str, int] = {}
     turns: dict[int, list[Node]] = defaultdict(list)
@@ -28,10 +28,10 @@ def _turns(graph: LightGraph) -> list[list[Node]]:
 def _subgraph(graph: LightGraph, nodes: list[Node], ends: dict[str, Edge]) -> LightGraph:
     def boundary(name: str, scalar_axis: int | None) -> Edge:
         edge = graph.edges[name]
-        return replace(
-            edge,
-            batch_axis=ends[name].batch_axis if name in ends else 0 if edge.shape else scalar_axis,
-        )
+        if name in ends:
+            return replace(edge, batch_axis=ends[name].batch_axis)
+        dtype = "float32" if edge.dtype == "bfloat16" else edge.dtype  # the host holds it meanwhile
+        return replace(edge, dtype=dtype, batch_axis=0 if edge.shape else scalar_axis)
 
     own, made = set(nodes), {name: None for node in nodes for name in node.outputs if name}
     read = dict.fromkeys(

@@ -1,0 +1,27 @@
+import os
+from pathlib import Path
+
+import pytest
+
+import lt_sdk as lt
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """The folder of other people's results, which isn't ours to distribute."""
+    beside = Path(__file__).parents[2] / "shared" / "reference"
+    folder = Path(os.environ.get("LT_SDK_REFERENCE", beside))
+    if not folder.is_dir():
+        pytest.skip("the published reference data is absent; set LT_SDK_REFERENCE to its folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def example():
+    return lt.zoo.fashion_mnist()
+
+
+@pytest.fixture(scope="session")
+def graph(example):
+    """The embedded CNN, transformed for delta."""
+    return lt.transform_graph(lt.import_graph(example.model), None, example.calibration[:32])

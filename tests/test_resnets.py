@@ -1,0 +1,47 @@
+"""Real networks on real photographs. These download their weights."""
+
+import numpy as np
+import pytest
+from networks import assert_close, on_both_engines, transformed
+from photographs import load_photographs
+
+import lt_sdk as lt
+
+pytestmark = pytest.mark.full
+
+
+@pytest.fixture(scope="module")
+def photographs(reference):
+    return load_photographs(reference / "imagenet")
+
+
+def evaluated(model, preset, photographs):
+    images, labels, calibration = photographs
+    report = lt.evaluate(model, images, labels, lt.get_default_config(preset), calibration)
+    print(f"\n{report}")
+    assert report.samples == 500 and all(row.supported for row in report.graph.placement())
+    on_both_engines(report.graph, images[:1])
+    return report
+
+
+@pytest.mark.parametrize(
+    ("preset", "agreement", "loss"), [("delta", 0.95, 0.015), ("bravo", 0.88, 0.04)]
+)
+def test_resnet18(photographs, preset, agreement, loss):
+    report = evaluated(lt.zoo.resnet18(), preset, photographs)
+    assert report.float_accuracy == pytest.approx(0.790, abs=0.003)
+    assert report.agreement >= agreement and abs(report.accuracy - report.float_accuracy) <= loss
+
+
+def test_resnet50(photographs):
+    report = evaluated(lt.zoo.resnet50(), "delta", photographs)
+    assert report.float_accuracy == pytest.approx(0.924, abs=0.003)
+    assert report.agreement >= 0.9
+
+
+def test_resnet50_on_bravo_from_a_file(tmp_path):
+    lt.zoo.resnet50(tmp_path / "resnet50.onnx")
+    images = np.random.default_rng(0).standard_normal((2, 3, 224, 224), np.float32)
+    graph = transformed(tmp_path / "resnet50.onnx", images, lt.get_default_config("bravo"))
+    expected = lt.run_functional_simulation(lt.import_graph(tmp_path / "resnet50.onnx"), images)
+    assert_close(lt.run_functional_simulation(graph, images), expected, 0.3)
