@@ -6,7 +6,7 @@ project:
 format:
   html:
     toc: true
-    code-overflow: scroll
+    grid: {body-width: 1000px}
     html-math-method: mathml  # so that the pages need no network
 
 website:

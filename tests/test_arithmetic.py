@@ -101,3 +101,25 @@ def test_a_models_own_scales_are_kept_and_need_no_data(recwarn):
     assert not [each for each in recwarn if each.category is lt.LTWarning]
     data = {"x": stored(net.data(20)["x"])}
     assert_close(on_both_engines(graph, data), onnx_runtime(model, data), 0.005)
+
+
+@pytest.mark.parametrize(
+    ("between", "after"),
+    [
+        ((), ("Pad", [0, 0, 1, 0, 0, 1])),
+        ((), ("Relu",)),
+        (("Identity",), ()),
+        (("Clip", np.int8(-7), np.int8(7)), ()),
+    ],
+)
+def test_scales_are_kept_across_nodes_that_keep_the_grid(between, after):
+    net = Net(x=("N", 3, 8))
+    x = net("QuantizeLinear", "x", 0.25, np.int8(0))
+    x = net(
+        "DequantizeLinear", net(between[0], x, *between[1:]) if between else x, 0.25, np.int8(0)
+    )
+    model = net.model(net.conv(net(after[0], x, *after[1:]) if after else x, 3, 4, 3))
+    data = {"x": stored(net.data(6)["x"])}
+    graph = transformed(model, data)
+    assert [node.quantization.input_scale for node in graph.nodes if node.quantization] == [0.25]
+    assert_close(on_both_engines(graph, data), onnx_runtime(model, data), 0.01)

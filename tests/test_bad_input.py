@@ -85,6 +85,7 @@ BAD_INPUTS = {
     "type complex64": IMAGES.astype(np.complex64),
     "type str": "images.npy",
     "is empty": IMAGES[:0],
+    "NaN, first in sample 0": (IMAGES * np.nan).astype("bfloat16"),
     "can't be read as arrays": [[1.0], [1.0, 2.0]],
     "NaN, first in sample 2": np.concatenate([IMAGES[:2], IMAGES[:1] * np.nan]),
 }
@@ -165,6 +166,7 @@ def test_nonsense_under_a_valid_checksum_never_crashes(graph, example):
         ("sw_config.activation_calibration", "guess"),
         ("sw_config.adc_calibration", 3),
         ("sw_config.host_nodes", ["conv9"]),
+        ("sw_config.host_op_types", ["Matmull"]),
     ],
 )
 def test_impossible_configurations(field, value, example):
@@ -219,3 +221,19 @@ def test_a_failed_export_leaves_the_old_file(graph, tmp_path, monkeypatch):
     with pytest.raises(lt.FileError, match="No space left"):
         lt.export_graph(graph, tmp_path / "net.lgf")
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"net.lgf": "old"}
+
+
+def test_arguments_of_the_wrong_kind(graph, example):
+    for attempt in (
+        lambda: lt.export_graph(graph, None),
+        lambda: lt.load_config(3),
+        lambda: lt.import_graph("~no_such_user/net.onnx"),
+        lambda: lt.import_graph(b"bytes"),
+        lambda: lt.save_trace("trace.json", lt.ExecutionStats()),
+        lambda: lt.transform_graph(example.model),
+        lambda: lt.run_performance_simulation(graph, "bravo"),
+        lambda: lt.run_functional_simulation(graph, IMAGES, engine="fast"),
+        lambda: lt.evaluate(graph, IMAGES, labels=[[1], [2, 3], 4]),
+    ):
+        with pytest.raises(lt.LTError):
+            attempt()

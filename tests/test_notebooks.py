@@ -1,10 +1,11 @@
 """Every notebook runs from top to bottom, with its inline tests."""
 
-import subprocess
-import sys
+import multiprocessing
+import os
 from pathlib import Path
 
 import pytest
+from run_notebook import run_and_exit
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted(
@@ -13,9 +14,31 @@ NOTEBOOKS = sorted(
     if ".ipynb_checkpoints" not in path.parts
 )
 
+# Forking each notebook's process from one that has done the imports saves seconds every time.
+PROCESSES = multiprocessing.get_context("forkserver")
+PROCESSES.set_forkserver_preload(["pytest", "nbdev.test", "lt_sdk", "matplotlib.pyplot"])
+
+
+def run_logged(notebook, log):
+    with log.open("w") as file:
+        os.dup2(file.fileno(), 2)
+        run_and_exit(notebook)
+
+
+def failure_of(notebook, tmp_path):
+    process = PROCESSES.Process(target=run_logged, args=(notebook, tmp_path / "log"))
+    process.start()
+    process.join()
+    return f"exit {process.exitcode}\n{(tmp_path / 'log').read_text()}" if process.exitcode else ""
+
 
 @pytest.mark.parametrize("notebook", NOTEBOOKS)
-def test_notebook(notebook):
-    command = [sys.executable, "tools/run_notebook.py", notebook]
-    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
+def test_notebook(notebook, tmp_path):
+    if failure := failure_of(ROOT / notebook, tmp_path):
+        pytest.fail(failure, pytrace=False)
+
+
+def test_a_failing_inline_test_is_noticed(tmp_path):
+    text = (ROOT / "nbs/errors/00_kinds.ipynb").read_text(encoding="utf-8")
+    (tmp_path / "broken.ipynb").write_text(text.replace("== 1", "== 2"), encoding="utf-8")
+    assert "AssertionError" in failure_of(tmp_path / "broken.ipynb", tmp_path)

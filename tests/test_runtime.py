@@ -1,5 +1,6 @@
 """Batches, subgraphs, and what a run may cost."""
 
+import copy
 import gc
 import tracemalloc
 import weakref
@@ -12,6 +13,7 @@ from networks import Net, assert_close, assert_identical, onnx_runtime, transfor
 
 import lt_sdk as lt
 import lt_sdk.runtime.stages
+from lt_sdk.hardware.limits import GRAPH_FIELDS
 
 
 def test_a_second_call_compiles_nothing(example, monkeypatch):
@@ -138,3 +140,92 @@ def test_a_transformed_graph_is_evaluated_as_it_is(graph, example):
     assert report.graph is graph
     assert_close(report.float_outputs, expected, 1e-5)
     assert report.accuracy == np.mean(report.outputs["logits"].argmax(1) == example.labels[:50])
+
+
+def test_programs_chain_when_their_samples_are_not_on_axis_0():
+    net = Net(x=("N", 8))
+    turned = net("Transpose", net("MatMul", "x", net.weights(8, 5)))
+    waved = net("Sin", turned)
+    model, data = net.model(net("Transpose", net("Add", turned, waved))), net.data(3)
+    first, second = lt.compile_graph(transformed(model, data))
+
+    tensors = lt.run_program(first, data)
+    assert tensors[turned].shape == (3, 5, 1)
+    tensors[waved] = np.sin(tensors[turned])
+    outputs = lt.run_program(second, {edge.name: tensors[edge.name] for edge in second.inputs})
+    assert_close(outputs, onnx_runtime(model, data), 0.03)
+
+
+@pytest.mark.parametrize("length", ["N", 6])
+def test_a_running_sum_is_noticed_even_in_silence(length):
+    net = Net(x=(length, 4))
+    model, data = net.model(net("CumSum", net("Relu", "x"), 0)), net.data(6)
+    graph = transformed(model, np.zeros((6, 4), np.float32))
+    assert_close(lt.run_functional_simulation(graph, data), onnx_runtime(model, data), 0.01)
+    with pytest.raises(lt.InputError, match="exactly 6"):
+        lt.run_functional_simulation(graph, net.weights(12, 4))
+
+
+@pytest.mark.parametrize("then_dense", [False, True])
+def test_a_bare_squeeze_takes_any_number_of_samples(then_dense):
+    net = Net(x=("N", 3, 4, 4))
+    y = net("Squeeze", net("GlobalAveragePool", "x"))
+    model = net.model(net("Gemm", y, net.weights(3, 2)) if then_dense else y)
+    data = net.data(9)
+    graph, inputs = transformed(model, data), {"x": data["x"][:5]}
+    assert_close(lt.run_functional_simulation(graph, inputs), onnx_runtime(model, inputs), 0.03)
+
+
+def test_token_numbers_passed_as_floats_stay_exact():
+    net = Net(x=("N", 4, 1))
+    tokens = net("Cast", net("Add", net("Squeeze", "x", [2]), 1.0), to=7)
+    model = net.model(net("MatMul", net("Gather", net.weights(5000, 6), tokens), net.weights(6, 2)))
+    data = {"x": net.rng.integers(0, 4999, (9, 4, 1)).astype(np.float32)}
+    graph = transformed(model, data)
+    assert [row.op_type for row in graph.placement() if row.supported] == ["MatMul"]
+    assert_close(lt.run_functional_simulation(graph, data), onnx_runtime(model, data), 0.02)
+
+
+def test_raw_features_get_a_warning_whose_advice_works():
+    net = Net(x=("N", 3))
+    model = net.model(net("MatMul", net("Sub", "x", np.float32([2000, 0, 0])), net.weights(3, 2)))
+    data = {"x": net.data(30)["x"] + np.float32([2000, 0, 0])}
+    with pytest.warns(lt.LTWarning, match=r"add 'sub0' to sw_config\.host_nodes"):
+        transformed(model, data)
+    report = lt.evaluate(
+        model, data, None, lt.get_default_config().replace({"sw_config.host_nodes": ["sub0"]}), data
+    )
+    assert_close(report.outputs, onnx_runtime(model, data), 0.02)
+
+
+def test_a_chip_with_an_untransformed_graph_gets_a_warning(example):
+    with pytest.warns(lt.LTWarning, match="float model's outputs"):
+        lt.run_functional_simulation(
+            lt.import_graph(example.model), example.images[:1], lt.get_default_config("bravo")
+        )
+
+
+def test_settings_that_come_too_late_are_reported(graph, example):
+    config = lt.get_default_config().replace({"sw_config.activation_calibration": "kl"})
+    (warning,) = lt.evaluate(graph, example.images[:2], config=config).warnings
+    assert "sw_config.activation_calibration = mse" in warning
+
+
+def test_a_warm_compile_gives_what_a_cold_one_gives(graph):
+    usual = lt.get_default_config()
+    for path, value in usual.settings().items():
+        if isinstance(value, int | float) and path.split(".")[-1] not in GRAPH_FIELDS:
+            config = usual.replace(
+                {
+                    path: not value
+                    if isinstance(value, bool)
+                    else min(value + 1, 100)
+                    if "percentile" in path
+                    else value + 1
+                }
+            )
+            lt.compile_graph(graph, usual)
+            (warm,), (cold,) = (
+                lt.compile_graph(each, config) for each in (graph, copy.deepcopy(graph))
+            )
+            assert lt.encode(warm) == lt.encode(cold), path

@@ -1,4 +1,4 @@
-"""Runs one notebook and its inline tests. Each gets a process, so that none leaks state."""
+"""Runs one notebook and its inline tests."""
 
 import argparse
 import os
@@ -8,17 +8,16 @@ from pathlib import Path
 from nbdev.test import test_nb
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("notebook", type=Path)
-    parser.add_argument("--save", action="store_true", help="keep what the cells show")
-    parser.add_argument("--train", action="store_true", help="also run the cells marked `train`")
-    options = parser.parse_args()
+def run_and_exit(notebook: Path, save: bool = False, train: bool = False) -> None:
+    """Notebooks leak state, such as what they register, so each needs a process of its own."""
     os.environ["TQDM_DISABLE"] = "1"  # a saved progress bar is only noise
-    skipped = [] if options.train else ["train"]
-    passed, _ = test_nb(options.notebook.resolve(), skip_flags=skipped, save=options.save)
+    passed, _ = test_nb(notebook.resolve(), skip_flags=[] if train else ["train"], save=save)
     sys.exit(0 if passed else 1)
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("notebook", type=Path)
+    parser.add_argument("--save", action="store_true", help="keep what the cells show")
+    parser.add_argument("--train", action="store_true", help="also run the cells marked `train`")
+    run_and_exit(**vars(parser.parse_args()))

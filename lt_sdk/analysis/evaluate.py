@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['CALIBRATION_SAMPLES', 'evaluate']
 
-# %% ../../nbs/analysis/02_evaluate.ipynb #c0e94496
-from collections.abc import Mapping
+# %% ../../nbs/analysis/02_evaluate.ipynb #cd99a0d9
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +17,7 @@ from ..data.inputs import Inputs, named_arrays, random_arrays
 from ..errors import InputError
 from ..funcsim.engines import ENGINES
 from ..hardware.config import LightConfig, choose
+from ..hardware.limits import settings
 from ..ir.graph import LightGraph
 from ..pipeline.graphs import Model, config_for, import_graph
 from lt_sdk.pipeline.simulate import (
@@ -28,7 +29,7 @@ from ..pipeline.transform import RANDOM_BATCHES, transform_graph
 from ..proto.tensors import Array
 from ..runtime.batching import fix_batch
 
-# %% ../../nbs/analysis/02_evaluate.ipynb #44772a43
+# %% ../../nbs/analysis/02_evaluate.ipynb #6348e862
 CALIBRATION_SAMPLES = 64
 
 
@@ -69,10 +70,22 @@ def _classes(
     return "", None
 
 
+def _caveats(graph: LightGraph, config: LightConfig) -> Iterator[str]:
+    if not all(node.supported for node in graph.nodes):
+        yield "The clocks and energy leave out the nodes that run on the host."
+    asked = config.settings()
+    for path, used in settings(graph.software, "sw_config"):
+        if used != asked[path] and path not in (
+            "sw_config.fuse_operations",
+            "sw_config.num_threads_scales",
+        ):
+            yield f"The graph was already transformed, with {path} = {used}. That still holds."
+
+
 def _share(a: Array | None, b: Array | None) -> float | None:
     return None if a is None or b is None else float(np.mean(a == b))
 
-# %% ../../nbs/analysis/02_evaluate.ipynb #67cef2bc
+# %% ../../nbs/analysis/02_evaluate.ipynb #48922af0
 def evaluate(
     model: Model,
     inputs: Inputs | None = None,
@@ -116,8 +129,6 @@ def evaluate(
         run_functional_simulation(graph, arrays, config, engine),
     )
 
-    if not all(node.supported for node in graph.nodes):
-        notes.append("The clocks and energy leave out the nodes that run on the host.")
     found, wanted = (
         each[scores].reshape(samples, -1).argmax(axis=1) if scores else None
         for each in (outputs, expected)
@@ -135,5 +146,5 @@ def evaluate(
         agreement=_share(found, wanted),
         accuracy=_share(found, truth),
         float_accuracy=_share(wanted, truth),
-        warnings=(*graph.meta.warnings, *notes),
+        warnings=(*graph.meta.warnings, *notes, *_caveats(graph, config)),
     )

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from ..errors import InputError
 from ..proto.tensors import Array
 
-# %% ../../nbs/analysis/00_metrics.ipynb #21dd303f
+# %% ../../nbs/analysis/00_metrics.ipynb #c7150dc3
 def relative_error(found: Array, expected: Array) -> float | None:
     "The relative L2 error, or None for outputs that can't be compared."
     if found.shape != expected.shape or found.dtype.kind not in "fiub":
@@ -29,7 +29,7 @@ def relative_error(found: Array, expected: Array) -> float | None:
         )
     return float(np.sqrt(error / size)) if size else float("inf") if error else 0.0
 
-# %% ../../nbs/analysis/00_metrics.ipynb #14564c12
+# %% ../../nbs/analysis/00_metrics.ipynb #01cf2850
 def class_scores(output: Array, samples: int) -> Array | None:
     "`output` as samples x classes, if that is what it is."
     sizes = [size for size in output.shape[1:] if size > 1]
@@ -39,7 +39,10 @@ def class_scores(output: Array, samples: int) -> Array | None:
 
 def class_labels(labels: ArrayLike, samples: int, classes: int) -> Array:
     "`labels` as one class number for each sample."
-    array = np.asarray(labels)
+    try:
+        array = np.asarray(labels)
+    except ValueError as error:
+        raise InputError(f"The labels can't be read as an array: {error}") from error
     if array.dtype.kind not in "fiub":
         raise InputError(f"The labels have type {array.dtype.name}, and must be class numbers.")
     if (

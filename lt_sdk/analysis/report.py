@@ -16,7 +16,7 @@ from ..ir.graph import LightGraph
 from ..proto.inference_pb2 import ExecutionStats
 from ..proto.tensors import Array
 
-# %% ../../nbs/analysis/01_report.ipynb #714476e1
+# %% ../../nbs/analysis/01_report.ipynb #ee7c7616
 @dataclass(frozen=True, eq=False, repr=False)
 class Report:
     "A model's accuracy, clocks and energy on one chip."
@@ -74,7 +74,7 @@ class Report:
     def __repr__(self) -> str:
         return "\n".join(f"{label:12}{text}" for label, text in _lines(self))
 
-# %% ../../nbs/analysis/01_report.ipynb #fef4948d
+# %% ../../nbs/analysis/01_report.ipynb #c11f1b3f
 def _scaled(value: float, units: str) -> str:
     "`value` in the largest of `units`, each a thousand times the last, that keeps it above 1."
     names = units.split()

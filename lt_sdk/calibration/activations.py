@@ -22,7 +22,7 @@ from ..ir.nodes import Node, Quantization
 from ..ops.builder import input_bits, operator_of
 from ..proto.tensors import Array
 
-# %% ../../nbs/calibration/02_activations.ipynb #e77e3e96
+# %% ../../nbs/calibration/02_activations.ipynb #df350704
 Observer: TypeAlias = Callable[[list[str], str], Iterable[Mapping[str, Array]]]
 
 

@@ -25,7 +25,7 @@ from ..ops.array import BatchMatMul, MatMul
 from ..ops.builder import operator_of
 from ..proto.tensors import Array
 
-# %% ../../nbs/calibration/03_adc.ipynb #dadfd44e
+# %% ../../nbs/calibration/03_adc.ipynb #865e4514
 class Reservoir:
     "A uniform sample of the vectors (groups x positions x K) that it has been shown."
 
@@ -46,7 +46,7 @@ class Reservoir:
     def vectors(self) -> Array:
         return self._kept[:, : self.seen]
 
-# %% ../../nbs/calibration/03_adc.ipynb #f8a9d35b
+# %% ../../nbs/calibration/03_adc.ipynb #a0a65871
 def steps_for(limits: Array, core: Core) -> Array:
     "The steps that let the ADC reach `limits`."
     steps = np.maximum(limits / (2 ** (core.output_bits - 1) - 1), 1)
@@ -71,7 +71,7 @@ def _input_codes(x: Array, quantization: Quantization, core: Core) -> Array:
     )
     return np.asarray(codes, np.int8 if core.input_bits <= 8 else np.int16)
 
-# %% ../../nbs/calibration/03_adc.ipynb #43accf77
+# %% ../../nbs/calibration/03_adc.ipynb #d022036f
 SHRINKAGE = 0.1
 
 
@@ -105,7 +105,7 @@ class _ConstantWeights:
             sizes * np.array([find_limit(histogram) for histogram in pooled])[:, None]
         )
 
-# %% ../../nbs/calibration/03_adc.ipynb #3dddac44
+# %% ../../nbs/calibration/03_adc.ipynb #4d9a94f8
 class _RuntimeWeights:
     def __init__(self, node: Node, quantization: Quantization, core: Core) -> None:
         self.node, self.quantization, self.core = node, quantization, core

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..proto.tensors import Array
 
-# %% ../../nbs/calibration/00_histogram.ipynb #22fe2fca
+# %% ../../nbs/calibration/00_histogram.ipynb #6252dfe2
 BINS = 4096
 
 

@@ -15,7 +15,7 @@ from ..hardware.config import choose
 from ..proto.sw_config_pb2 import SoftwareConfig
 from ..proto.tensors import Array
 
-# %% ../../nbs/calibration/01_methods.ipynb #29597172
+# %% ../../nbs/calibration/01_methods.ipynb #1d2c3014
 def max_abs(histogram: Histogram, levels: int, software: SoftwareConfig) -> float:
     "The largest magnitude."
     return histogram.peak
@@ -27,7 +27,7 @@ def percentile(histogram: Histogram, levels: int, software: SoftwareConfig) -> f
     last = int(np.searchsorted(running, running[-1] * (software.percentile / 100)))
     return min(histogram.peak, (last + 1) * histogram.span / len(running))
 
-# %% ../../nbs/calibration/01_methods.ipynb #996f56ca
+# %% ../../nbs/calibration/01_methods.ipynb #0fb1f506
 def mse(histogram: Histogram, levels: int, software: SoftwareConfig) -> float:
     "The limit with the least mean squared error."
     used = histogram.counts > 0
@@ -36,7 +36,7 @@ def mse(histogram: Histogram, levels: int, software: SoftwareConfig) -> float:
     errors = np.maximum(excess**2, (limits / levels) ** 2 / 12) @ histogram.counts[used]
     return float(limits[errors.argmin(), 0])
 
-# %% ../../nbs/calibration/01_methods.ipynb #66bde58f
+# %% ../../nbs/calibration/01_methods.ipynb #d3d8bc5c
 def _divergence(counts: Array, kept: int, levels: int) -> float:
     p = counts[:kept].astype(np.float64)
     p[-1] += counts[kept:].sum()
@@ -55,7 +55,7 @@ def kl(histogram: Histogram, levels: int, software: SoftwareConfig) -> float:
     kept = min(choices.tolist(), key=lambda kept: _divergence(counts, kept, levels))
     return float(min(histogram.peak, kept * histogram.span / len(histogram.counts)))
 
-# %% ../../nbs/calibration/01_methods.ipynb #3c2b0bb9
+# %% ../../nbs/calibration/01_methods.ipynb #b224826e
 METHODS: dict[str, Callable[[Histogram, int, SoftwareConfig], float]] = {
     method.__name__: method for method in (max_abs, percentile, mse, kl)
 }

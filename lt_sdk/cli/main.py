@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from . import run
 from ..errors import LTError, LTWarning
 
-# %% ../../nbs/cli/01_main.ipynb #bd58a991
+# %% ../../nbs/cli/01_main.ipynb #ce32a90e
 def main(arguments: Sequence[str] | None = None) -> int:
     "Run the `lt-sdk` command, and return its exit status."
     parser = ArgumentParser(

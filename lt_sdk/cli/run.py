@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['add_arguments', 'run']
 
-# %% ../../nbs/cli/00_run.ipynb #58e189f3
+# %% ../../nbs/cli/00_run.ipynb #187e7bb7
 import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -20,11 +20,11 @@ from ..hardware.presets import PRESETS
 from ..ir.graph import LightGraph
 from ..pipeline.graphs import config_for, import_graph
 from ..proto.tensors import Array
-from ..storage.files import write_files
+from ..storage.files import as_path, write_files
 from ..visuals.trace import chrome_trace
 from ..zoo.embedded import fashion_mnist
 
-# %% ../../nbs/cli/00_run.ipynb #dad9b23a
+# %% ../../nbs/cli/00_run.ipynb #2118a5b9
 def add_arguments(parser: ArgumentParser) -> None:
     "Declare the arguments of `lt-sdk run`."
     parser.add_argument(
@@ -98,7 +98,7 @@ def _labels(path: str | None) -> Array | None:
         )
     return arrays.get("labels", next(iter(arrays.values())))
 
-# %% ../../nbs/cli/00_run.ipynb #e7977e00
+# %% ../../nbs/cli/00_run.ipynb #c0d7d700
 def _save(report: Report, folder: Path) -> None:
     write_files(
         {
@@ -111,7 +111,7 @@ def _save(report: Report, folder: Path) -> None:
 
 def run(options: Namespace) -> None:
     "Evaluate a model, print the report, and save it if asked."
-    if options.out is not None and options.out.is_file():
+    if options.out is not None and as_path(options.out).is_file():
         raise FileError(f"--out needs a folder, and {options.out} is a file.")
     model, labels = options.model, _labels(options.labels)
     inputs, calibration = (
@@ -130,5 +130,5 @@ def run(options: Namespace) -> None:
     report = evaluate(graph, inputs, labels, _config(options, graph), calibration)
     print(f"{'Model':12}{options.model or 'the embedded Fashion-MNIST example'}\n{report}")
     if options.out is not None:
-        _save(report, options.out.expanduser())
+        _save(report, as_path(options.out))
         print(f"{'Saved':12}outputs.npz, report.json and trace.json in {options.out}")

@@ -16,7 +16,7 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand, OPUBinary
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/compiler/04_allocation.ipynb #786701f9
+# %% ../../nbs/compiler/04_allocation.ipynb #a7bf7ed0
 def _umem_operands(instruction: Instruction) -> Iterator[Operand]:
     operands = [
         *instruction.sources,
@@ -39,7 +39,7 @@ def _lifetimes(
                 )
     return lives
 
-# %% ../../nbs/compiler/04_allocation.ipynb #6ab8bf08
+# %% ../../nbs/compiler/04_allocation.ipynb #ad7abc5f
 RESTS = (32, 0)
 
 

@@ -19,7 +19,7 @@ from ..proto.subgraph_binary_pb2 import AluStep, Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Shape
 
-# %% ../../nbs/compiler/01_alu_lowerings.ipynb #3961d76d
+# %% ../../nbs/compiler/01_alu_lowerings.ipynb #2868d851
 def by_column_tile(
     emitter: Emitter, opcode: int, source: Operand, destination: Operand, **fields: Any
 ) -> None:
@@ -53,7 +53,7 @@ def _elementwise(emitter: Emitter, task: Task) -> None:
         steps=steps,
     )
 
-# %% ../../nbs/compiler/01_alu_lowerings.ipynb #96fd3f42
+# %% ../../nbs/compiler/01_alu_lowerings.ipynb #e64020e3
 def _shifted(axes: Sequence[int]) -> Shape:
     return tuple(axis + 1 for axis in axes)
 
@@ -87,7 +87,7 @@ def _softmax(emitter: Emitter, task: Task) -> None:
     divide = AluStep(function="div", operand=reduced("sum", x))
     by_column_tile(emitter, Instruction.ELEMENTWISE, x, emitter.result(task.output), steps=[divide])
 
-# %% ../../nbs/compiler/01_alu_lowerings.ipynb #b7f67fe7
+# %% ../../nbs/compiler/01_alu_lowerings.ipynb #07221de3
 _REARRANGE: dict[type, Callable[[Any], tuple[int, Shape]]] = {
     Reshape: lambda op: (Instruction.RESHAPE, ()),
     Transpose: lambda op: (Instruction.TRANSPOSE, (0, *_shifted(op.axes))),

@@ -23,7 +23,7 @@ from ..ops.array import BatchMatMul, Conv, MatMul, Pool
 from ..proto.subgraph_binary_pb2 import InputQuantizer, Operand, Span
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/compiler/02_array_lowerings.ipynb #e59bec95
+# %% ../../nbs/compiler/02_array_lowerings.ipynb #5a0ef959
 def _calibrated(node: Node) -> Quantization:
     if node.quantization is None:
         raise CompileError(
@@ -65,7 +65,7 @@ def _run_tiles(
                 **fields,
             )
 
-# %% ../../nbs/compiler/02_array_lowerings.ipynb #8048a10c
+# %% ../../nbs/compiler/02_array_lowerings.ipynb #ecf69519
 def _static_tiles(emitter: Emitter, node: Node, columns: Span) -> Iterator[Operand]:
     quantization, core = _calibrated(node), Core.of(emitter.chip)
     codes, scales, steps = (
@@ -117,7 +117,7 @@ def _product(emitter: Emitter, task: Task) -> None:
                 **fields,
             )
 
-# %% ../../nbs/compiler/02_array_lowerings.ipynb #52339e44
+# %% ../../nbs/compiler/02_array_lowerings.ipynb #775a0a1a
 def _runtime_tiles(emitter: Emitter, node: Node, matrix: int, columns: Span) -> Iterator[Operand]:
     chip, weights, steps = (
         emitter.chip,

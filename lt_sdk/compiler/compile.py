@@ -27,7 +27,7 @@ from ..ops.builder import operator_of
 from ..proto.subgraph_binary_pb2 import Manifest, Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/compiler/06_compile.ipynb #939cbbd4
+# %% ../../nbs/compiler/06_compile.ipynb #a5d4008b
 def _ports(emitter: Emitter) -> Iterator[Manifest.Port]:
     address = 0
     for edge in (*emitter.graph.inputs, *emitter.graph.outputs):

@@ -16,7 +16,7 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand, OPUBinary
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/compiler/05_dependencies.ipynb #e7c993e7
+# %% ../../nbs/compiler/05_dependencies.ipynb #fb02ddaa
 class _Rows:
     "Who wrote each row of UMEM last, and who has read that since."
 
@@ -49,7 +49,7 @@ class _Rows:
             self.writer[span] = pc
         return writers.union(*(self.readers[writer].values() for writer in writers)) - {pc}
 
-# %% ../../nbs/compiler/05_dependencies.ipynb #c11dabda
+# %% ../../nbs/compiler/05_dependencies.ipynb #00aaf397
 def _units(instruction: Instruction) -> Iterator[str]:
     if instruction.opcode in (Instruction.LDW, Instruction.APW):
         yield "staging"

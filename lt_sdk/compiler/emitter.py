@@ -20,7 +20,7 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import AluStep, Operand, OPUBinary, Span
 from ..proto.tensors import Array, Shape
 
-# %% ../../nbs/compiler/00_emitter.ipynb #488c08cc
+# %% ../../nbs/compiler/00_emitter.ipynb #e7bdff52
 @dataclass(frozen=True)
 class Buffer:
     "Rows of UMEM for a tensor. A static one has `contents`; a dynamic one has none yet."
@@ -77,7 +77,7 @@ def spans(start: int, stop: int, step: int) -> Iterator[Span]:
     "Consecutive spans of at most `step` that cover a range."
     return (Span(start=first, stop=min(first + step, stop)) for first in range(start, stop, step))
 
-# %% ../../nbs/compiler/00_emitter.ipynb #9c6e584f
+# %% ../../nbs/compiler/00_emitter.ipynb #758fa4ed
 class Task(NamedTuple):
     "A node to lower, with the element-wise `steps` that lead from its result to `output`."
 

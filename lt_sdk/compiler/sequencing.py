@@ -14,7 +14,7 @@ from ..ir.nodes import Node
 from ..ops.builder import operator_of
 from ..ops.operator import Binary, Unary
 
-# %% ../../nbs/compiler/03_sequencing.ipynb #1d21c4bd
+# %% ../../nbs/compiler/03_sequencing.ipynb #ca9a82b7
 def _reads_a_tensor(graph: LightGraph, node: Node, flowing: str) -> bool:
     others = [name for name in node.inputs if name != flowing]
     return any(

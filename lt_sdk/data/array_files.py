@@ -18,7 +18,7 @@ from ..errors import FileError
 from ..proto.tensors import Array
 from ..storage.files import PathLike, existing_file
 
-# %% ../../nbs/data/02_array_files.ipynb #fc9944cf
+# %% ../../nbs/data/02_array_files.ipynb #f7d2f8a4
 _DAMAGE = (
     OSError,
     ValueError,
@@ -50,7 +50,7 @@ def load_arrays(path: PathLike, what: str) -> Array | dict[str, Array]:
             f"unpickled ({error})."
         ) from error
 
-# %% ../../nbs/data/02_array_files.ipynb #901cd734
+# %% ../../nbs/data/02_array_files.ipynb #0478ca0d
 def npz_bytes(arrays: Mapping[str, Array]) -> bytes:
     "The contents of an `.npz` file."
     buffer = io.BytesIO()

@@ -15,7 +15,7 @@ import numpy as np
 from ..errors import InputError, ModelError
 from ..proto.tensors import STACKED, Array, Edge
 
-# %% ../../nbs/data/01_batches.ipynb #8be6d244
+# %% ../../nbs/data/01_batches.ipynb #306d243c
 class Batches:
     "Named arrays, cut along axis 0 into the shapes of `edges`."
 
@@ -23,18 +23,20 @@ class Batches:
         self, arrays: Mapping[str, Array], edges: Sequence[Edge], exactly_one: bool = False
     ) -> None:
         self.arrays, self.edges = arrays, edges
-        batched = [edge for edge in edges if edge.batch_axis == 0]
-        lengths = {edge.name: len(arrays[edge.name]) for edge in batched}
-        amounts = {Fraction(lengths[edge.name], edge.sizes[0]) for edge in batched}
+        self.sizes = {edge.name: edge.sizes[0] for edge in edges if edge.batch_axis == 0}
+        self.sizes |= {edge.name: 1 for edge in edges if edge.is_stacked_in(arrays[edge.name])}
+        lengths = {name: len(arrays[name]) for name in self.sizes}
+        amounts = {Fraction(lengths[name], size) for name, size in self.sizes.items()}
         if len(amounts) > 1:
             raise InputError(
                 f"The inputs must have the same number of samples, but have {lengths}."
             )
         self.amount = amounts.pop() if amounts else Fraction(1)
         if exactly_one and self.amount != 1:
+            name, size = next(iter(self.sizes.items()))
             raise InputError(
                 f"This model's outputs for a sample depend on the others in its batch, so it takes "
-                f"exactly {batched[0].sizes[0]} samples, not {lengths[batched[0].name]}. If its "
+                f"exactly {size} samples, not {lengths[name]}. If its "
                 "batch size is symbolic, transform it with calibration data of the size that you "
                 "will run."
             )
@@ -46,9 +48,9 @@ class Batches:
         batch = {}
         for edge in self.edges:
             array = self.arrays[edge.name]
-            if edge.batch_axis == 0:
-                size = edge.sizes[0]
-                array = array[np.arange(index * size, (index + 1) * size).clip(max=len(array) - 1)]
+            if size := self.sizes.get(edge.name):
+                rows = np.arange(index * size, (index + 1) * size).clip(max=len(array) - 1)
+                array = array[rows].reshape(edge.sizes)
             batch[edge.name] = array.astype(edge.dtype or array.dtype, copy=False)
         return batch
 

@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..proto.inference_pb2 import InferenceInput
 from ..proto.tensors import BFLOAT16, Array, Edge, tensor_from_proto
 
-# %% ../../nbs/data/00_inputs.ipynb #f9a670bf
+# %% ../../nbs/data/00_inputs.ipynb #e9b85b96
 Inputs: TypeAlias = Mapping[str, ArrayLike] | ArrayLike | InferenceInput
 
 
@@ -34,7 +34,7 @@ def _by_name(inputs: Inputs, names: list[str], what: str) -> Mapping[str, Any]:
         raise InputError(f"The model's inputs are named {names}, but the {what} has {list(given)}.")
     return given
 
-# %% ../../nbs/data/00_inputs.ipynb #816423e5
+# %% ../../nbs/data/00_inputs.ipynb #6d63eeb9
 _KINDS = {"f": "float", "i": "integer", "u": "integer", "b": "bool", "U": "text", "O": "text"}
 
 
@@ -61,6 +61,7 @@ def _check_shape(array: Array, edge: Edge, label: str) -> None:
     if edge.shape is None:
         return
     wanted = ("N", *edge.shape[1:]) if edge.batch_axis == 0 else edge.shape
+    wanted = ("N", *wanted) if edge.is_stacked_in(array) else wanted
     pairs = zip(wanted, array.shape, strict=False)
     if len(wanted) != array.ndim or any(
         isinstance(size, int) and size != got for size, got in pairs
@@ -71,11 +72,12 @@ def _check_shape(array: Array, edge: Edge, label: str) -> None:
             f"{label} has shape {array.shape}, and the model expects ({sizes}){samples}."
         )
 
-# %% ../../nbs/data/00_inputs.ipynb #bb8dc818
+# %% ../../nbs/data/00_inputs.ipynb #dac3d139
 def _check_values(array: Array, label: str, finite: bool) -> None:
-    if array.dtype.kind != "f":
+    if array.dtype.kind != "f" and array.dtype != BFLOAT16:
         return
-    extremes = np.array([array.min(), array.max()])
+    with np.errstate(invalid="ignore"):
+        extremes = np.array([array.min(), array.max()], np.float64)
     if np.isnan(extremes).any() or (finite and np.isinf(extremes).any()):
         kind, test = (
             ("NaN", np.isnan) if np.isnan(extremes).any() else ("an infinite value", np.isinf)
@@ -102,7 +104,7 @@ def named_arrays(
         _check_values(array, label, finite)
     return arrays
 
-# %% ../../nbs/data/00_inputs.ipynb #11b17d6d
+# %% ../../nbs/data/00_inputs.ipynb #b586ccfd
 def random_arrays(edges: Sequence[Edge], batches: int, seed: int) -> dict[str, Array]:
     "Random values for `batches` batches of the given inputs."
     rng, arrays = np.random.default_rng(seed), {}

@@ -15,7 +15,7 @@ from typing import TypeVar
 
 from tqdm.auto import tqdm
 
-# %% ../../nbs/data/03_workers.ipynb #65f7307c
+# %% ../../nbs/data/03_workers.ipynb #e1c625b8
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -42,7 +42,7 @@ def map_in_order(
         while under_way:
             yield under_way.popleft().result()
 
-# %% ../../nbs/data/03_workers.ipynb #d76a3cbc
+# %% ../../nbs/data/03_workers.ipynb #7148f7bf
 def with_progress(
     items: Iterable[Item], total: int, label: str, unit: str = "batch"
 ) -> Iterator[Item]:

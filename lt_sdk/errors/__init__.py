@@ -10,7 +10,7 @@ __all__ = ['LTError', 'FileError', 'ModelError', 'InputError', 'ConfigError', 'C
 import importlib
 from types import ModuleType
 
-# %% ../../nbs/errors/00_kinds.ipynb #d175c0ef
+# %% ../../nbs/errors/00_kinds.ipynb #fc701ba9
 class LTError(Exception):
     "Something that the user can put right."
 
@@ -42,7 +42,7 @@ class ProgramError(LTError):
 class LTWarning(UserWarning):
     "The run goes on, but its results deserve a second look."
 
-# %% ../../nbs/errors/00_kinds.ipynb #44cd06ad
+# %% ../../nbs/errors/00_kinds.ipynb #fcf41e10
 def require(package: str, extra: str) -> ModuleType:
     "Import an optional package that comes with `extra`."
     try:

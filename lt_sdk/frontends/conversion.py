@@ -19,7 +19,7 @@ from ..ops.layout import Reshape, Transpose
 from ..ops.operator import Binary, Operator
 from ..proto.tensors import Array, Shape
 
-# %% ../../nbs/frontends/03_conversion.ipynb #ddeec009
+# %% ../../nbs/frontends/03_conversion.ipynb #2ddcd93f
 class Unsupported(Exception):
     "Why a node has to stay on the host."
 
@@ -97,7 +97,7 @@ class Site:
         ]
         return self.emit(Binary(function), *padded)
 
-# %% ../../nbs/frontends/03_conversion.ipynb #8c9f6679
+# %% ../../nbs/frontends/03_conversion.ipynb #9c4e06ed
 Converter: TypeAlias = Callable[[Site], str | list[str]]
 CONVERTERS: dict[str, Converter] = {}
 

@@ -5,9 +5,12 @@
 # %% auto #0
 __all__ = ['FRAMEWORKS', 'Framework', 'Onnx', 'framework_of']
 
-# %% ../../nbs/frontends/07_frameworks.ipynb #c00958f9
-from collections.abc import Callable, Mapping, Sequence
+# %% ../../nbs/frontends/07_frameworks.ipynb #7a77e4f3
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Protocol
+
+import onnx
 
 from ..errors import ModelError
 from . import onnx_alu, onnx_array, onnx_layout  # noqa: F401 (fills the table)
@@ -19,7 +22,7 @@ from ..ir.nodes import Node
 from ..ops.builder import Builder
 from ..proto.tensors import Array, Edge
 
-# %% ../../nbs/frontends/07_frameworks.ipynb #bac93aae
+# %% ../../nbs/frontends/07_frameworks.ipynb #290ecb81
 class Framework(Protocol):
     "A framework's knowledge of one graph's unsupported nodes."
 
@@ -36,6 +39,12 @@ class Framework(Protocol):
     def convert(self, node: Node, builder: Builder) -> list[str]:
         "Add supported nodes that compute a node's first outputs, or raise `Unsupported`."
 
+    def grid(self, node: Node, builder: Builder) -> tuple[float, float, float] | None:
+        "If a node's output is dequantized: its scale, and its lowest and highest multiple of that."
+
+    def op_types(self) -> Iterable[str]:
+        "The names of the framework's operators."
+
     def runner(
         self, nodes: Sequence[Node], outputs: Sequence[str], constants: Mapping[str, Array]
     ) -> Callable[[Mapping[str, Array]], dict[str, Array]]:
@@ -51,10 +60,23 @@ class Onnx(OnnxHost):
             raise Unsupported(f"the device has no {node.op_type} of the domain {domain!r}")
         if node.op_type not in CONVERTERS:
             raise Unsupported(f"the device has no {node.op_type}")
-        site = Site(node, builder, self.excerpts.opsets.get("", 1))
+        site = Site(node, builder, self.opset)
         site.shape(node.outputs[0])  # A node that ONNX itself can't make sense of isn't converted.
         results = CONVERTERS[node.op_type](site)
         return [results] if isinstance(results, str) else results
+
+    def grid(self, node: Node, builder: Builder) -> tuple[float, float, float] | None:
+        if node.op_type == "DequantizeLinear":
+            with suppress(Unsupported):
+                return onnx_alu.grid_of(Site(node, builder, self.opset), node.inputs[0])
+        return None
+
+    def op_types(self) -> Iterable[str]:
+        return (schema.name for schema in onnx.defs.get_all_schemas())
+
+    @property
+    def opset(self) -> int:
+        return int(self.excerpts.opsets.get("", 1))
 
 
 FRAMEWORKS: dict[str, Callable[[LightGraph], Framework]] = {"onnx": Onnx}

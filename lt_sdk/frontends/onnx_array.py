@@ -16,7 +16,7 @@ from ..ops.operator import Operator
 from ..ops.windows import Window
 from ..proto.tensors import Shape
 
-# %% ../../nbs/frontends/04_onnx_array.ipynb #048d3bc0
+# %% ../../nbs/frontends/04_onnx_array.ipynb #27c16820
 def window_of(attributes: dict[str, Any], kernel: Shape, size: Shape, output_size: Shape) -> Window:
     "The window that ONNX's attributes describe."
     rank, mode = len(kernel), attributes.get("auto_pad", "NOTSET")
@@ -36,7 +36,7 @@ def window_of(attributes: dict[str, Any], kernel: Shape, size: Shape, output_siz
         kernel, *(tuple(each.tolist()) for each in (strides, dilations, before, after, overhang))
     )
 
-# %% ../../nbs/frontends/04_onnx_array.ipynb #da50427d
+# %% ../../nbs/frontends/04_onnx_array.ipynb #39cd48b1
 def _channels_last(site: Site, operator: Operator, *weights: str) -> str:
     rank = len(site.shape(site.input(0)))
     result = site.emit(operator, site.transpose(site.input(0), (0, *range(2, rank), 1)), *weights)
@@ -74,7 +74,7 @@ def _pool(site: Site) -> str:
         raise Unsupported("one of its windows holds only padding")
     return _channels_last(site, pool)
 
-# %% ../../nbs/frontends/04_onnx_array.ipynb #be3faf0e
+# %% ../../nbs/frontends/04_onnx_array.ipynb #5bc06620
 def _swap(site: Site, name: str) -> str:
     rank = len(site.shape(name))
     return site.transpose(name, (*range(rank - 2), rank - 1, rank - 2))

@@ -17,7 +17,7 @@ from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..proto.tensors import Array, Edge
 
-# %% ../../nbs/frontends/01_onnx_export.ipynb #66ab18a1
+# %% ../../nbs/frontends/01_onnx_export.ipynb #42eeb301
 def original_node(node: Node) -> onnx.NodeProto:
     "An unsupported node as ONNX had it."
     return onnx.NodeProto.FromString(node.original)
@@ -39,7 +39,7 @@ def to_onnx(graph: LightGraph) -> onnx.ModelProto:
     model.graph.initializer.extend(_initializers(graph.constants))
     return model
 
-# %% ../../nbs/frontends/01_onnx_export.ipynb #c37f6300
+# %% ../../nbs/frontends/01_onnx_export.ipynb #906cb690
 def value_info(edge: Edge) -> onnx.ValueInfoProto:
     "An edge as ONNX describes it."
     if not edge.dtype:

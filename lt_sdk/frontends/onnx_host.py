@@ -22,7 +22,7 @@ from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..proto.tensors import Array, Edge
 
-# %% ../../nbs/frontends/02_onnx_host.ipynb #21abe6b2
+# %% ../../nbs/frontends/02_onnx_host.ipynb #fef9c30c
 def _describe(name: str, value: Any) -> onnx.ValueInfoProto:
     if isinstance(value, np.ndarray):
         return value_info(Edge(name, value.dtype.name))
@@ -70,7 +70,7 @@ class HostRun:
             model.SerializeToString(), options, ["CPUExecutionProvider"]
         )
 
-# %% ../../nbs/frontends/02_onnx_host.ipynb #f3d82f30
+# %% ../../nbs/frontends/02_onnx_host.ipynb #03af7e88
 _RANDOM = {
     "RandomNormal",
     "RandomUniform",

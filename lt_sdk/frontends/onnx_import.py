@@ -5,9 +5,8 @@
 # %% auto #0
 __all__ = ['MAX_NESTING', 'read_onnx', 'edge_of', 'inner_graphs', 'from_onnx']
 
-# %% ../../nbs/frontends/00_onnx_import.ipynb #28ba076d
+# %% ../../nbs/frontends/00_onnx_import.ipynb #07fd7e71
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 import onnx
@@ -18,9 +17,9 @@ from ..errors import FileError, ModelError
 from ..ir.graph import LightGraph, Meta
 from ..ir.nodes import Names, Node
 from ..proto.tensors import Array, Edge
-from ..storage.files import MAX_FILE_BYTES, PathLike, read_bytes
+from ..storage.files import MAX_FILE_BYTES, PathLike, as_path, read_bytes
 
-# %% ../../nbs/frontends/00_onnx_import.ipynb #cffa68a9
+# %% ../../nbs/frontends/00_onnx_import.ipynb #93dcabe2
 def read_onnx(path: PathLike) -> onnx.ModelProto:
     "Read an ONNX file, with its external data."
     advice = "Export or copy it again; import_graph takes .onnx and .lgf files."
@@ -46,9 +45,7 @@ def read_onnx(path: PathLike) -> onnx.ModelProto:
             raise FileError(
                 f"The model {path} has {size:,} bytes of weights, and the limit is 2 GB."
             )
-        external_data_helper.load_external_data_for_model(
-            model, str(Path(path).expanduser().parent)
-        )
+        external_data_helper.load_external_data_for_model(model, str(as_path(path).parent))
     except (OSError, ValueError, RuntimeError, onnx.checker.ValidationError) as error:
         raise FileError(
             f"Can't read the external data of {path}, which must lie whole in the same folder: "
@@ -56,7 +53,7 @@ def read_onnx(path: PathLike) -> onnx.ModelProto:
         ) from error
     return model
 
-# %% ../../nbs/frontends/00_onnx_import.ipynb #a8f51b8c
+# %% ../../nbs/frontends/00_onnx_import.ipynb #9848351f
 def edge_of(info: onnx.ValueInfoProto) -> Edge:
     "What ONNX says about a tensor."
     tensor = info.type.tensor_type
@@ -81,7 +78,7 @@ def _with_batch_axes(edges: list[Edge]) -> tuple[Edge, ...]:
         for edge in edges
     )
 
-# %% ../../nbs/frontends/00_onnx_import.ipynb #66174e80
+# %% ../../nbs/frontends/00_onnx_import.ipynb #b53ada12
 MAX_NESTING = 16
 
 
@@ -126,7 +123,7 @@ def _nodes(graph: onnx.GraphProto) -> Iterator[Node]:
             origins=(name,),
         )
 
-# %% ../../nbs/frontends/00_onnx_import.ipynb #7b1f2c61
+# %% ../../nbs/frontends/00_onnx_import.ipynb #5366b69e
 def _constants(graph: onnx.GraphProto) -> Iterator[tuple[str, Array]]:
     for tensor in graph.initializer:
         if external_data_helper.uses_external_data(tensor):

@@ -11,7 +11,7 @@ import numpy as np
 from .conversion import Site, Unsupported, converts
 from ..ops.layout import Concat, Pad, Slice
 
-# %% ../../nbs/frontends/06_onnx_layout.ipynb #a967ff79
+# %% ../../nbs/frontends/06_onnx_layout.ipynb #6e20e9f5
 @converts("Reshape", "Flatten", "Squeeze", "Unsqueeze", "Identity", "Cast", "Dropout")
 def _reshape(site: Site) -> str:
     if site.node.op_type == "Dropout" and site.constant(2, "training_mode", False):
@@ -29,7 +29,7 @@ def _transpose(site: Site) -> str:
 def _concat(site: Site) -> str:
     return site.emit(Concat(site.attributes["axis"] % len(site.output_shape)), *site.node.inputs)
 
-# %% ../../nbs/frontends/06_onnx_layout.ipynb #311bdf3c
+# %% ../../nbs/frontends/06_onnx_layout.ipynb #b7ea1996
 @converts("Slice")
 def _slice(site: Site) -> str:
     shape, firsts = site.shape(site.input(0)), site.constant(1, "starts")

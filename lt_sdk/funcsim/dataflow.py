@@ -24,7 +24,7 @@ from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array, Shape
 
-# %% ../../nbs/funcsim/04_dataflow.ipynb #66bc6d53
+# %% ../../nbs/funcsim/04_dataflow.ipynb #9b77c4cd
 class Piece(NamedTuple):
     "What one column of tiles computes."
 
@@ -56,7 +56,7 @@ class Dataflow(NamedTuple):
     computed: list[Value]
     outputs: list[Value]
 
-# %% ../../nbs/funcsim/04_dataflow.ipynb #092fa3e7
+# %% ../../nbs/funcsim/04_dataflow.ipynb #b310145a
 _UNWRITTEN, _CONSTANT = -1, -2
 
 
@@ -117,7 +117,7 @@ class _Owners:
             self.constants[place] = Value(access.operand, contents)
         return self.constants[place]
 
-# %% ../../nbs/funcsim/04_dataflow.ipynb #f2497440
+# %% ../../nbs/funcsim/04_dataflow.ipynb #a45db181
 def _recipe(instruction: Instruction) -> bytes:
     recipe = Instruction()
     recipe.CopyFrom(instruction)

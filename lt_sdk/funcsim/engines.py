@@ -19,7 +19,7 @@ from ..hardware.numbers import as_float32
 from ..isa.program import Program
 from ..proto.tensors import Array
 
-# %% ../../nbs/funcsim/08_engines.ipynb #dc7ae8d7
+# %% ../../nbs/funcsim/08_engines.ipynb #26d5e4cc
 Engine: TypeAlias = Callable[[Sequence[Array]], list[Array]]
 ENGINES: dict[str, Callable[[Program], Engine]] = {
     "jax": JittedEngine,
@@ -36,7 +36,7 @@ def engine_for(program: Program, name: str) -> Engine:
         made[name] = (text, ENGINES[name](program))
     return made[name][1]
 
-# %% ../../nbs/funcsim/08_engines.ipynb #4032c884
+# %% ../../nbs/funcsim/08_engines.ipynb #ba8ede57
 class DeviceRun:
     "A program as a function on up to `compiled_batch_size` batches of named tensors."
 

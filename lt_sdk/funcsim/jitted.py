@@ -23,7 +23,7 @@ from ..isa.program import Program, blaming
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import AnyArray, Array
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #9561a823
+# %% ../../nbs/funcsim/07_jitted.ipynb #f29dc873
 class JittedEngine:
     "Runs a program as a compiled JAX function. Inputs and outputs have their ports' shapes."
 

@@ -22,7 +22,7 @@ from ..proto.subgraph_binary_pb2 import AluStep
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import AnyArray, Array, Shape, namespace
 
-# %% ../../nbs/funcsim/00_kernels.ipynb #0786e936
+# %% ../../nbs/funcsim/00_kernels.ipynb #c39d7a77
 @lru_cache(maxsize=256)
 def _table(function: Callable[..., Array], parameters: tuple[float, ...]) -> Array:
     with np.errstate(all="ignore"):
@@ -45,7 +45,7 @@ def apply_steps(x: AnyArray, steps: Iterable[AluStep], operands: Sequence[AnyArr
             x = table[x.view(np.uint32) >> 16]
     return x
 
-# %% ../../nbs/funcsim/00_kernels.ipynb #954dbffb
+# %% ../../nbs/funcsim/00_kernels.ipynb #9c39cfa7
 def tree_sum(x: AnyArray, axes: Shape) -> AnyArray:
     "Sum over `axes`, keeping them, in the machine's order."
     xp, kept = namespace(x), tuple(1 if axis in axes else size for axis, size in enumerate(x.shape))
@@ -63,7 +63,7 @@ def _reduce(instruction: Instruction, x: AnyArray) -> AnyArray:
     weight = {"sum": 1, "mean": 1 / prod(x.shape[axis] for axis in axes)}[instruction.function]
     return to_bfloat16(tree_sum(x, axes) * np.float32(weight))
 
-# %% ../../nbs/funcsim/00_kernels.ipynb #bcef3b95
+# %% ../../nbs/funcsim/00_kernels.ipynb #ba22b580
 def _pool(instruction: Instruction, x: AnyArray, bits: int) -> AnyArray:
     window, quantizer, xp = window_of(instruction), instruction.quantizer, namespace(x)
     codes = quantize(x, quantizer.reciprocal, quantizer.zero_point, bits) - quantizer.zero_point

@@ -12,7 +12,7 @@ from ..errors import ProgramError
 from ..isa.instructions import as_range
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/funcsim/01_latch.ipynb #f3eeec7b
+# %% ../../nbs/funcsim/01_latch.ipynb #58d2b3a3
 Weights = TypeVar("Weights")
 
 

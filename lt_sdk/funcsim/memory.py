@@ -20,7 +20,7 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.tensors import Array
 
-# %% ../../nbs/funcsim/02_memory.ipynb #b5ff886a
+# %% ../../nbs/funcsim/02_memory.ipynb #4218592b
 class Memories:
     "UMEM, HOSTMEM and TMEM, with as many `rows` as a program uses."
 

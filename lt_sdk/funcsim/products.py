@@ -24,7 +24,7 @@ from ..ops.windows import Window
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import AnyArray
 
-# %% ../../nbs/funcsim/06_products.ipynb #39f903e0
+# %% ../../nbs/funcsim/06_products.ipynb #82430f67
 def operand_type(core: Core) -> Any:
     "The type in which inputs and weights are multiplied."
     if core.weight_bits <= 8 and core.pass_bits + core.photonic <= 8:
@@ -38,7 +38,7 @@ def _dot(inputs: AnyArray, weights: AnyArray) -> AnyArray:
         np.int32
     )
 
-# %% ../../nbs/funcsim/06_products.ipynb #f7dba51c
+# %% ../../nbs/funcsim/06_products.ipynb #970b8896
 def scan_tiles(vectors: AnyArray, codes: AnyArray, readouts: Readout, core: Core) -> AnyArray:
     "Positions x N, from passes x positions x K inputs and tiles x rows x N weights."
     (passes, positions, depth), (count, height, width) = vectors.shape, codes.shape
@@ -58,7 +58,7 @@ def scan_tiles(vectors: AnyArray, codes: AnyArray, readouts: Readout, core: Core
         0
     ]
 
-# %% ../../nbs/funcsim/06_products.ipynb #c791a5cd
+# %% ../../nbs/funcsim/06_products.ipynb #576baa08
 def _gather_windows(padded: AnyArray, window: Window, shape: tuple[int, ...]) -> AnyArray:
     for after, slices in enumerate(reversed(window.tap_slices(shape)), start=1):
         parts = [

@@ -22,7 +22,7 @@ from ..isa.program import Program, blaming, verify
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array
 
-# %% ../../nbs/funcsim/03_reference.ipynb #e9cf6e5d
+# %% ../../nbs/funcsim/03_reference.ipynb #d601f64d
 def _column_sums(instruction: Instruction, x: Array, weights: Array, core: Core) -> list[Array]:
     "The exact sums of one tile, for each pass."
     quantizer, depth = instruction.quantizer, as_range(instruction.depth)
@@ -48,7 +48,7 @@ def _column_sums(instruction: Instruction, x: Array, weights: Array, core: Core)
         (driven.astype(np.float64) @ weights).astype(np.int32) for driven in drive(inputs, core)
     ]
 
-# %% ../../nbs/funcsim/03_reference.ipynb #b70e62c0
+# %% ../../nbs/funcsim/03_reference.ipynb #e1582a89
 class _Machine:
     "The state of the chip during one run."
 

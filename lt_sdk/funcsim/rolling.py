@@ -21,7 +21,7 @@ from ..isa.instructions import as_range
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Shape
 
-# %% ../../nbs/funcsim/05_rolling.ipynb #c0102a47
+# %% ../../nbs/funcsim/05_rolling.ipynb #7b77ac5b
 def _require(condition: bool) -> None:
     if not condition:
         raise ProgramError("the instructions that write its destination don't fit together")
@@ -79,7 +79,7 @@ def _blocks(value: Value, depthwise: bool) -> list[list[Piece]]:
     )
     return list(found.values())
 
-# %% ../../nbs/funcsim/05_rolling.ipynb #f33299eb
+# %% ../../nbs/funcsim/05_rolling.ipynb #22bba8da
 class Phasified(NamedTuple):
     "Weights that are made at run time, from the matrices of `source`."
 

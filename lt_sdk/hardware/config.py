@@ -23,7 +23,7 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.sim_params_pb2 import SimulationParams
 from ..proto.sw_config_pb2 import SoftwareConfig
 
-# %% ../../nbs/hardware/02_config.ipynb #f823ffd6
+# %% ../../nbs/hardware/02_config.ipynb #efe6c444
 def choose(name: object, known: Iterable[str], what: str) -> str:
     "The member of `known` that `name` means."
     choices = {choice.lower(): choice for choice in known}
@@ -35,7 +35,7 @@ def choose(name: object, known: Iterable[str], what: str) -> str:
     hint = f"Did you mean {near[0]!r}?" if near else f"Choose from: {', '.join(choices)}."
     raise ConfigError(f"{name!r} is not a known {what}. {hint}")
 
-# %% ../../nbs/hardware/02_config.ipynb #d19b2d84
+# %% ../../nbs/hardware/02_config.ipynb #0ac191c7
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -71,7 +71,7 @@ def _assign(message: Any, field: FieldDescriptor, value: Any, path: str) -> None
     except (TypeError, ValueError, KeyError, OverflowError):
         raise ConfigError(f"{path} must be {expected}, not {value!r}.") from None
 
-# %% ../../nbs/hardware/02_config.ipynb #d4fd0ce1
+# %% ../../nbs/hardware/02_config.ipynb #8058192f
 @dataclass(frozen=True, repr=False)
 class LightConfig:
     "How to transform (`sw_config`), for which chip (`hw_specs`), and how to run (`sim_params`)."

@@ -14,7 +14,7 @@ from ..errors import ConfigError, FileError
 from .config import LightConfig, checked, get_default_config
 from ..storage.files import PathLike, check_version, read_text, write_file
 
-# %% ../../nbs/hardware/03_config_file.ipynb #838299d1
+# %% ../../nbs/hardware/03_config_file.ipynb #daabaec4
 CONFIG_VERSION = 1
 MAX_CONFIG_BYTES = 2**20
 
@@ -30,7 +30,7 @@ def save_config(config: LightConfig, path: PathLike) -> None:
         section[leaf] = value
     write_file(path, (json.dumps(document, indent=2) + "\n").encode())
 
-# %% ../../nbs/hardware/03_config_file.ipynb #416566fc
+# %% ../../nbs/hardware/03_config_file.ipynb #ece05dc8
 def _flatten(pairs: tuple[tuple[str, Any], ...], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in pairs:
         path = prefix + key.strip().lower()

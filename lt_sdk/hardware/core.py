@@ -16,7 +16,7 @@ from .numbers import round_significand, to_bfloat16
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.tensors import AnyArray, namespace
 
-# %% ../../nbs/hardware/05_core.ipynb #f31fb777
+# %% ../../nbs/hardware/05_core.ipynb #8582992c
 @dataclass(frozen=True)
 class Core:
     "The few numbers of a chip that decide its arithmetic."
@@ -60,7 +60,7 @@ class Core:
         "What is added to a signed code to drive the array with it."
         return 1 << (self.input_bits - 1) if self.photonic else 0
 
-# %% ../../nbs/hardware/05_core.ipynb #2eb28514
+# %% ../../nbs/hardware/05_core.ipynb #05d9ee0b
 def drive(codes: AnyArray, core: Core) -> list[AnyArray]:
     "What the array's rows receive in each pass."
     if not core.photonic:
@@ -68,13 +68,13 @@ def drive(codes: AnyArray, core: Core) -> list[AnyArray]:
     unsigned, mask = codes + core.offset, 2**core.pass_bits - 1
     return [(unsigned >> (index * core.pass_bits)) & mask for index in range(core.passes)]
 
-# %% ../../nbs/hardware/05_core.ipynb #a6bea4bb
+# %% ../../nbs/hardware/05_core.ipynb #8e3501c9
 def convert(sums: AnyArray, gain: AnyArray, bits: int) -> AnyArray:
     "Round column sums to signed `bits`-bit codes, saturating at full scale."
     xp, top = namespace(sums), np.float32(2 ** (bits - 1))
     return xp.clip(xp.round(sums.astype(np.float32) * gain), -top, top - 1)
 
-# %% ../../nbs/hardware/05_core.ipynb #59fc7b28
+# %% ../../nbs/hardware/05_core.ipynb #b31c02ee
 class Tile(NamedTuple):
     "Weights as the array holds them. Leading axes, if there are any, count tiles."
 
@@ -110,7 +110,7 @@ def read(sums: Sequence[AnyArray], tile: Readout, core: Core) -> AnyArray:
         total = total + codes * tile.shifted_steps[index]
     return total
 
-# %% ../../nbs/hardware/05_core.ipynb #4ab5e72e
+# %% ../../nbs/hardware/05_core.ipynb #e89c41d5
 def combined_scales(weight_scales: AnyArray, input_scale: float) -> AnyArray:
     "The scales that are stored with a tile."
     scales = to_bfloat16(weight_scales * np.float32(input_scale))

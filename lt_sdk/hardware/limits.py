@@ -15,7 +15,7 @@ from google.protobuf.message import Message
 from ..errors import ConfigError
 from ..proto.hw_spec_pb2 import HardwareSpecs
 
-# %% ../../nbs/hardware/01_limits.ipynb #10b59ac5
+# %% ../../nbs/hardware/01_limits.ipynb #2daf832b
 def settings(message: Message, prefix: str) -> Iterator[tuple[str, Any]]:
     "Each setting's path and value. An enumeration gives its name, in lower case."
     for field in message.DESCRIPTOR.fields:
@@ -30,7 +30,7 @@ def settings(message: Message, prefix: str) -> Iterator[tuple[str, Any]]:
         else:
             yield path, list(value) if field.is_repeated else value
 
-# %% ../../nbs/hardware/01_limits.ipynb #81979ee0
+# %% ../../nbs/hardware/01_limits.ipynb #a6a4e1c3
 RANGES: dict[str, tuple[float, float]] = {
     "hw_specs.dimension": (2, 4096),
     "hw_specs.column_groups": (1, 1024),
@@ -72,7 +72,7 @@ def check_ranges(message: Message, prefix: str) -> None:
             allowed = f"from {low:g} to {high:g}" if path in RANGES else "finite and not negative"
             raise ConfigError(f"{path} is {value}, and must be {allowed}.")
 
-# %% ../../nbs/hardware/01_limits.ipynb #d7c21c0c
+# %% ../../nbs/hardware/01_limits.ipynb #f02a0288
 def check_chip(chip: HardwareSpecs) -> None:
     "Refuse a chip that couldn't work."
     check_ranges(chip, "hw_specs")
@@ -88,7 +88,7 @@ def check_chip(chip: HardwareSpecs) -> None:
             "hw_specs.input_precision, hw_specs.weight_precision or hw_specs.dimension."
         )
 
-# %% ../../nbs/hardware/01_limits.ipynb #b144c2aa
+# %% ../../nbs/hardware/01_limits.ipynb #1abb8b89
 GRAPH_FIELDS = (
     "dimension",
     "core",

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..proto.tensors import AnyArray, Array, namespace
 
-# %% ../../nbs/hardware/04_numbers.ipynb #e64ce2ee
+# %% ../../nbs/hardware/04_numbers.ipynb #70d1700c
 def round_significand(x: AnyArray, bits: int) -> AnyArray:
     "Round finite float32 values to `bits` significant bits, ties to even."
     dropped = 24 - bits
@@ -19,7 +19,7 @@ def round_significand(x: AnyArray, bits: int) -> AnyArray:
     word = word + np.uint32(2 ** (dropped - 1) - 1) + ((word >> dropped) & 1)
     return (word & np.uint32(2**32 - 2**dropped)).view(np.float32)
 
-# %% ../../nbs/hardware/04_numbers.ipynb #bd345c4c
+# %% ../../nbs/hardware/04_numbers.ipynb #8eee1718
 LARGEST = np.float32(2.0**127 * (2 - 2**-7))
 SMALLEST = np.float32(2.0**-126)
 
@@ -48,7 +48,7 @@ def from_host(x: Array) -> Array:
     "What memory would hold for host values."
     return np.asarray(to_bfloat16(as_float32(x)))
 
-# %% ../../nbs/hardware/04_numbers.ipynb #4a6746e1
+# %% ../../nbs/hardware/04_numbers.ipynb #78908e85
 def to_words(x: Array) -> Array:
     "The words that hold `x`, which is already rounded."
     return (np.asarray(x, np.float32).view(np.uint32) >> 16).astype(np.uint16)
@@ -58,7 +58,7 @@ def from_words(words: Array) -> Array:
     "The float32 values of bfloat16 words."
     return (words.astype(np.uint32) << 16).view(np.float32)
 
-# %% ../../nbs/hardware/04_numbers.ipynb #3eb9a3f1
+# %% ../../nbs/hardware/04_numbers.ipynb #a846cbdc
 def quantize(x: AnyArray, reciprocal: float, zero_point: int, bits: int) -> AnyArray:
     "Signed `bits`-bit codes, as int32. Ties go to the even code, and large values saturate."
     xp, top = namespace(x), 2 ** (bits - 1)

@@ -14,7 +14,7 @@ from .core import Core, Tile, combined_scales
 from ..proto.sw_config_pb2 import SoftwareConfig
 from ..proto.tensors import AnyArray, Array, namespace
 
-# %% ../../nbs/hardware/06_phasify.ipynb #2576e5d3
+# %% ../../nbs/hardware/06_phasify.ipynb #10eb6b22
 def cut_into_tiles(matrix: AnyArray, height: int) -> AnyArray:
     "... x K x N as ... x tiles x rows x N, the last tile filled up with zeros."
     *lead, depth, width = matrix.shape
@@ -22,7 +22,7 @@ def cut_into_tiles(matrix: AnyArray, height: int) -> AnyArray:
     padded = namespace(matrix).pad(matrix, [(0, 0)] * len(lead) + [(0, -depth % height), (0, 0)])
     return padded.reshape(*lead, -1, height, width)
 
-# %% ../../nbs/hardware/06_phasify.ipynb #df506295
+# %% ../../nbs/hardware/06_phasify.ipynb #ce8703ad
 def share(
     values: Array, granularity: int, dimension: int, combine: Callable[..., Array] = np.max
 ) -> Array:
@@ -37,7 +37,7 @@ def share(
             block[:] = combine(block, axis=-1, keepdims=True)
     return shared
 
-# %% ../../nbs/hardware/06_phasify.ipynb #9fad5729
+# %% ../../nbs/hardware/06_phasify.ipynb #949e087e
 def existing_grid(matrix: Array, top: int) -> Array | None:
     "Each column's step, if all the weights are whole multiples of it that fit the codes."
     peaks = np.abs(matrix).max(axis=0)
@@ -69,7 +69,7 @@ def phasify(matrix: Array, core: Core, granularity: int) -> tuple[Array, Array]:
     dtype = np.int8 if core.weight_bits <= 8 else np.int16
     return codes.reshape(-1, matrix.shape[1])[: len(matrix)].astype(dtype), scales
 
-# %% ../../nbs/hardware/06_phasify.ipynb #15e17579
+# %% ../../nbs/hardware/06_phasify.ipynb #5f061fb8
 def phasify_on_chip(
     tiles: AnyArray, input_scale: float, steps: Sequence[float], core: Core
 ) -> Tile:

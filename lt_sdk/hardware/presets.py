@@ -12,7 +12,7 @@ from ..proto.hw_spec_pb2 import Energy, HardwareSpecs, Timing
 from ..proto.sim_params_pb2 import SimulationParams
 from ..proto.sw_config_pb2 import SoftwareConfig
 
-# %% ../../nbs/hardware/00_presets.ipynb #44d7908b
+# %% ../../nbs/hardware/00_presets.ipynb #e5ab372b
 def delta() -> HardwareSpecs:
     "A digital 128 x 384 array."
     return HardwareSpecs(
@@ -65,7 +65,7 @@ def delta() -> HardwareSpecs:
         ),
     )
 
-# %% ../../nbs/hardware/00_presets.ipynb #5e69ca59
+# %% ../../nbs/hardware/00_presets.ipynb #a9a96a99
 def bravo() -> HardwareSpecs:
     "An incoherent photonic 64 x 64 array, with 4-bit DACs and 8-bit ADCs."
     chip = delta()
@@ -86,7 +86,7 @@ def bravo() -> HardwareSpecs:
     )
     return chip
 
-# %% ../../nbs/hardware/00_presets.ipynb #8a3f19c9
+# %% ../../nbs/hardware/00_presets.ipynb #5b4b21f8
 def vanguard() -> HardwareSpecs:
     "delta's array, with 428,000 rows of UMEM."
     chip = delta()
@@ -105,7 +105,7 @@ def umem_rows(chip: HardwareSpecs) -> int:
     "The rows of on-chip memory, over all banks."
     return chip.umem_num_banks * chip.umem_rows_per_bank
 
-# %% ../../nbs/hardware/00_presets.ipynb #97c53bb0
+# %% ../../nbs/hardware/00_presets.ipynb #1b5bc91e
 def default_software() -> SoftwareConfig:
     "The passes and calibration that every preset starts with."
     return SoftwareConfig(

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['in_running_order', 'Meta', 'LightGraph']
 
-# %% ../../nbs/ir/01_graph.ipynb #04f66646
+# %% ../../nbs/ir/01_graph.ipynb #dae091ff
 import dataclasses
 import heapq
 from collections import defaultdict
@@ -19,9 +19,10 @@ from ..errors import ModelError
 from .nodes import Names, Node, Placement
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.lgf_pb2 import LGF
+from ..proto.sw_config_pb2 import SoftwareConfig
 from ..proto.tensors import Array, Edge, frozen
 
-# %% ../../nbs/ir/01_graph.ipynb #ec8450bc
+# %% ../../nbs/ir/01_graph.ipynb #1a7199ae
 def _makers(nodes: Sequence[Node], given: Collection[str]) -> dict[str, int]:
     makers: dict[str, int] = {}
     for index, node in enumerate(nodes):
@@ -55,7 +56,7 @@ def in_running_order(nodes: Sequence[Node], given: Collection[str]) -> tuple[Nod
         raise ModelError(f"The graph has a cycle: node {stuck.name!r} can never run.")
     return tuple(nodes[index] for index in order)
 
-# %% ../../nbs/ir/01_graph.ipynb #8cfa35f9
+# %% ../../nbs/ir/01_graph.ipynb #13865a02
 @dataclass(frozen=True)
 class Meta:
     "Where a graph came from, and what has been done to it."
@@ -64,10 +65,11 @@ class Meta:
     source: bytes = field(default=b"", repr=False)
     origins: tuple[tuple[str, str], ...] = ()  # each imported node's name and type
     hardware: bytes | None = None
+    software: bytes = b""
     warnings: tuple[str, ...] = ()
     samples_interact: bool = False
 
-# %% ../../nbs/ir/01_graph.ipynb #4e2e16c9
+# %% ../../nbs/ir/01_graph.ipynb #607df359
 @dataclass(frozen=True, eq=False, repr=False)
 class LightGraph:
     "An immutable network. `edges` says what is known of each tensor."
@@ -129,6 +131,11 @@ class LightGraph:
         "The chip that the graph was transformed for, if it was."
         return None if self.meta.hardware is None else HardwareSpecs.FromString(self.meta.hardware)
 
+    @property
+    def software(self) -> SoftwareConfig:
+        "The settings that it was transformed with."
+        return SoftwareConfig.FromString(self.meta.software)
+
     def sole_consumer(self, name: str) -> Node | None:
         "The only reader of a tensor that nobody else needs."
         readers = self.consumers[name]
@@ -164,6 +171,10 @@ class LightGraph:
         from lt_sdk.ir.lgf import from_lgf
 
         return from_lgf(message)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        "Copy, or send to another process, by way of LGF."
+        return LightGraph.from_lgf, (self.to_lgf(),)
 
     def __repr__(self) -> str:
         ends = [", ".join(repr(edge.name) for edge in side) for side in (self.inputs, self.outputs)]

@@ -18,7 +18,7 @@ from ..proto.common_pb2 import Stamp
 from ..proto.tensors import Edge, tensor_from_proto, tensor_to_proto
 from ..storage.files import MAX_FILE_BYTES, PathLike, check_version, read_bytes, write_file
 
-# %% ../../nbs/ir/02_lgf.ipynb #6927f051
+# %% ../../nbs/ir/02_lgf.ipynb #662559e1
 def _attribute_to_proto(value: Attribute) -> lgf_pb2.Attribute:
     if isinstance(value, str):
         return lgf_pb2.Attribute(text=value)
@@ -74,7 +74,7 @@ def _node_from_proto(message: lgf_pb2.LNF) -> Node:
         quantization=quantization,
     )
 
-# %% ../../nbs/ir/02_lgf.ipynb #7e7816a7
+# %% ../../nbs/ir/02_lgf.ipynb #d0737430
 LGF_FORMAT = "lt_sdk.lgf"
 LGF_VERSION = 1
 
@@ -90,6 +90,7 @@ def to_lgf(graph: LightGraph) -> lgf_pb2.LGF:
             framework=meta.framework,
             source=meta.source,
             hardware=graph.hardware,
+            software=graph.software,
             origins=[{"name": name, "op_type": op_type} for name, op_type in meta.origins],
             warnings=meta.warnings,
             samples_interact=meta.samples_interact,
@@ -132,6 +133,7 @@ def from_lgf(message: lgf_pb2.LGF, source: str = "The LGF message") -> LightGrap
                 source=info.source,
                 origins=tuple((origin.name, origin.op_type) for origin in info.origins),
                 hardware=info.hardware.SerializeToString() if info.HasField("hardware") else None,
+                software=info.software.SerializeToString(),
                 warnings=tuple(info.warnings),
                 samples_interact=info.samples_interact,
             ),
@@ -139,7 +141,7 @@ def from_lgf(message: lgf_pb2.LGF, source: str = "The LGF message") -> LightGrap
     except (ValueError, TypeError, ModelError) as error:
         raise FileError(f"{source} is damaged: {error}") from error
 
-# %% ../../nbs/ir/02_lgf.ipynb #9d718255
+# %% ../../nbs/ir/02_lgf.ipynb #de4b1b42
 _CHECKSUM_BYTES = Stamp(checksum=0).ByteSize()
 
 

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 from ..proto.tensors import Array, frozen
 
-# %% ../../nbs/ir/00_nodes.ipynb #58847c26
+# %% ../../nbs/ir/00_nodes.ipynb #e07397da
 Attribute: TypeAlias = int | str | tuple[int, ...] | tuple[float, ...]
 
 
@@ -59,7 +59,7 @@ class Node:
         "The name that the user knows this node by."
         return self.origins[0] if self.origins else self.name
 
-# %% ../../nbs/ir/00_nodes.ipynb #21b49719
+# %% ../../nbs/ir/00_nodes.ipynb #0a8e565e
 @dataclass(frozen=True)
 class Placement(Mapping[str, Any]):
     "Where an imported node runs, and why. `supported` is false if the host has to run it."
@@ -78,7 +78,7 @@ class Placement(Mapping[str, Any]):
     def __len__(self) -> int:
         return len(vars(self))
 
-# %% ../../nbs/ir/00_nodes.ipynb #78e9f5c4
+# %% ../../nbs/ir/00_nodes.ipynb #f6d86a04
 class Names:
     "Hands out names that aren't taken yet."
 

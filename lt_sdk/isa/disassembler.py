@@ -13,7 +13,7 @@ from .program import Program
 from ..proto.subgraph_binary_pb2 import AluStep, Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/isa/06_disassembler.ipynb #88faf2d8
+# %% ../../nbs/isa/06_disassembler.ipynb #42f15dc8
 def _operand(operand: Operand) -> str:
     memory = Operand.Memory.Name(operand.memory).lower()
     return f"{memory}@{operand.address}[{'x'.join(map(str, operand.shape))}]"

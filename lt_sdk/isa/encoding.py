@@ -21,7 +21,7 @@ from .program import Program, check_is_program, verify
 from ..proto.subgraph_binary_pb2 import Manifest, OPUBinary
 from ..storage.files import check_version
 
-# %% ../../nbs/isa/05_encoding.ipynb #91e42acc
+# %% ../../nbs/isa/05_encoding.ipynb #b9dbb737
 MAGIC = b"LTSDKOPU"
 PROGRAM_VERSION = 1
 _HEADER = struct.Struct("<8sI4Q")
@@ -41,7 +41,7 @@ def encode(program: Program) -> bytes:
     body = b"".join([_HEADER.pack(MAGIC, PROGRAM_VERSION, *map(len, sections)), *sections])
     return body + _CHECKSUM.pack(zlib.crc32(body))
 
-# %% ../../nbs/isa/05_encoding.ipynb #a435796c
+# %% ../../nbs/isa/05_encoding.ipynb #8aaa98d7
 def _sections(blob: bytes) -> list[bytes]:
     if not blob:
         raise ProgramError("The encoded program is empty.")

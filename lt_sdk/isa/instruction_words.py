@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/isa/04_instruction_words.ipynb #55fe2ea6
+# %% ../../nbs/isa/04_instruction_words.ipynb #c37869cf
 UNSIGNED, SIGNED, REAL, NAME = "<I", "<i", "<f", "name"
 
 
@@ -46,7 +46,7 @@ INSTRUCTION = {
     "layer": NAME,
 }
 
-# %% ../../nbs/isa/04_instruction_words.ipynb #d37b90fc
+# %% ../../nbs/isa/04_instruction_words.ipynb #55be9aec
 def _words(value: Any, form: Any, names: dict[str, int]) -> Iterator[bytes]:
     if isinstance(form, dict):
         present = {field.name: item for field, item in value.ListFields()}

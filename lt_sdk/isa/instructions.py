@@ -18,7 +18,7 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import AluStep, Operand, Span
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/isa/02_instructions.ipynb #8739e23f
+# %% ../../nbs/isa/02_instructions.ipynb #01b7f026
 PRODUCTS = frozenset({Instruction.MATMUL, Instruction.CONV2D, Instruction.DEPTHWISE})
 ON_ARRAY = PRODUCTS | {Instruction.POOL}
 REARRANGING = frozenset(
@@ -62,7 +62,7 @@ def fused_steps(instruction: Instruction) -> list[AluStep]:
     "The steps that come on top of the instruction's own work."
     return list(instruction.steps)[instruction.opcode == Instruction.ELEMENTWISE :]
 
-# %% ../../nbs/isa/02_instructions.ipynb #18cbd795
+# %% ../../nbs/isa/02_instructions.ipynb #921ac93e
 def writes_back(instruction: Instruction) -> bool:
     return instruction.accumulates and instruction.stores
 
@@ -73,7 +73,7 @@ def may_overlap(earlier: Instruction, later: Instruction) -> bool:
         return later.opcode in PRODUCTS
     return all(each.opcode in ON_ALU or writes_back(each) for each in (earlier, later))
 
-# %% ../../nbs/isa/02_instructions.ipynb #1959945e
+# %% ../../nbs/isa/02_instructions.ipynb #3484b878
 class Access(NamedTuple):
     "Some channels, at some positions, of a tensor or a weight tile."
 

@@ -15,7 +15,7 @@ import numpy as np
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.tensors import Array
 
-# %% ../../nbs/isa/00_layout.ipynb #eb0a39af
+# %% ../../nbs/isa/00_layout.ipynb #928dc0c5
 @dataclass(frozen=True)
 class Layout:
     "Where the values of a tensor lie, counting from its address."

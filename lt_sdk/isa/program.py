@@ -20,7 +20,7 @@ from ..proto.subgraph_binary_pb2 import Manifest, Operand, OPUBinary
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array, Edge, frozen
 
-# %% ../../nbs/isa/03_program.ipynb #35a59da8
+# %% ../../nbs/isa/03_program.ipynb #5a6ffae7
 @dataclass(frozen=True, eq=False, repr=False)
 class Program:
     "One supported subgraph, compiled. `binary` is its `OPUBinary`."
@@ -61,7 +61,7 @@ def check_is_program(program: object) -> None:
             f"{type(program).__name__}."
         )
 
-# %% ../../nbs/isa/03_program.ipynb #a4696ddb
+# %% ../../nbs/isa/03_program.ipynb #855b3a98
 @contextmanager
 def blaming(pc: int, instruction: Instruction) -> Iterator[None]:
     "Report any failure as a fault of this instruction."
@@ -143,7 +143,7 @@ def verify(program: Program) -> dict[int, int]:
                 used[memory] = max(used[memory], end)
     return dict(used.items())
 
-# %% ../../nbs/isa/03_program.ipynb #ef8590aa
+# %% ../../nbs/isa/03_program.ipynb #2d956cca
 def check_runs_on(program: Program, chip: HardwareSpecs) -> None:
     "Refuse a chip that the program wasn't made for, or doesn't fit."
     check_compatible(program.hardware, chip, PROGRAM_FIELDS, "program")

@@ -15,7 +15,7 @@ from ..hardware.numbers import from_words, to_words
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.tensors import Array
 
-# %% ../../nbs/isa/01_tiles.ipynb #871a2463
+# %% ../../nbs/isa/01_tiles.ipynb #ec31e653
 def _code_rows(depth: int, chip: HardwareSpecs) -> int:
     return -(-depth // 2) if chip.weight_precision <= 8 else depth
 

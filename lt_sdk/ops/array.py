@@ -16,7 +16,7 @@ from .operator import Operator
 from .windows import Window
 from ..proto.tensors import AnyArray, Array, Shape
 
-# %% ../../nbs/ops/03_array.ipynb #ec20bda5
+# %% ../../nbs/ops/03_array.ipynb #0422fc43
 @dataclass(frozen=True)
 class MatMul(Operator):
     "The last axis of the input times a constant matrix."
@@ -36,7 +36,7 @@ class MatMul(Operator):
         by_group = matrix.reshape(len(matrix), len(vectors), -1).swapaxes(0, 1)
         return (vectors @ by_group).swapaxes(0, 1).reshape(self.shape(x.shape, matrix.shape))
 
-# %% ../../nbs/ops/03_array.ipynb #0ddfb192
+# %% ../../nbs/ops/03_array.ipynb #fbd48bf0
 @dataclass(frozen=True)
 class Conv(Window, MatMul):
     "A convolution, channels last."
@@ -53,7 +53,7 @@ class Conv(Window, MatMul):
     def shape(self, *inputs: Shape) -> Shape:
         return self.output_shape(inputs[0], inputs[1][1])
 
-# %% ../../nbs/ops/03_array.ipynb #4613971e
+# %% ../../nbs/ops/03_array.ipynb #21aac19c
 @dataclass(frozen=True)
 class BatchMatMul(Operator):
     "... x P x K times ... x K x N, with equal leading axes."
@@ -66,7 +66,7 @@ class BatchMatMul(Operator):
     def compute(self, *inputs: AnyArray) -> AnyArray:
         return inputs[0] @ inputs[1]
 
-# %% ../../nbs/ops/03_array.ipynb #e7ba22e0
+# %% ../../nbs/ops/03_array.ipynb #2a666ba4
 @dataclass(frozen=True)
 class Pool(Window, Operator):
     "The `max` or `mean` of each window. `mean_with_padding` counts the padding as zeros."

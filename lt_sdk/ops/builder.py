@@ -20,7 +20,7 @@ from .operator import OPERATORS, Operator
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.tensors import Array, Edge, Shape
 
-# %% ../../nbs/ops/05_builder.ipynb #031408a1
+# %% ../../nbs/ops/05_builder.ipynb #8dba6540
 def operator_of(node: Node) -> Operator | None:
     "A supported node's operator, or None for a host node."
     if not node.supported:
@@ -38,7 +38,7 @@ def input_bits(node: Node, chip: HardwareSpecs) -> int:
     "The width of the codes that a node quantizes its input to."
     return chip.pool_precision if isinstance(operator_of(node), Pool) else chip.input_precision
 
-# %% ../../nbs/ops/05_builder.ipynb #03fb8950
+# %% ../../nbs/ops/05_builder.ipynb #2c3dd12d
 class Builder:
     "The next version of `graph`: its inputs, outputs and constants, and no nodes yet."
 

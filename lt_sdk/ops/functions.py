@@ -13,7 +13,7 @@ from scipy import special
 
 from ..proto.tensors import AnyArray, Array, namespace
 
-# %% ../../nbs/ops/00_functions.ipynb #dbb01c56
+# %% ../../nbs/ops/00_functions.ipynb #46f8a150
 BINARY: dict[str, Callable[[AnyArray, AnyArray], AnyArray]] = {
     "add": lambda a, b: a + b,
     "sub": lambda a, b: a - b,
@@ -35,7 +35,7 @@ MIRRORED = {
     "min": "min",
 }
 
-# %% ../../nbs/ops/00_functions.ipynb #5eec8299
+# %% ../../nbs/ops/00_functions.ipynb #f7516f74
 def _gelu_tanh(x: Array) -> Array:
     return np.asarray(x / 2 * (1 + np.tanh(np.sqrt(2 / np.pi) * (x + 0.044715 * x**3))))
 

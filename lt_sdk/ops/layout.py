@@ -14,7 +14,7 @@ import numpy as np
 from .operator import Operator
 from ..proto.tensors import AnyArray, Shape, namespace
 
-# %% ../../nbs/ops/04_layout.ipynb #b2f182a8
+# %% ../../nbs/ops/04_layout.ipynb #953168b8
 def inverse(axes: Shape) -> Shape:
     "The permutation that undoes `axes`."
     return tuple(np.argsort(axes).tolist())
@@ -49,7 +49,7 @@ class Transpose(Operator):
     def compute(self, *inputs: AnyArray) -> AnyArray:
         return inputs[0].transpose(self.axes)
 
-# %% ../../nbs/ops/04_layout.ipynb #fd16c76b
+# %% ../../nbs/ops/04_layout.ipynb #a00acf93
 @dataclass(frozen=True)
 class Slice(Operator):
     "`sizes` values along each axis, `steps` apart, from `starts`."

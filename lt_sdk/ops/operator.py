@@ -15,7 +15,7 @@ import numpy as np
 from .functions import BINARY, UNARY
 from ..proto.tensors import AnyArray, Shape
 
-# %% ../../nbs/ops/02_operator.ipynb #b4e56a4e
+# %% ../../nbs/ops/02_operator.ipynb #ff1f3e59
 OPERATORS: dict[str, type["Operator"]] = {}
 
 
@@ -40,7 +40,7 @@ class Operator(ABC):
         "The same operation where axis `i` is stored as axis `axes[i]`, if there is one."
         return None
 
-# %% ../../nbs/ops/02_operator.ipynb #6c20e80b
+# %% ../../nbs/ops/02_operator.ipynb #6d5e8cac
 @dataclass(frozen=True)
 class Unary(Operator):
     "One of the `UNARY` functions."
@@ -73,7 +73,7 @@ class Binary(Operator):
     def permuted(self, axes: Shape) -> Self:
         return self
 
-# %% ../../nbs/ops/02_operator.ipynb #7b473ff5
+# %% ../../nbs/ops/02_operator.ipynb #69b3b698
 @dataclass(frozen=True)
 class Reduce(Operator):
     "The `sum`, `mean`, `max` or `min` over `axes`."

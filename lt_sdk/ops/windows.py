@@ -13,7 +13,7 @@ import numpy as np
 
 from ..proto.tensors import AnyArray, Array, Shape, namespace
 
-# %% ../../nbs/ops/01_windows.ipynb #f01acd73
+# %% ../../nbs/ops/01_windows.ipynb #a933e1a8
 @dataclass(frozen=True)
 class Window:
     "A kernel's geometry. `overhang` is more padding at the end, which an average never counts."

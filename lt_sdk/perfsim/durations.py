@@ -15,7 +15,7 @@ from ..isa.tiles import group_rows
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/perfsim/00_durations.ipynb #8d8c91f6
+# %% ../../nbs/perfsim/00_durations.ipynb #f50a2ed7
 def streamed_rows(instruction: Instruction, chip: HardwareSpecs) -> int:
     "The clocks for which an array or ALU instruction is streaming rows."
     accesses = [*reads(instruction), computes(instruction)]
@@ -35,7 +35,7 @@ def streamed_rows(instruction: Instruction, chip: HardwareSpecs) -> int:
         else rows
     )
 
-# %% ../../nbs/perfsim/00_durations.ipynb #e069fff4
+# %% ../../nbs/perfsim/00_durations.ipynb #9fc8f5d3
 def clocks_in(nanoseconds: float, chip: HardwareSpecs) -> int:
     return ceil(round(nanoseconds * chip.clock_ghz, 6))
 

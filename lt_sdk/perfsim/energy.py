@@ -16,7 +16,7 @@ from ..isa.tiles import weight_rows
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/perfsim/03_energy.ipynb #6f43874d
+# %% ../../nbs/perfsim/03_energy.ipynb #6c75e3b2
 def _conversion_pj(bits: int, pj_per_bit: float, reference_bits: int) -> float:
     return pj_per_bit * reference_bits * 2.0 ** (bits - reference_bits)
 
@@ -48,7 +48,7 @@ def _array_pj(instruction: Instruction, chip: HardwareSpecs) -> dict[str, float]
         * _conversion_pj(core.output_bits, cost.adc_pj_per_bit, cost.adc_reference_bits),
     }
 
-# %% ../../nbs/perfsim/03_energy.ipynb #4291c7da
+# %% ../../nbs/perfsim/03_energy.ipynb #915979dc
 WORD_BITS = 16
 
 
@@ -81,7 +81,7 @@ def _traffic_pj(instruction: Instruction, chip: HardwareSpecs) -> dict[str, floa
         "alu": WORD_BITS * (own + written * len(fused_steps(instruction))) * cost.alu_pj_per_bit,
     }
 
-# %% ../../nbs/perfsim/03_energy.ipynb #706d9c4d
+# %% ../../nbs/perfsim/03_energy.ipynb #715ab0e5
 def energy_pj(
     instructions: Iterable[Instruction], clocks: int, chip: HardwareSpecs
 ) -> dict[str, float]:

@@ -14,7 +14,7 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/perfsim/01_resources.ipynb #febfa4a4
+# %% ../../nbs/perfsim/01_resources.ipynb #d00830db
 class Resources(NamedTuple):
     "A number of each kind of resource."
 

@@ -18,7 +18,7 @@ from .resources import Claim, Resources, claim
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/perfsim/02_scheduler.ipynb #9521b271
+# %% ../../nbs/perfsim/02_scheduler.ipynb #94074819
 class Job(NamedTuple):
     "An instruction, as the scheduler sees it."
 

@@ -15,7 +15,7 @@ from .scheduler import Job, schedule
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.inference_pb2 import ExecutionStats
 
-# %% ../../nbs/perfsim/04_simulate.ipynb #b3e553aa
+# %% ../../nbs/perfsim/04_simulate.ipynb #e9a54546
 def _steady_state(jobs: Sequence[Job]) -> tuple[list[Job], list[int]]:
     readers: dict[int, list[int]] = {
         pc: [] for pc, job in enumerate(jobs) if job.claim.unit == "link_in"
@@ -35,7 +35,7 @@ def _steady_state(jobs: Sequence[Job]) -> tuple[list[Job], list[int]]:
         previous = [pc]
     return steady, order
 
-# %% ../../nbs/perfsim/04_simulate.ipynb #084ea86b
+# %% ../../nbs/perfsim/04_simulate.ipynb #1847bbba
 def simulate_performance(programs: Sequence[Program], chip: HardwareSpecs) -> ExecutionStats:
     "The clocks and energy of running each program once."
     stats = ExecutionStats(clock_ghz=chip.clock_ghz)

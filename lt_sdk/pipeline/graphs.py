@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Model', 'config_for', 'import_graph', 'export_graph']
 
-# %% ../../nbs/pipeline/00_graphs.ipynb #35a8e155
+# %% ../../nbs/pipeline/00_graphs.ipynb #be800cc9
 import os
 from pathlib import Path
 from typing import TypeAlias
@@ -20,9 +20,9 @@ from ..hardware.limits import GRAPH_FIELDS, check_compatible
 from ..ir.graph import LightGraph
 from ..ir.lgf import from_lgf, load_lgf, save_lgf
 from ..proto.lgf_pb2 import LGF
-from ..storage.files import PathLike, write_file
+from ..storage.files import PathLike, as_path, write_file
 
-# %% ../../nbs/pipeline/00_graphs.ipynb #6dec4f35
+# %% ../../nbs/pipeline/00_graphs.ipynb #374f6b26
 def config_for(graph: LightGraph, config: LightConfig | None) -> LightConfig:
     "A checked configuration that suits `graph`."
     if not isinstance(graph, LightGraph):
@@ -30,11 +30,11 @@ def config_for(graph: LightGraph, config: LightConfig | None) -> LightConfig:
     given, config = config, checked(config)
     if (chip := graph.hardware) is not None:
         if given is None:
-            return checked(LightConfig(config.sw_config, chip, config.sim_params))
+            return checked(LightConfig(graph.software, chip, config.sim_params))
         check_compatible(chip, config.hw_specs, GRAPH_FIELDS, "graph")
     return config
 
-# %% ../../nbs/pipeline/00_graphs.ipynb #a395348a
+# %% ../../nbs/pipeline/00_graphs.ipynb #703075bd
 Model: TypeAlias = PathLike | onnx.ModelProto | LGF | LightGraph
 
 
@@ -50,7 +50,7 @@ def _read(path: Path) -> LightGraph:
 def import_graph(model: Model, config: LightConfig | None = None) -> LightGraph:
     "Read an ONNX model, with every node unsupported, or an LGF graph as it was saved."
     if isinstance(model, str | os.PathLike):
-        model = _read(Path(model))
+        model = _read(as_path(model))
     elif isinstance(model, onnx.ModelProto):
         model = from_onnx(model)
     elif isinstance(model, LGF):
@@ -67,7 +67,7 @@ def import_graph(model: Model, config: LightConfig | None = None) -> LightGraph:
 def export_graph(graph: LightGraph, path: PathLike, config: LightConfig | None = None) -> None:
     "Write any graph to an `.lgf` file, or one that isn't transformed to an `.onnx` file."
     config_for(graph, config)
-    suffix = Path(path).suffix.lower()
+    suffix = as_path(path).suffix.lower()
     if suffix == ".lgf":
         save_lgf(graph, path)
     elif suffix == ".onnx":

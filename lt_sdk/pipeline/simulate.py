@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['compile_graph', 'run_performance_simulation', 'run_in_float', 'run_functional_simulation', 'run_program']
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #2b64bf4a
+# %% ../../nbs/pipeline/02_simulate.ipynb #90200515
 import copy
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import overload
@@ -15,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from ..data.batches import Batches
 from ..data.inputs import Inputs, named_arrays
-from ..errors import ModelError
+from ..errors import LTWarning, ModelError
 from ..funcsim.engines import ENGINES, DeviceRun
 from ..hardware.config import LightConfig, checked, choose
 from ..ir.graph import LightGraph
@@ -28,7 +29,7 @@ from ..runtime.batching import fix_batch
 from ..runtime.run import stream
 from ..runtime.stages import Stage, device_stages, float_stages, programs_of
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #4811f99e
+# %% ../../nbs/pipeline/02_simulate.ipynb #6e7dec1c
 def _programs(graph: LightGraph, config: LightConfig) -> list[Program]:
     if graph.hardware is None:
         raise ModelError(
@@ -40,11 +41,14 @@ def _programs(graph: LightGraph, config: LightConfig) -> list[Program]:
 
 def compile_graph(graph: LightGraph, config: LightConfig | None = None) -> list[Program]:
     "A program for each supported subgraph of a transformed graph, in running order."
-    shared = _programs(graph, config_for(graph, config))
-    return [
+    config = config_for(graph, config)
+    programs = [
         replace(each, binary=copy.deepcopy(each.binary), manifest=copy.deepcopy(each.manifest))
-        for each in shared
+        for each in _programs(graph, config)
     ]
+    for program in programs:  # Chips that differ only in their costs share their programs.
+        program.hardware.CopyFrom(config.hw_specs)
+    return programs
 
 
 def run_performance_simulation(
@@ -59,7 +63,7 @@ def run_performance_simulation(
     config = config_for(graph, config)
     return simulate_performance(_programs(graph, config), config.hw_specs)
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #97c88d55
+# %% ../../nbs/pipeline/02_simulate.ipynb #16a6aa3d
 def _run(
     graph: LightGraph,
     stages: list[Stage],
@@ -96,6 +100,12 @@ def run_in_float(
     )
 
 
+_NOT_TRANSFORMED = (
+    "This graph isn't transformed, so these are the float model's outputs, not the chip's. Use "
+    "the graph that lt.transform_graph returns."
+)
+
+
 def _reply(outputs: dict[str, Array], inputs: Inputs) -> dict[str, Array] | InferenceOutput:
     if isinstance(inputs, InferenceInput):
         return InferenceOutput(
@@ -122,9 +132,11 @@ def run_functional_simulation(
     graph: LightGraph, inputs: Inputs, config: LightConfig | None = None, engine: str = "jax"
 ) -> dict[str, Array] | InferenceOutput:
     "The outputs that the device and the host compute together. `engine` is `jax` or `reference`."
-    config, engine = config_for(graph, config), choose(engine, ENGINES, "engine")
+    given, config, engine = config, config_for(graph, config), choose(engine, ENGINES, "engine")
     arrays, params = named_arrays(inputs, graph.inputs), config.sim_params
     if graph.hardware is None:
+        if given is not None:
+            warnings.warn(_NOT_TRANSFORMED, LTWarning, stacklevel=2)
         return _reply(run_in_float(graph, arrays, config), inputs)
     stages = device_stages(graph, config, engine)
     return _reply(

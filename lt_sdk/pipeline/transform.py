@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['RANDOM_BATCHES', 'RANDOM_DATA_WARNING', 'transform_graph']
 
-# %% ../../nbs/pipeline/01_transform.ipynb #9c1aa14f
+# %% ../../nbs/pipeline/01_transform.ipynb #7c5d0271
 import warnings
 from collections.abc import Iterator
 
 from ..calibration.activations import calibrate_activations, uncalibrated
 from ..calibration.adc import calibrate_adcs, needs_adc_steps
+from ..calibration.resolution import warn_of_coarse_inputs
 from ..data.batches import Batches
 from ..data.inputs import Inputs, named_arrays, random_arrays
 from ..errors import LTWarning, ModelError
@@ -23,7 +24,7 @@ from ..runtime.run import stream
 from ..runtime.stages import float_stages
 from ..transforms.chain import base_transforms, fold_phasify
 
-# %% ../../nbs/pipeline/01_transform.ipynb #a9001379
+# %% ../../nbs/pipeline/01_transform.ipynb #2a21a4bc
 RANDOM_BATCHES = 8
 RANDOM_DATA_WARNING = (
     "No calibration data was given, so the scales come from random data. Clocks and energy hold, "
@@ -52,8 +53,11 @@ def transform_graph(
 
     if calibration_data is None and (uncalibrated(graph) or needs_adc_steps(graph, config)):
         graph = graph.with_warning(RANDOM_DATA_WARNING)
+    graph = warn_of_coarse_inputs(graph, data)
     graph = calibrate_activations(graph, config, observe)
     graph = calibrate_adcs(fold_phasify(graph, config), config, observe)
     for text in graph.meta.warnings:
         warnings.warn(text, LTWarning, stacklevel=2)
-    return graph.with_meta(hardware=config.hw_specs.SerializeToString())
+    return graph.with_meta(
+        hardware=config.hw_specs.SerializeToString(), software=config.sw_config.SerializeToString()
+    )

@@ -1,5 +1,6 @@
 from lt_sdk.proto import common_pb2 as _common_pb2
 from lt_sdk.proto import hw_spec_pb2 as _hw_spec_pb2
+from lt_sdk.proto import sw_config_pb2 as _sw_config_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -96,7 +97,7 @@ class Quantization(_message.Message):
     def __init__(self, input_scale: _Optional[float] = ..., zero_point: _Optional[int] = ..., weight_codes: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., weight_scales: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., adc_steps: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ...) -> None: ...
 
 class MetaGraphInfo(_message.Message):
-    __slots__ = ("framework", "source", "origins", "hardware", "warnings", "samples_interact")
+    __slots__ = ("framework", "source", "origins", "hardware", "warnings", "samples_interact", "software")
     class Origin(_message.Message):
         __slots__ = ("name", "op_type")
         NAME_FIELD_NUMBER: _ClassVar[int]
@@ -110,10 +111,12 @@ class MetaGraphInfo(_message.Message):
     HARDWARE_FIELD_NUMBER: _ClassVar[int]
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
     SAMPLES_INTERACT_FIELD_NUMBER: _ClassVar[int]
+    SOFTWARE_FIELD_NUMBER: _ClassVar[int]
     framework: str
     source: bytes
     origins: _containers.RepeatedCompositeFieldContainer[MetaGraphInfo.Origin]
     hardware: _hw_spec_pb2.HardwareSpecs
     warnings: _containers.RepeatedScalarFieldContainer[str]
     samples_interact: bool
-    def __init__(self, framework: _Optional[str] = ..., source: _Optional[bytes] = ..., origins: _Optional[_Iterable[_Union[MetaGraphInfo.Origin, _Mapping]]] = ..., hardware: _Optional[_Union[_hw_spec_pb2.HardwareSpecs, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., samples_interact: _Optional[bool] = ...) -> None: ...
+    software: _sw_config_pb2.SoftwareConfig
+    def __init__(self, framework: _Optional[str] = ..., source: _Optional[bytes] = ..., origins: _Optional[_Iterable[_Union[MetaGraphInfo.Origin, _Mapping]]] = ..., hardware: _Optional[_Union[_hw_spec_pb2.HardwareSpecs, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., samples_interact: _Optional[bool] = ..., software: _Optional[_Union[_sw_config_pb2.SoftwareConfig, _Mapping]] = ...) -> None: ...

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from .common_pb2 import EdgeInfo, NamedTensor
 
-# %% ../../nbs/proto/07_tensors.ipynb #e1a93eec
+# %% ../../nbs/proto/07_tensors.ipynb #3a730067
 Array: TypeAlias = NDArray[Any]
 AnyArray: TypeAlias = Any
 Shape: TypeAlias = tuple[int, ...]
@@ -36,7 +36,7 @@ def frozen(array: Array) -> Array:
         array.flags.writeable = False
     return array
 
-# %% ../../nbs/proto/07_tensors.ipynb #91cf5e32
+# %% ../../nbs/proto/07_tensors.ipynb #08ec76cc
 STACKED = -1
 
 
@@ -64,6 +64,10 @@ class Edge:
     def is_float(self) -> bool:
         return self.dtype in ("float16", "bfloat16", "float32", "float64")
 
+    def is_stacked_in(self, array: Array) -> bool:
+        "Whether `array` holds several of this edge, along a new first axis."
+        return self.batch_axis == STACKED and array.ndim > len(self.sizes)
+
     def to_proto(self) -> EdgeInfo:
         info = EdgeInfo(name=self.name, dtype=self.dtype, batch_axis=self.batch_axis)
         if self.shape is not None:
@@ -79,7 +83,7 @@ class Edge:
         batch_axis = info.batch_axis if info.HasField("batch_axis") else None
         return cls(info.name, info.dtype, shape, batch_axis)
 
-# %% ../../nbs/proto/07_tensors.ipynb #e2739a54
+# %% ../../nbs/proto/07_tensors.ipynb #2ba12d41
 def tensor_to_proto(name: str, array: Array) -> NamedTensor:
     "An array as a message."
     if array.dtype.kind in "OU":

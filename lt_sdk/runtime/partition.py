@@ -5,15 +5,16 @@
 # %% auto #0
 __all__ = ['partition']
 
-# %% ../../nbs/runtime/00_partition.ipynb #e890b467
+# %% ../../nbs/runtime/00_partition.ipynb #910a30bf
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..proto.tensors import STACKED, Edge
 
-# %% ../../nbs/runtime/00_partition.ipynb #bf2993da
+# %% ../../nbs/runtime/00_partition.ipynb #dbe74cf9
 def _turns(graph: LightGraph) -> list[list[Node]]:
     turn_of: dict[str, int] = {}
     turns: dict[int, list[Node]] = defaultdict(list)
@@ -25,14 +26,21 @@ def _turns(graph: LightGraph) -> list[list[Node]]:
     return [turns[turn] for turn in sorted(turns)]
 
 
-def _subgraph(graph: LightGraph, nodes: list[Node], ends: dict[str, Edge]) -> LightGraph:
-    def boundary(name: str, scalar_axis: int | None) -> Edge:
-        edge = graph.edges[name]
-        if name in ends:
-            return replace(edge, batch_axis=ends[name].batch_axis)
-        dtype = "float32" if edge.dtype == "bfloat16" else edge.dtype  # the host holds it meanwhile
-        return replace(edge, dtype=dtype, batch_axis=0 if edge.shape else scalar_axis)
+def _boundary(graph: LightGraph, name: str, ends: Mapping[str, Edge]) -> Edge:
+    edge = graph.edges[name]
+    if name in ends:
+        return replace(edge, batch_axis=ends[name].batch_axis)
+    dtype = "float32" if edge.dtype == "bfloat16" else edge.dtype  # the host holds it meanwhile
+    batch = next(
+        (each.shape[:1] for each in graph.inputs if each.batch_axis == 0 and each.shape), None
+    )
+    return replace(
+        edge, dtype=dtype, batch_axis=0 if edge.shape and edge.shape[:1] == batch else STACKED
+    )
 
+
+def _subgraph(graph: LightGraph, nodes: list[Node]) -> LightGraph:
+    inputs, outputs = ({edge.name: edge for edge in side} for side in (graph.inputs, graph.outputs))
     own, made = set(nodes), {name: None for node in nodes for name in node.outputs if name}
     read = dict.fromkeys(
         name for node in nodes for name in node.inputs if name and name not in made
@@ -44,14 +52,15 @@ def _subgraph(graph: LightGraph, nodes: list[Node], ends: dict[str, Edge]) -> Li
     ]
     return graph.replace(
         nodes=tuple(nodes),
-        inputs=tuple(boundary(name, None) for name in read if name not in graph.constants),
-        outputs=tuple(boundary(name, STACKED) for name in leaving),
+        inputs=tuple(
+            _boundary(graph, name, inputs) for name in read if name not in graph.constants
+        ),
+        outputs=tuple(_boundary(graph, name, outputs) for name in leaving),
         constants={name: graph.constants[name] for name in read if name in graph.constants},
     )
 
 
 def partition(graph: LightGraph) -> list[LightGraph]:
     "Subgraphs in running order. The nodes of each are all supported, or all unsupported."
-    ends = {edge.name: edge for edge in (*graph.outputs, *graph.inputs)}
-    subgraphs = (_subgraph(graph, nodes, ends) for nodes in _turns(graph))
+    subgraphs = (_subgraph(graph, nodes) for nodes in _turns(graph))
     return [subgraph for subgraph in subgraphs if subgraph.outputs]

@@ -16,7 +16,7 @@ from ..ir.graph import LightGraph
 from ..ops.builder import Builder
 from ..proto.tensors import Edge
 
-# %% ../../nbs/transforms/01_constants.ipynb #79174eb6
+# %% ../../nbs/transforms/01_constants.ipynb #82320bca
 def _walk(graph: LightGraph, fold: bool) -> LightGraph:
     framework, builder = framework_of(graph), Builder(graph)
     edges, constants = builder.edges, builder.constants
@@ -42,7 +42,7 @@ def fold_constants(graph: LightGraph, config: LightConfig) -> LightGraph:
     "Replace each node whose outputs never change by their values."
     return _walk(graph, fold=True)
 
-# %% ../../nbs/transforms/01_constants.ipynb #1665985f
+# %% ../../nbs/transforms/01_constants.ipynb #5a4582a1
 def resolve_dtypes(graph: LightGraph, config: LightConfig) -> LightGraph:
     "Give the tensors that only the device sees the device's types."
     edges, constants = dict(graph.edges), dict(graph.constants)

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['convert']
 
-# %% ../../nbs/transforms/02_convert.ipynb #a6049489
+# %% ../../nbs/transforms/02_convert.ipynb #49d88f82
+from collections.abc import Mapping
 from dataclasses import replace
 
 from ..frontends.conversion import Unsupported
@@ -13,11 +14,13 @@ from ..frontends.frameworks import Framework, framework_of
 from ..hardware.config import LightConfig, choose
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
-from ..ops.builder import Builder
-from ..ops.layout import Reshape
+from ..ops.builder import Builder, operator_of
+from ..ops.layout import Concat, Pad, Reshape, Slice, Transpose
+from ..proto.sw_config_pb2 import SoftwareConfig
 from .constants import infer_shapes
+from .prune import prune
 
-# %% ../../nbs/transforms/02_convert.ipynb #b405e944
+# %% ../../nbs/transforms/02_convert.ipynb #3f5c5e78
 def _check_results(node: Node, results: list[str], builder: Builder) -> None:
     graph = builder.graph
     for name in filter(None, node.outputs[len(results) :]):
@@ -46,27 +49,85 @@ def _convert_node(node: Node, builder: Builder, framework: Framework) -> None:
             builder.add(Reshape(builder.shape(name)), [result], node.origins, output=name)
 
 
-def convert(graph: LightGraph, config: LightConfig) -> LightGraph:
-    "Replace each node that the device can run by supported ones."
-    graph, software = infer_shapes(graph), config.sw_config
-    builder, framework = Builder(graph), framework_of(graph)
-    imported = dict(graph.meta.origins)
-    pinned = {
-        name if name in imported else choose(name, imported, "node, in sw_config.host_nodes")
-        for name in software.host_nodes
-    }
-    pinned_types = {op_type.lower() for op_type in software.host_op_types}
+def _convert_all(graph: LightGraph, framework: Framework, pinned: Mapping[str, str]) -> LightGraph:
+    builder = Builder(graph)
     for node in graph.nodes:
         start = len(builder.nodes)
         try:
             if node.supported:
                 builder.nodes.append(node)
             elif node.name in pinned:
-                raise Unsupported("sw_config.host_nodes keeps it on the host")
-            elif node.op_type.lower() in pinned_types:
-                raise Unsupported("sw_config.host_op_types keeps it on the host")
+                raise Unsupported(pinned[node.name])
             else:
                 _convert_node(node, builder, framework)
         except Unsupported as refusal:
             builder.nodes[start:] = [replace(node, reason=str(refusal))]
     return builder.finish()
+
+# %% ../../nbs/transforms/02_convert.ipynb #6ec5e6f9
+_MOVES = (Reshape, Transpose, Slice, Pad, Concat)
+
+
+def _from_the_array(graph: LightGraph) -> set[str]:
+    rounded: set[str] = set()
+    for node in graph.nodes:
+        operator = operator_of(node)
+        if operator and (operator.quantizes_input or not rounded.isdisjoint(node.inputs)):
+            rounded.update(node.outputs)
+    return rounded
+
+
+def _makes_integers(graph: LightGraph, node: Node) -> bool:
+    used = (graph.edges[name] for name in node.outputs if name and graph.consumers[name])
+    return any("int" in edge.dtype for edge in used)
+
+
+def _better_on_host(graph: LightGraph) -> dict[str, str]:
+    rounded, indices = _from_the_array(graph), set[str]()
+    kept: dict[Node, str] = {}
+    for node in reversed(graph.nodes):
+        if not node.supported:
+            indices.update(node.inputs if _makes_integers(graph, node) else ())
+        elif (output := node.outputs[0]) not in rounded:
+            for_host = all(not each.supported or each in kept for each in graph.consumers[output])
+            if output in indices:
+                indices.update(node.inputs)
+                kept[node] = "its result becomes integers, which bfloat16 would change"
+            elif (
+                for_host
+                and output not in graph.output_names
+                and isinstance(operator_of(node), _MOVES)
+            ):
+                kept[node] = "it only rearranges values for the host"
+    needed = {node.layer for node in graph.nodes if node.supported and node not in kept}
+    return {node.layer: reason for node, reason in kept.items() if node.layer not in needed}
+
+
+def _chosen_for_host(
+    graph: LightGraph, framework: Framework, software: SoftwareConfig
+) -> dict[str, str]:
+    imported = dict(graph.meta.origins)
+    known = sorted({*framework.op_types(), *imported.values()})
+    types = {
+        choose(name, known, "operator, in sw_config.host_op_types")
+        for name in software.host_op_types
+    }
+    nodes = [
+        name if name in imported else choose(name, imported, "node, in sw_config.host_nodes")
+        for name in software.host_nodes
+    ]
+    by_type = {
+        name: "sw_config.host_op_types keeps it on the host"
+        for name, op_type in imported.items()
+        if op_type in types
+    }
+    return by_type | dict.fromkeys(nodes, "sw_config.host_nodes keeps it on the host")
+
+
+def convert(graph: LightGraph, config: LightConfig) -> LightGraph:
+    "Replace each node that the device can and should run by supported ones."
+    graph, framework = infer_shapes(graph), framework_of(graph)
+    pinned = _chosen_for_host(graph, framework, config.sw_config)
+    converted = _convert_all(graph, framework, pinned)
+    better = _better_on_host(prune(converted, config))
+    return _convert_all(graph, framework, pinned | better) if better else converted

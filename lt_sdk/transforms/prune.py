@@ -14,7 +14,7 @@ from ..ir.nodes import Node
 from ..ops.builder import Builder, operator_of
 from ..ops.layout import Reshape
 
-# %% ../../nbs/transforms/00_prune.ipynb #78bae7be
+# %% ../../nbs/transforms/00_prune.ipynb #7f1953a3
 def _skip_reshapes(graph: LightGraph) -> list[Node]:
     sources: dict[str, str] = {}  # for each reshaped tensor, the one that it is a view of
     nodes = []

@@ -17,7 +17,7 @@ from ..ops.layout import Reshape, Transpose, inverse, reorder
 from ..ops.operator import Operator
 from ..proto.tensors import Shape
 
-# %% ../../nbs/transforms/03_sink_transposes.ipynb #63fdb9b6
+# %% ../../nbs/transforms/03_sink_transposes.ipynb #c3cc0be6
 class _View(NamedTuple):
     "A tensor that equals `stored`, transposed by `axes`."
 

@@ -5,14 +5,15 @@
 # %% auto #0
 __all__ = ['chrome_trace', 'save_trace']
 
-# %% ../../nbs/visuals/00_trace.ipynb #caa85259
+# %% ../../nbs/visuals/00_trace.ipynb #0041b0f4
 import json
 from typing import Any
 
+from ..errors import InputError
 from ..proto.inference_pb2 import ExecutionStats
 from ..storage.files import PathLike, write_file
 
-# %% ../../nbs/visuals/00_trace.ipynb #ea65ab5b
+# %% ../../nbs/visuals/00_trace.ipynb #4159b24a
 def chrome_trace(stats: ExecutionStats) -> dict[str, Any]:
     "Execution statistics in Chrome's Trace Event Format."
     tracks = {
@@ -45,4 +46,8 @@ def chrome_trace(stats: ExecutionStats) -> dict[str, Any]:
 
 def save_trace(stats: ExecutionStats, path: PathLike) -> None:
     "Write execution statistics as a Chrome trace file."
+    if not isinstance(stats, ExecutionStats):
+        raise InputError(
+            f"Expected ExecutionStats, such as report.stats, not {type(stats).__name__}."
+        )
     write_file(path, json.dumps(chrome_trace(stats)).encode())

@@ -14,7 +14,7 @@ from onnx import helper, numpy_helper
 
 from ..proto.tensors import Array
 
-# %% ../../nbs/zoo/00_assembly.ipynb #c3fded72
+# %% ../../nbs/zoo/00_assembly.ipynb #48e75489
 class Assembly:
     "An image classifier under construction."
 

@@ -15,7 +15,7 @@ import numpy as np
 from ..data.array_files import load_arrays
 from ..proto.tensors import Array
 
-# %% ../../nbs/zoo/02_embedded.ipynb #d84ec158
+# %% ../../nbs/zoo/02_embedded.ipynb #9331e617
 class Example(NamedTuple):
     "A model's file, images with their labels, and other images to calibrate on."
 

@@ -15,7 +15,7 @@ from ..proto.tensors import Array
 from ..storage.files import PathLike, write_file
 from .assembly import Assembly
 
-# %% ../../nbs/zoo/01_resnets.ipynb #c55e8e0a
+# %% ../../nbs/zoo/01_resnets.ipynb #34463461
 class _ResNet(Assembly):
     def __init__(self, state: Mapping[str, Array]) -> None:
         super().__init__()
@@ -66,7 +66,7 @@ def build_resnet(state: Mapping[str, Array], name: str) -> onnx.ModelProto:
     net.add("Gemm", "fc", x, state["fc.weight"], state["fc.bias"], transB=1)
     return net.finish(name, (3, 224, 224), len(state["fc.bias"]))
 
-# %% ../../nbs/zoo/01_resnets.ipynb #2d952b87
+# %% ../../nbs/zoo/01_resnets.ipynb #78557142
 def _from_hub(repository: str, path: PathLike | None) -> onnx.ModelProto:
     hub, safetensors = require("huggingface_hub", "zoo"), require("safetensors.numpy", "zoo")
     try:
