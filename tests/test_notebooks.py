@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -32,7 +33,12 @@ def failure_of(notebook, tmp_path):
     return f"exit {process.exitcode}\n{(tmp_path / 'log').read_text()}" if process.exitcode else ""
 
 
-@pytest.mark.parametrize("notebook", NOTEBOOKS)
+def marked(notebook):
+    heavy = re.search(r"_(torch|tf|tflite)[_.]", notebook)
+    return pytest.param(notebook, marks=[pytest.mark.full] if heavy else [])
+
+
+@pytest.mark.parametrize("notebook", [marked(notebook) for notebook in NOTEBOOKS])
 def test_notebook(notebook, tmp_path):
     if failure := failure_of(ROOT / notebook, tmp_path):
         pytest.fail(failure, pytrace=False)

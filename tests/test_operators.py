@@ -5,7 +5,7 @@ import pytest
 from networks import Net, assert_close, configured, on_both_engines, onnx_runtime, transformed
 
 import lt_sdk as lt
-from lt_sdk.frontends.conversion import CONVERTERS
+from lt_sdk.frontends.onnx_table import CONVERTERS
 from lt_sdk.pipeline.simulate import run_in_float
 
 IMAGE, ROWS = (6, 9, 8), (5, 20)

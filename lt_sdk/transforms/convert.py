@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = ['convert']
 
-# %% ../../nbs/transforms/02_convert.ipynb #49d88f82
+# %% ../../nbs/transforms/02_convert.ipynb #335a0bc1
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ..frontends.conversion import Unsupported
 from ..frontends.frameworks import Framework, framework_of
+from ..frontends.site import Unsupported
 from ..hardware.config import LightConfig, choose
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
