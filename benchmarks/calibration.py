@@ -6,8 +6,8 @@ from pathlib import Path
 from photographs import load_photographs
 
 import lt_sdk as lt
-from lt_sdk.analysis.metrics import relative_error
 from lt_sdk.calibration.methods import METHODS
+from lt_sdk.data.distance import relative_error
 
 FIELDS = {"delta": "sw_config.activation_calibration", "bravo": "sw_config.adc_calibration"}
 

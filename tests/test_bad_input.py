@@ -199,7 +199,14 @@ def test_running_out_of_memory(graph):
         lt.CompileError,
         match=r"'dense1.*', which takes 836 rows \(214,016 bytes\).*umem_rows_per_bank",
     ):
-        lt.compile_graph(graph, configured(umem_rows_per_bank=50))
+        lt.compile_graph(
+            graph, configured(umem_rows_per_bank=50).replace({"sw_config.stream_weights": False})
+        )
+    with pytest.raises(
+        lt.CompileError,
+        match=r"'relu1 .*', which takes 98 rows \(25,088 bytes\).*umem_rows_per_bank",
+    ):
+        lt.compile_graph(graph, configured(umem_rows_per_bank=8))
 
 
 def test_stages_out_of_order(example, graph):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import pairwise
 
 import pytest
-from networks import Net, configured, transformed
+from networks import Net, assert_identical, configured, on_both_engines, transformed
 from random_networks import random_chip, random_network
 
 import lt_sdk as lt
@@ -83,3 +83,16 @@ def test_each_adc_bit_doubles_its_energy(example):
         return lt.run_performance_simulation(graph).energy_by_component_pj["adc"]
 
     assert adc_energy(10) == pytest.approx(4 * adc_energy(8)) and adc_energy(8) > 0
+
+
+@pytest.mark.parametrize("rows_per_bank", [80, 110])
+def test_streamed_weights_cost_clocks_and_change_no_result(graph, example, rows_per_bank):
+    small, images = configured(umem_rows_per_bank=rows_per_bank), example.images[:2]
+    (program,) = lt.compile_graph(graph, small)
+    expected = lt.run_functional_simulation(graph, images)
+    assert_identical(on_both_engines(graph, images, small), expected)
+    assert_identical(lt.run_program(lt.decode(lt.encode(program)), images, small), expected)
+
+    rows = program.manifest.streamed.stop - program.manifest.streamed.start
+    assert 0 < rows < len(program.constants)
+    assert lt.run_performance_simulation(graph, small).total_clocks > rows * 2000 / 12

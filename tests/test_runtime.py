@@ -190,7 +190,7 @@ def test_raw_features_get_a_warning_whose_advice_works():
     net = Net(x=("N", 3))
     model = net.model(net("MatMul", net("Sub", "x", np.float32([2000, 0, 0])), net.weights(3, 2)))
     data = {"x": net.data(30)["x"] + np.float32([2000, 0, 0])}
-    with pytest.warns(lt.LTWarning, match=r"add 'sub0' to sw_config\.host_nodes"):
+    with pytest.warns(lt.LTWarning, match=r"node 'sub0'.*sw_config\.host_nodes"):
         transformed(model, data)
     report = lt.evaluate(
         model, data, None, lt.get_default_config().replace({"sw_config.host_nodes": ["sub0"]}), data

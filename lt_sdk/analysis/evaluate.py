@@ -5,14 +5,15 @@
 # %% auto #0
 __all__ = ['CALIBRATION_SAMPLES', 'evaluate']
 
-# %% ../../nbs/analysis/02_evaluate.ipynb #cd99a0d9
+# %% ../../nbs/analysis/02_evaluate.ipynb #134e4fff
 from collections.abc import Iterator, Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .metrics import class_labels, class_scores, relative_error
+from .metrics import class_labels, class_scores
 from .report import Report
+from ..data.distance import relative_error
 from ..data.inputs import Inputs, named_arrays, random_arrays
 from ..errors import InputError
 from ..funcsim.engines import ENGINES
@@ -29,7 +30,7 @@ from ..pipeline.transform import RANDOM_BATCHES, transform_graph
 from ..proto.tensors import Array
 from ..runtime.batching import fix_batch
 
-# %% ../../nbs/analysis/02_evaluate.ipynb #6348e862
+# %% ../../nbs/analysis/02_evaluate.ipynb #e63e049f
 CALIBRATION_SAMPLES = 64
 
 
@@ -77,6 +78,7 @@ def _caveats(graph: LightGraph, config: LightConfig) -> Iterator[str]:
     for path, used in settings(graph.software, "sw_config"):
         if used != asked[path] and path not in (
             "sw_config.fuse_operations",
+            "sw_config.stream_weights",
             "sw_config.num_threads_scales",
         ):
             yield f"The graph was already transformed, with {path} = {used}. That still holds."

@@ -56,8 +56,8 @@ class Dataflow(NamedTuple):
     computed: list[Value]
     outputs: list[Value]
 
-# %% ../../nbs/funcsim/04_dataflow.ipynb #b310145a
-_UNWRITTEN, _CONSTANT = -1, -2
+# %% ../../nbs/funcsim/04_dataflow.ipynb #8aac90ea
+_UNWRITTEN, _CONSTANT = -1, -2  # row r of the constants is known as _CONSTANT - r
 
 
 def _place(access: Access) -> Hashable:
@@ -81,7 +81,10 @@ class _Owners:
             memory: np.full(count, _UNWRITTEN, np.int32)
             for memory, count in verify(program).items()
         }
-        self.rows[Operand.UMEM][: len(self.image)] = _CONSTANT
+        for memory, address, rows in program.preloaded:
+            self.rows[memory][address : address + len(rows)] = _CONSTANT - np.arange(
+                rows.start, rows.stop
+            )
         self.numbers: dict[Value, int] = {}
         self.values: list[tuple[Hashable, Value]] = []
         self.constants: dict[Hashable, Value] = {}
@@ -92,32 +95,49 @@ class _Owners:
         for span in access.rows(self.chip):
             self.rows[access.operand.memory][span] = self.numbers[value]
 
-    def read(self, access: Access) -> Value:
+    def _found(self, access: Access) -> Array:
         spans, rows = access.rows(self.chip), self.rows[access.operand.memory]
         found = rows[spans[0].start : spans[-1].stop]
         if len(found) < spans[-1].stop - spans[0].start or (found == _UNWRITTEN).any():
             raise ProgramError(f"it reads rows from {spans[0].start} that were never written")
-        if (found != found[0]).any() or (
-            found[0] >= 0 and self.values[found[0]][0] != _place(access)
-        ):
-            raise ProgramError(
-                f"the rows from {spans[0].start} hold another tensor than the one that it reads"
-            )
-        return self._constant(access) if found[0] == _CONSTANT else self.values[found[0]][1]
+        return found
 
-    def _constant(self, access: Access) -> Value:
-        if (place := _place(access)) not in self.constants:
+    def read(self, access: Access) -> Value:
+        first = int((found := self._found(access))[0])
+        if first <= _CONSTANT and (np.diff(found) == -1).all():
+            skipped = access.rows(self.chip)[0].start - access.operand.address
+            return self._constant(access, _CONSTANT - first - skipped)
+        if first < 0 or (found != first).any() or self.values[first][0] != _place(access):
+            raise ProgramError(
+                f"the rows at {access.operand.address} hold another tensor than it reads"
+            )
+        return self.values[first][1]
+
+    def streams(self, move: Instruction) -> bool:
+        "If a move brings constants, follow it. They are the same constants wherever they lie."
+        found, target = self._found(next(reads(move))), computes(move)
+        if (
+            brings_constants := bool((found <= _CONSTANT).all())
+            and target.operand.memory == Operand.UMEM
+        ):
+            spans = target.rows(self.chip)
+            self.rows[Operand.UMEM][spans[0].start : spans[-1].stop] = found
+        return brings_constants
+
+    def _constant(self, access: Access, row: int) -> Value:
+        shape = access.operand.shape
+        if (key := (row, *shape, access.is_tile)) not in self.constants:
             whole = Access.whole(access.operand, access.is_tile)
-            rows = self.image[access.operand.address : whole.rows(self.chip)[-1].stop]
+            rows = self.image[row : row + whole.rows(self.chip)[-1].stop - access.operand.address]
             contents = (
-                unpack_tile(rows, access.operand.shape, self.chip)
+                unpack_tile(rows, shape, self.chip)
                 if access.is_tile
                 else read_rows(rows, whole, self.chip)
             )
-            self.constants[place] = Value(access.operand, contents)
-        return self.constants[place]
+            self.constants[key] = Value(access.operand, contents)
+        return self.constants[key]
 
-# %% ../../nbs/funcsim/04_dataflow.ipynb #a45db181
+# %% ../../nbs/funcsim/04_dataflow.ipynb #f69289f8
 def _recipe(instruction: Instruction) -> bytes:
     recipe = Instruction()
     recipe.CopyFrom(instruction)
@@ -145,6 +165,8 @@ class _Resolver:
         self.summing: Hashable = None
 
     def step(self, pc: int, instruction: Instruction) -> None:
+        if instruction.opcode == Instruction.MOVE and self.owners.streams(instruction):
+            return
         arguments = tuple(
             (self.owners.read(each), tuple(each.operand.shape)) for each in reads(instruction)
         )

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Memories', 'read_rows']
 
-# %% ../../nbs/funcsim/02_memory.ipynb #5b8cd524
+# %% ../../nbs/funcsim/02_memory.ipynb #65bcb2a8
 from collections.abc import Mapping
 
 import numpy as np
@@ -17,21 +17,22 @@ from ..isa.instructions import Access
 from ..isa.layout import Layout
 from ..isa.tiles import pack_tile, unpack_tile
 from ..proto.hw_spec_pb2 import HardwareSpecs
-from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.tensors import Array
 
-# %% ../../nbs/funcsim/02_memory.ipynb #4218592b
+# %% ../../nbs/funcsim/02_memory.ipynb #5a8982b8
 class Memories:
     "UMEM, HOSTMEM and TMEM, with as many `rows` as a program uses."
 
-    def __init__(self, rows: Mapping[int, int], constants: Array, chip: HardwareSpecs) -> None:
+    def __init__(self, rows: Mapping[int, int], chip: HardwareSpecs) -> None:
         self.chip = chip
         self.words = {
             memory: np.zeros((count, chip.dimension), np.uint16) for memory, count in rows.items()
         }
         self.written = {memory: np.zeros(count, bool) for memory, count in rows.items()}
-        self.words[Operand.UMEM][: len(constants)] = constants
-        self.written[Operand.UMEM][: len(constants)] = True
+
+    def load(self, memory: int, address: int, rows: Array) -> None:
+        self.words[memory][address : address + len(rows)] = rows
+        self.written[memory][address : address + len(rows)] = True
 
     def _rows(self, access: Access) -> Array:
         "All the rows of the column tiles that `access` touches, which lie together."

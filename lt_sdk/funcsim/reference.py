@@ -48,7 +48,7 @@ def _column_sums(instruction: Instruction, x: Array, weights: Array, core: Core)
         (driven.astype(np.float64) @ weights).astype(np.int32) for driven in drive(inputs, core)
     ]
 
-# %% ../../nbs/funcsim/03_reference.ipynb #e1582a89
+# %% ../../nbs/funcsim/03_reference.ipynb #cb5e445a
 class _Machine:
     "The state of the chip during one run."
 
@@ -108,14 +108,16 @@ class ReferenceEngine:
 
     def __init__(self, program: Program) -> None:
         self.rows = verify(program)
-        self.binary, self.manifest, self.constants = (
-            program.binary,
-            program.manifest,
-            program.constants,
-        )
+        self.binary, self.manifest = program.binary, program.manifest
+        self.images = [
+            (memory, address, program.constants[rows.start : rows.stop])
+            for memory, address, rows in program.preloaded
+        ]
 
     def __call__(self, inputs: Sequence[Array]) -> list[Array]:
-        memories = Memories(self.rows, self.constants, self.manifest.hardware)
+        memories = Memories(self.rows, self.manifest.hardware)
+        for image in self.images:
+            memories.load(*image)
         for port, values in zip(self.manifest.inputs, inputs, strict=True):
             memories.write(Access.whole(port.buffer), to_bfloat16(values))
         machine = _Machine(memories)

@@ -105,7 +105,7 @@ def umem_rows(chip: HardwareSpecs) -> int:
     "The rows of on-chip memory, over all banks."
     return chip.umem_num_banks * chip.umem_rows_per_bank
 
-# %% ../../nbs/hardware/00_presets.ipynb #1b5bc91e
+# %% ../../nbs/hardware/00_presets.ipynb #dca7edde
 def default_software() -> SoftwareConfig:
     "The passes and calibration that every preset starts with."
     return SoftwareConfig(
@@ -125,6 +125,7 @@ def default_software() -> SoftwareConfig:
         percentile=99.99,
         unsigned_activations=True,
         fuse_operations=True,
+        stream_weights=True,
     )
 
 

@@ -20,7 +20,7 @@ from ..proto.subgraph_binary_pb2 import Manifest, Operand, OPUBinary
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array, Edge, frozen
 
-# %% ../../nbs/isa/03_program.ipynb #5a6ffae7
+# %% ../../nbs/isa/03_program.ipynb #995e965a
 @dataclass(frozen=True, eq=False, repr=False)
 class Program:
     "One supported subgraph, compiled. `binary` is its `OPUBinary`."
@@ -45,6 +45,16 @@ class Program:
     def outputs(self) -> tuple[Edge, ...]:
         return tuple(Edge.from_proto(port.edge) for port in self.manifest.outputs)
 
+    @property
+    def preloaded(self) -> list[tuple[int, int, range]]:
+        "Where the constants go: a memory, an address, and which of their rows."
+        streamed, rows = as_range(self.manifest.streamed), len(self.constants)
+        split = rows - len(streamed)
+        return [
+            (Operand.UMEM, 0, range(split)),
+            (Operand.HOSTMEM, streamed.start, range(split, rows)),
+        ]
+
     def __repr__(self) -> str:
         ends = [", ".join(repr(edge.name) for edge in side) for side in (self.inputs, self.outputs)]
         return (
@@ -61,7 +71,7 @@ def check_is_program(program: object) -> None:
             f"{type(program).__name__}."
         )
 
-# %% ../../nbs/isa/03_program.ipynb #855b3a98
+# %% ../../nbs/isa/03_program.ipynb #bbbe219b
 @contextmanager
 def blaming(pc: int, instruction: Instruction) -> Iterator[None]:
     "Report any failure as a fault of this instruction."
@@ -121,7 +131,7 @@ def _check_instruction(pc: int, instruction: Instruction, chip: HardwareSpecs) -
 def verify(program: Program) -> dict[int, int]:
     "Check a program's form, and return how many rows of each memory it uses."
     chip = program.hardware
-    used = {Operand.UMEM: len(program.constants), Operand.HOSTMEM: 0, Operand.TMEM: 0}
+    used = {memory: len(rows) for memory, _, rows in program.preloaded} | {Operand.TMEM: 0}
     for port in (*program.manifest.inputs, *program.manifest.outputs):
         edge, buffer = Edge.from_proto(port.edge), port.buffer
         if not (edge.is_static and edge.is_float and all(buffer.shape)) or tuple(buffer.shape) != (
@@ -130,6 +140,11 @@ def verify(program: Program) -> dict[int, int]:
         ):
             raise ProgramError(f"The port {edge.name!r} doesn't match its buffer.")
         used[Operand.HOSTMEM] += Layout.of(buffer.shape, chip).rows
+    if (
+        len(streamed := as_range(program.manifest.streamed)) > len(program.constants)
+        or streamed.stop > used[Operand.HOSTMEM]
+    ):
+        raise ProgramError("The streamed weights don't match the constants.")
     limits = used | {Operand.UMEM: umem_rows(chip), Operand.TMEM: chip.tmem_rows}
     for pc, instruction in enumerate(program.binary.instr):
         with blaming(pc, instruction):

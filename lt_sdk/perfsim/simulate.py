@@ -15,27 +15,27 @@ from .scheduler import Job, schedule
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.inference_pb2 import ExecutionStats
 
-# %% ../../nbs/perfsim/04_simulate.ipynb #e9a54546
-def _steady_state(jobs: Sequence[Job]) -> tuple[list[Job], list[int]]:
+# %% ../../nbs/perfsim/04_simulate.ipynb #36a38574
+def _steady_state(program: Program, jobs: Sequence[Job]) -> tuple[list[Job], list[int]]:
+    ports = {port.buffer.address for port in program.manifest.inputs}
+    moves_in = {pc for pc, job in enumerate(jobs) if job.claim.unit == "link_in"}
     readers: dict[int, list[int]] = {
-        pc: [] for pc, job in enumerate(jobs) if job.claim.unit == "link_in"
+        pc: [] for pc in moves_in if program.binary.instr[pc].sources[0].address in ports
     }
-    steady = list(jobs)
-    for pc, job in enumerate(jobs):
-        if pc not in readers and (arrivals := job.waits.keys() & readers.keys()):
-            steady[pc] = job._replace(
-                waits={each: mark for each, mark in job.waits.items() if each not in arrivals}
-            )
-            for arrival in arrivals:
-                readers[arrival].append(pc)
+    waits = [dict(job.waits) for job in jobs]
+    for pc, own in enumerate(waits):
+        for move in own.keys() & (moves_in if pc in moves_in else readers.keys()):
+            del own[move]
+            if pc not in moves_in:
+                readers[move].append(pc)
     order = sorted(range(len(jobs)), key=lambda pc: (max(readers.get(pc) or [pc]), pc in readers))
     previous: list[int] = []
-    for pc in filter(readers.__contains__, order):
-        steady[pc] = jobs[pc]._replace(waits=dict.fromkeys(readers[pc] + previous, False))
+    for pc in filter(moves_in.__contains__, order):  # The link is chained again, in the new order.
+        waits[pc] |= dict.fromkeys(readers.get(pc, []) + previous, False)
         previous = [pc]
-    return steady, order
+    return [job._replace(waits=own) for job, own in zip(jobs, waits, strict=True)], order
 
-# %% ../../nbs/perfsim/04_simulate.ipynb #1847bbba
+# %% ../../nbs/perfsim/04_simulate.ipynb #fab28448
 def simulate_performance(programs: Sequence[Program], chip: HardwareSpecs) -> ExecutionStats:
     "The clocks and energy of running each program once."
     stats = ExecutionStats(clock_ghz=chip.clock_ghz)
@@ -53,7 +53,7 @@ def simulate_performance(programs: Sequence[Program], chip: HardwareSpecs) -> Ex
                 layer=instruction.layer,
                 subgraph=subgraph,
             )
-        steady, order = _steady_state(jobs)
+        steady, order = _steady_state(program, jobs)
         latency, interval = (
             max((slot.end for slot in each), default=0)
             for each in (slots, schedule(steady, chip, order))

@@ -5,13 +5,12 @@
 # %% auto #0
 __all__ = ['RANDOM_BATCHES', 'RANDOM_DATA_WARNING', 'transform_graph']
 
-# %% ../../nbs/pipeline/01_transform.ipynb #7c5d0271
+# %% ../../nbs/pipeline/01_transform.ipynb #4c7b15e7
 import warnings
 from collections.abc import Iterator
 
 from ..calibration.activations import calibrate_activations, uncalibrated
 from ..calibration.adc import calibrate_adcs, needs_adc_steps
-from ..calibration.resolution import warn_of_coarse_inputs
 from ..data.batches import Batches
 from ..data.inputs import Inputs, named_arrays, random_arrays
 from ..errors import LTWarning, ModelError
@@ -20,11 +19,12 @@ from ..ir.graph import LightGraph
 from .graphs import config_for
 from ..proto.tensors import Array
 from ..runtime.batching import fix_batch
+from ..runtime.rounding import warn_of_rounding
 from ..runtime.run import stream
 from ..runtime.stages import float_stages
 from ..transforms.chain import base_transforms, fold_phasify
 
-# %% ../../nbs/pipeline/01_transform.ipynb #2a21a4bc
+# %% ../../nbs/pipeline/01_transform.ipynb #28748de7
 RANDOM_BATCHES = 8
 RANDOM_DATA_WARNING = (
     "No calibration data was given, so the scales come from random data. Clocks and energy hold, "
@@ -53,7 +53,8 @@ def transform_graph(
 
     if calibration_data is None and (uncalibrated(graph) or needs_adc_steps(graph, config)):
         graph = graph.with_warning(RANDOM_DATA_WARNING)
-    graph = warn_of_coarse_inputs(graph, data)
+    if not graph.meta.warnings:
+        graph = warn_of_rounding(graph, batches)
     graph = calibrate_activations(graph, config, observe)
     graph = calibrate_adcs(fold_phasify(graph, config), config, observe)
     for text in graph.meta.warnings:

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1clt_sdk/proto/sw_config.proto\x12\x06lt_sdk\"\x80\x03\n\x0eSoftwareConfig\x12\x12\n\ntransforms\x18\x01 \x03(\t\x12\x15\n\rhost_op_types\x18\x02 \x03(\t\x12\x12\n\nhost_nodes\x18\x03 \x03(\t\x12\x1e\n\x16\x61\x63tivation_calibration\x18\x04 \x01(\t\x12\x17\n\x0f\x61\x64\x63_calibration\x18\x05 \x01(\t\x12\x12\n\npercentile\x18\x06 \x01(\x01\x12\x1c\n\x14unsigned_activations\x18\x07 \x01(\x08\x12\x1a\n\x12num_threads_scales\x18\x08 \x01(\r\x12=\n\x11scale_granularity\x18\t \x01(\x0e\x32\".lt_sdk.SoftwareConfig.Granularity\x12\x17\n\x0f\x66use_operations\x18\n \x01(\x08\"P\n\x0bGranularity\x12\x17\n\x13PER_COLUMN_PER_TILE\x10\x00\x12\x0e\n\nPER_COLUMN\x10\x01\x12\x0c\n\x08PER_TILE\x10\x02\x12\n\n\x06SINGLE\x10\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1clt_sdk/proto/sw_config.proto\x12\x06lt_sdk\"\x98\x03\n\x0eSoftwareConfig\x12\x12\n\ntransforms\x18\x01 \x03(\t\x12\x15\n\rhost_op_types\x18\x02 \x03(\t\x12\x12\n\nhost_nodes\x18\x03 \x03(\t\x12\x1e\n\x16\x61\x63tivation_calibration\x18\x04 \x01(\t\x12\x17\n\x0f\x61\x64\x63_calibration\x18\x05 \x01(\t\x12\x12\n\npercentile\x18\x06 \x01(\x01\x12\x1c\n\x14unsigned_activations\x18\x07 \x01(\x08\x12\x1a\n\x12num_threads_scales\x18\x08 \x01(\r\x12=\n\x11scale_granularity\x18\t \x01(\x0e\x32\".lt_sdk.SoftwareConfig.Granularity\x12\x17\n\x0f\x66use_operations\x18\n \x01(\x08\x12\x16\n\x0estream_weights\x18\x0b \x01(\x08\"P\n\x0bGranularity\x12\x17\n\x13PER_COLUMN_PER_TILE\x10\x00\x12\x0e\n\nPER_COLUMN\x10\x01\x12\x0c\n\x08PER_TILE\x10\x02\x12\n\n\x06SINGLE\x10\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,7 +32,7 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'lt_sdk.proto.sw_config_pb2'
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_SOFTWARECONFIG']._serialized_start=41
-  _globals['_SOFTWARECONFIG']._serialized_end=425
-  _globals['_SOFTWARECONFIG_GRANULARITY']._serialized_start=345
-  _globals['_SOFTWARECONFIG_GRANULARITY']._serialized_end=425
+  _globals['_SOFTWARECONFIG']._serialized_end=449
+  _globals['_SOFTWARECONFIG_GRANULARITY']._serialized_start=369
+  _globals['_SOFTWARECONFIG_GRANULARITY']._serialized_end=449
 # @@protoc_insertion_point(module_scope)

@@ -8,7 +8,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SoftwareConfig(_message.Message):
-    __slots__ = ("transforms", "host_op_types", "host_nodes", "activation_calibration", "adc_calibration", "percentile", "unsigned_activations", "num_threads_scales", "scale_granularity", "fuse_operations")
+    __slots__ = ("transforms", "host_op_types", "host_nodes", "activation_calibration", "adc_calibration", "percentile", "unsigned_activations", "num_threads_scales", "scale_granularity", "fuse_operations", "stream_weights")
     class Granularity(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         PER_COLUMN_PER_TILE: _ClassVar[SoftwareConfig.Granularity]
@@ -29,6 +29,7 @@ class SoftwareConfig(_message.Message):
     NUM_THREADS_SCALES_FIELD_NUMBER: _ClassVar[int]
     SCALE_GRANULARITY_FIELD_NUMBER: _ClassVar[int]
     FUSE_OPERATIONS_FIELD_NUMBER: _ClassVar[int]
+    STREAM_WEIGHTS_FIELD_NUMBER: _ClassVar[int]
     transforms: _containers.RepeatedScalarFieldContainer[str]
     host_op_types: _containers.RepeatedScalarFieldContainer[str]
     host_nodes: _containers.RepeatedScalarFieldContainer[str]
@@ -39,4 +40,5 @@ class SoftwareConfig(_message.Message):
     num_threads_scales: int
     scale_granularity: SoftwareConfig.Granularity
     fuse_operations: bool
-    def __init__(self, transforms: _Optional[_Iterable[str]] = ..., host_op_types: _Optional[_Iterable[str]] = ..., host_nodes: _Optional[_Iterable[str]] = ..., activation_calibration: _Optional[str] = ..., adc_calibration: _Optional[str] = ..., percentile: _Optional[float] = ..., unsigned_activations: _Optional[bool] = ..., num_threads_scales: _Optional[int] = ..., scale_granularity: _Optional[_Union[SoftwareConfig.Granularity, str]] = ..., fuse_operations: _Optional[bool] = ...) -> None: ...
+    stream_weights: bool
+    def __init__(self, transforms: _Optional[_Iterable[str]] = ..., host_op_types: _Optional[_Iterable[str]] = ..., host_nodes: _Optional[_Iterable[str]] = ..., activation_calibration: _Optional[str] = ..., adc_calibration: _Optional[str] = ..., percentile: _Optional[float] = ..., unsigned_activations: _Optional[bool] = ..., num_threads_scales: _Optional[int] = ..., scale_granularity: _Optional[_Union[SoftwareConfig.Granularity, str]] = ..., fuse_operations: _Optional[bool] = ..., stream_weights: _Optional[bool] = ...) -> None: ...

@@ -34,39 +34,40 @@ def _host_stage(graph: LightGraph) -> Stage:
     )
     return lambda batches: [run(batch) for batch in batches]
 
-# %% ../../nbs/runtime/03_stages.ipynb #01a912d7
-def _float_stage(graph: LightGraph, watched: Collection[str]) -> Stage:
+# %% ../../nbs/runtime/03_stages.ipynb #8c07667b
+def _float_stage(
+    graph: LightGraph, watched: Collection[str], store: Callable[[Array], Array]
+) -> Stage:
     steps = [(node, operator) for node in graph.nodes if (operator := operator_of(node))]
-    constants = {name: as_float32(array) for name, array in graph.constants.items()}
+    constants = {name: store(array) for name, array in graph.constants.items()}
     kept = {*watched, *graph.output_names}
+    inner = [name for name in graph.producers if name in kept]
 
     def run(batch: Mapping[str, Array]) -> dict[str, Array]:
-        tensors = constants | {edge.name: as_float32(batch[edge.name]) for edge in graph.inputs}
+        tensors = constants | {edge.name: store(batch[edge.name]) for edge in graph.inputs}
         with np.errstate(all="ignore"):
             for node, operator in steps:
-                tensors[node.outputs[0]] = np.asarray(
-                    operator.compute(*(tensors[name] for name in node.inputs)), np.float32
-                )
-                for name in {
-                    name for name in node.inputs if graph.consumers[name][-1] is node
-                } - kept:
+                result = operator.compute(*(tensors[name] for name in node.inputs))
+                tensors[node.outputs[0]] = store(np.asarray(result))
+                finished = {name for name in node.inputs if graph.consumers[name][-1] is node}
+                for name in finished - kept:
                     del tensors[name]
-            inner = {name: tensors[name] for name in watched if name in graph.producers}
-            return inner | {
-                edge.name: tensors[edge.name].astype(edge.dtype) for edge in graph.outputs
-            }
+            leaving = {edge.name: tensors[edge.name].astype(edge.dtype) for edge in graph.outputs}
+        return {name: tensors[name] for name in inner} | leaving
 
     return lambda batches: [run(batch) for batch in batches]
 
 
-def float_stages(graph: LightGraph, watched: Collection[str] = ()) -> list[Stage]:
-    "The stages that run a graph without the device's arithmetic."
+def float_stages(
+    graph: LightGraph, watched: Collection[str] = (), store: Callable[[Array], Array] = as_float32
+) -> list[Stage]:
+    "The stages that run a graph in float. Each value on the device passes through `store`."
     return [
-        _float_stage(part, watched) if part.nodes[0].supported else _host_stage(part)
+        _float_stage(part, watched, store) if part.nodes[0].supported else _host_stage(part)
         for part in partition(graph)
     ]
 
-# %% ../../nbs/runtime/03_stages.ipynb #5af19616
+# %% ../../nbs/runtime/03_stages.ipynb #383506c1
 @dataclass
 class _Plan:
     parts: list[LightGraph | Stage]
@@ -88,7 +89,12 @@ def _plan(graph: LightGraph, config: LightConfig) -> _Plan:
         for path, value in config.settings().items()
         if path.startswith("hw_specs") and not path.startswith(_ONLY_COSTS)
     )
-    settings = (*timeless, config.sw_config.fuse_operations, config.sim_params.compiled_batch_size)
+    settings = (
+        *timeless,
+        config.sw_config.fuse_operations,
+        config.sw_config.stream_weights,
+        config.sim_params.compiled_batch_size,
+    )
     if plan.settings != settings:
         programs = [
             compile_subgraph(part, config) for part in plan.parts if isinstance(part, LightGraph)

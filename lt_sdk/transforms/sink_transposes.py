@@ -17,7 +17,7 @@ from ..ops.layout import Reshape, Transpose, inverse, reorder
 from ..ops.operator import Operator
 from ..proto.tensors import Shape
 
-# %% ../../nbs/transforms/03_sink_transposes.ipynb #c3cc0be6
+# %% ../../nbs/transforms/03_sink_transposes.ipynb #53a47b67
 class _View(NamedTuple):
     "A tensor that equals `stored`, transposed by `axes`."
 
@@ -74,7 +74,10 @@ class _Sinker(Builder):
             inputs = [
                 self.pay(self.view(name, inverse(axes)), node.origins) for name in node.inputs
             ]
-            self.views[output] = _View(self.add(permuted, inputs, node.origins), axes, node.origins)
+            stored = self.add(
+                permuted, inputs, node.origins, self.names.fresh(f"{output} (reordered)")
+            )
+            self.views[output] = _View(stored, axes, node.origins)
         else:
             self.nodes.append(
                 replace(node, inputs=tuple(self.pay(view, node.origins) for view in views))
