@@ -1,6 +1,7 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 READY := .venv/ready
+HEAVY := .venv/heavy
 
 .PHONY: run lab test test-full check export outputs docs bench
 
@@ -13,7 +14,7 @@ lab: $(READY)  ## Open the notebooks in JupyterLab
 test: $(READY)  ## The tests and every notebook; needs no network after the set-up
 	$(BIN)/pytest -n 2 -m "not full"
 
-test-full: $(READY)  ## The tests that download models or install the package
+test-full: $(HEAVY)  ## The tests that download models, need PyTorch or TensorFlow, or install the package
 	$(BIN)/pytest -m full -s
 
 check: $(READY)  ## Style, types, import order, and that lt_sdk/ is what the notebooks export
@@ -28,7 +29,7 @@ export: $(READY)  ## Write lt_sdk/ from the notebooks
 	$(BIN)/nbdev-clean
 	$(BIN)/python tools/export.py
 
-outputs: $(READY)  ## Run the notebooks and save what they show, for the site
+outputs: $(HEAVY)  ## Run the notebooks and save what they show, for the site
 	find nbs -name '*.ipynb' -not -path '*/.*' | xargs -P 2 -n 1 $(BIN)/python tools/run_notebook.py --save
 	$(BIN)/nbdev-clean
 
@@ -42,4 +43,8 @@ bench: $(READY)  ## Speed and memory against ONNX Runtime; downloads ResNet-18
 $(READY): settings.ini setup.py pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable ".[zoo,lab,dev]"
+	touch $@
+
+$(HEAVY): $(READY)
+	$(BIN)/pip install --quiet --editable ".[torch,tensorflow]" torch==2.13.0
 	touch $@

@@ -60,7 +60,5 @@ def test_embeddings_stay_close_to_float():
         onnx_runtime(onnx.load(path), inputs),
     )
     cosine = (embeddings(found) * embeddings(expected)).sum(axis=1).mean()
-    print(
-        f"\nMiniLM: mean cosine {cosine:.4f}, {len(lt.compile_graph(graph))} subgraphs, {graph.meta.warnings}"
-    )
-    assert cosine >= 0.97
+    print(f"\nMiniLM: mean cosine {cosine:.3f}")
+    assert not graph.meta.warnings and cosine >= 0.97

@@ -229,3 +229,45 @@ def test_a_warm_compile_gives_what_a_cold_one_gives(graph):
                 lt.compile_graph(each, config) for each in (graph, copy.deepcopy(graph))
             )
             assert lt.encode(warm) == lt.encode(cold), path
+
+
+def test_a_mask_before_a_pool_gets_a_warning():
+    net = Net(x=("N", 2, 8))
+    masked = net("Add", "x", np.float32([0, -1e9] * 4))
+    model = net.model(net("MaxPool", masked, kernel_shape=[2], strides=[2]))
+    with pytest.warns(lt.LTWarning, match=r"Quantizing.*node 'maxpool1'"):
+        transformed(model, net.data(4))
+
+
+def test_a_mask_of_minus_infinity_may_be_an_input():
+    net = Net(x=("N", 8), mask=("N", 8))
+    model = net.model(
+        net("Softmax", net("Add", net("MatMul", "x", net.weights(8, 8, fan_in=8)), "mask"))
+    )
+    data = net.data(6) | {"mask": np.triu(np.full((6, 8), -np.inf, np.float32), 2)}
+    assert_close(
+        lt.run_functional_simulation(transformed(model, data), data),
+        onnx_runtime(model, data),
+        0.02,
+    )
+
+
+def test_host_nodes_of_the_newest_opset_run():
+    net = Net(x=("N", 4), opset=onnx.defs.onnx_opset_version())
+    weights = net.weights(4, 3)
+    model, data = net.model(net("Sin", net("Gemm", "x", weights))), net.data(5)
+    graph = transformed(model, data)
+    assert [row.supported for row in graph.placement()] == [True, False] and not graph.meta.warnings
+    assert_close(
+        lt.run_functional_simulation(graph, data), {"sin1:0": np.sin(data["x"] @ weights)}, 0.03
+    )
+
+
+def test_a_chain_of_5000_nodes():
+    net, x = Net(x=("N", 4)), "x"
+    for _ in range(5000):
+        x = net("Neg", x)
+    data = {"x": np.float32([[1, 2, 3, 4]])}
+    graph = transformed(net.model(x), data)
+    assert_identical(lt.run_functional_simulation(graph, data, engine="reference"), {x: data["x"]})
+    assert lt.run_performance_simulation(graph).total_clocks > 5000

@@ -72,15 +72,15 @@ def _check_shape(array: Array, edge: Edge, label: str) -> None:
             f"{label} has shape {array.shape}, and the model expects ({sizes}){samples}."
         )
 
-# %% ../../nbs/data/00_inputs.ipynb #dac3d139
+# %% ../../nbs/data/00_inputs.ipynb #4ff4cf21
 def _check_values(array: Array, label: str, finite: bool) -> None:
     if array.dtype.kind != "f" and array.dtype != BFLOAT16:
         return
     with np.errstate(invalid="ignore"):
         extremes = np.array([array.min(), array.max()], np.float64)
-    if np.isnan(extremes).any() or (finite and np.isinf(extremes).any()):
+    if np.isnan(extremes).any() or (finite and extremes[1] == np.inf):
         kind, test = (
-            ("NaN", np.isnan) if np.isnan(extremes).any() else ("an infinite value", np.isinf)
+            ("NaN", np.isnan) if np.isnan(extremes).any() else ("an infinite value", np.isposinf)
         )
         sample = next(index for index, row in enumerate(np.atleast_1d(array)) if test(row).any())
         raise InputError(f"{label} holds {kind}, first in sample {sample}. Remove or replace it.")

@@ -25,7 +25,7 @@ from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..proto.tensors import Array, Edge
 
-# %% ../../nbs/frontends/12_onnx_host.ipynb #21803244
+# %% ../../nbs/frontends/12_onnx_host.ipynb #da1ebdc8
 @cache
 def _newest_runtime_opset() -> int:
     for version in range(onnx.defs.onnx_opset_version(), 7, -1):
@@ -57,7 +57,12 @@ def within_runtime_opset(model: onnx.ModelProto) -> onnx.ModelProto:
     if not too_new:
         return model
     nodes = [*model.graph.node, *(node for function in model.functions for node in function.node)]
-    if any(onnx.defs.get_schema(name).since_version > newest for name in _standard_op_types(nodes)):
+    changed = {
+        name
+        for name in _standard_op_types(nodes)
+        if onnx.defs.get_schema(name).since_version > newest
+    }
+    if changed - {"Gemm"}:  # It only gained ranks, and its converter needs shapes that we may lack.
         model = version_converter.convert_version(model, newest)
     elif too_new[0].version <= onnx.defs.onnx_opset_version():
         for opset in too_new:
@@ -65,11 +70,11 @@ def within_runtime_opset(model: onnx.ModelProto) -> onnx.ModelProto:
     model.ir_version = helper.find_min_ir_version_for([helper.make_opsetid("", newest)])
     return model
 
-# %% ../../nbs/frontends/12_onnx_host.ipynb #3c8b6377
+# %% ../../nbs/frontends/12_onnx_host.ipynb #6eeb2e60
 def _describe(name: str, value: Any) -> onnx.ValueInfoProto:
     if isinstance(value, np.ndarray):
-        return value_info(Edge(name, value.dtype.name))
-    item = _describe(name, value[0] if value else np.zeros(0, np.float32))
+        return value_info(Edge(name, value.dtype.name, (None,) * value.ndim))
+    item = value_info(Edge(name, value[0].dtype.name if value else "float32"))
     return helper.make_value_info(name, helper.make_sequence_type_proto(item.type))
 
 

@@ -16,7 +16,7 @@ from .graph import LightGraph
 from ..proto.common_pb2 import EdgeInfo
 from ..proto.tensors import Edge
 
-# %% ../../nbs/ir/03_input_edges.ipynb #1bb325a5
+# %% ../../nbs/ir/03_input_edges.ipynb #4029f89f
 InputEdges: TypeAlias = Mapping[str, Sequence[int | str | None]] | Iterable[EdgeInfo | Edge]
 
 
@@ -29,7 +29,8 @@ def _as_edges(given: InputEdges) -> list[Edge]:
         return [replace(edge, shape=edge.shape and tuple(map(_size, edge.shape))) for edge in edges]
     except (TypeError, AttributeError) as error:
         raise InputError(
-            "input_edges must be shapes by name, such as {'ids': (None, 128)}, or EdgeInfo messages."
+            "input_edges must be shapes by name, such as {'ids': (None, 128)}, or EdgeInfo "
+            "messages."
         ) from error
 
 

@@ -24,7 +24,7 @@ from ..runtime.run import stream
 from ..runtime.stages import float_stages
 from ..transforms.chain import base_transforms, fold_phasify
 
-# %% ../../nbs/pipeline/01_transform.ipynb #28748de7
+# %% ../../nbs/pipeline/01_transform.ipynb #4e6fd42d
 RANDOM_BATCHES = 8
 RANDOM_DATA_WARNING = (
     "No calibration data was given, so the scales come from random data. Clocks and energy hold, "
@@ -53,10 +53,10 @@ def transform_graph(
 
     if calibration_data is None and (uncalibrated(graph) or needs_adc_steps(graph, config)):
         graph = graph.with_warning(RANDOM_DATA_WARNING)
-    if not graph.meta.warnings:
-        graph = warn_of_rounding(graph, batches)
     graph = calibrate_activations(graph, config, observe)
     graph = calibrate_adcs(fold_phasify(graph, config), config, observe)
+    if not graph.meta.warnings:
+        graph = warn_of_rounding(graph, batches, config.hw_specs)
     for text in graph.meta.warnings:
         warnings.warn(text, LTWarning, stacklevel=2)
     return graph.with_meta(
