@@ -568,6 +568,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                 'lt_sdk/hardware/numbers.py'),
                                          'lt_sdk.hardware.numbers.from_words': ( 'hardware/numbers.html#from_words',
                                                                                  'lt_sdk/hardware/numbers.py'),
+                                         'lt_sdk.hardware.numbers.on_grid': ('hardware/numbers.html#on_grid', 'lt_sdk/hardware/numbers.py'),
                                          'lt_sdk.hardware.numbers.quantize': ( 'hardware/numbers.html#quantize',
                                                                                'lt_sdk/hardware/numbers.py'),
                                          'lt_sdk.hardware.numbers.round_significand': ( 'hardware/numbers.html#round_significand',

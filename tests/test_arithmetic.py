@@ -123,3 +123,13 @@ def test_scales_are_kept_across_nodes_that_keep_the_grid(between, after):
     graph = transformed(model, data)
     assert [node.quantization.input_scale for node in graph.nodes if node.quantization] == [0.25]
     assert_close(on_both_engines(graph, data), onnx_runtime(model, data), 0.01)
+
+
+def test_a_relu_that_exists_only_as_clipping_still_counts_in_float(tmp_path):
+    net = Net(x=("N", 8))
+    x = net("DequantizeLinear", net("QuantizeLinear", "x", 0.02, np.uint8(0)), 0.02, np.uint8(0))
+    model, data = net.model(net("MatMul", x, net.weights(8, 8))), net.data(20)
+    lt.export_graph(transformed(model, data), tmp_path / "net.lgf")
+    assert_close(
+        lt.evaluate(tmp_path / "net.lgf", data).float_outputs, onnx_runtime(model, data), 1e-5
+    )

@@ -16,6 +16,7 @@ def test_awkward_models(reference, subtests):
                 for name in ("calibration", "inputs", "expected")
             )
             graph = transformed(folder / "model.onnx", calibration)
+            assert not graph.meta.warnings
             products = [
                 row for row in graph.placement() if row.op_type in ("Conv", "Gemm", "MatMul")
             ]

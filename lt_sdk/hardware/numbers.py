@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['LARGEST', 'SMALLEST', 'round_significand', 'flush', 'to_bfloat16', 'as_float32', 'from_host', 'to_words',
-           'from_words', 'quantize']
+           'from_words', 'quantize', 'on_grid']
 
 # %% ../../nbs/hardware/04_numbers.ipynb #277376ab
 import numpy as np
@@ -58,9 +58,14 @@ def from_words(words: Array) -> Array:
     "The float32 values of bfloat16 words."
     return (words.astype(np.uint32) << 16).view(np.float32)
 
-# %% ../../nbs/hardware/04_numbers.ipynb #a846cbdc
+# %% ../../nbs/hardware/04_numbers.ipynb #48fd384f
 def quantize(x: AnyArray, reciprocal: float, zero_point: int, bits: int) -> AnyArray:
     "Signed `bits`-bit codes, as int32. Ties go to the even code, and large values saturate."
     xp, top = namespace(x), 2 ** (bits - 1)
     steps = xp.round(xp.where(xp.isnan(x), np.float32(0), x) * np.float32(reciprocal))
     return xp.clip(steps, -top - zero_point, top - 1 - zero_point).astype(np.int32) + zero_point
+
+
+def on_grid(x: Array, scale: float, zero_point: int, bits: int) -> Array:
+    "The real values that the codes of `x` stand for."
+    return np.asarray((quantize(x, 1 / scale, zero_point, bits) - zero_point) * scale, np.float32)

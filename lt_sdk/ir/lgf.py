@@ -18,7 +18,7 @@ from ..proto.common_pb2 import Stamp
 from ..proto.tensors import Edge, tensor_from_proto, tensor_to_proto
 from ..storage.files import MAX_FILE_BYTES, PathLike, check_version, read_bytes, write_file
 
-# %% ../../nbs/ir/02_lgf.ipynb #662559e1
+# %% ../../nbs/ir/02_lgf.ipynb #2ba613c8
 def _attribute_to_proto(value: Attribute) -> lgf_pb2.Attribute:
     if isinstance(value, str):
         return lgf_pb2.Attribute(text=value)
@@ -49,6 +49,7 @@ def _node_to_proto(node: Node, graph: LightGraph) -> lgf_pb2.LNF:
     if quantization := node.quantization:
         message.quantization.input_scale = quantization.input_scale
         message.quantization.zero_point = quantization.zero_point
+        message.quantization.carried_bits = quantization.carried_bits
         for name in QUANTIZATION_ARRAYS:
             if (array := getattr(quantization, name)) is not None:
                 getattr(message.quantization, name).CopyFrom(tensor_to_proto(name, array))
@@ -60,7 +61,9 @@ def _node_from_proto(message: lgf_pb2.LNF) -> Node:
     if message.HasField("quantization"):
         present = filter(stored.HasField, QUANTIZATION_ARRAYS)
         arrays = {name: tensor_from_proto(getattr(stored, name)) for name in present}
-        quantization = Quantization(stored.input_scale, stored.zero_point, **arrays)
+        quantization = Quantization(
+            stored.input_scale, stored.zero_point, carried_bits=stored.carried_bits, **arrays
+        )
     return Node(
         name=message.name,
         op_type=message.op_type,

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 from ..proto.tensors import Array, frozen
 
-# %% ../../nbs/ir/00_nodes.ipynb #e07397da
+# %% ../../nbs/ir/00_nodes.ipynb #09e919b4
 Attribute: TypeAlias = int | str | tuple[int, ...] | tuple[float, ...]
 
 
@@ -26,6 +26,7 @@ class Quantization:
     weight_codes: Array | None = None
     weight_scales: Array | None = None
     adc_steps: Array | None = None
+    carried_bits: int = 0  # if not 0, the model itself rounds the input so, even in float
 
     def __post_init__(self) -> None:
         for name in QUANTIZATION_ARRAYS:

@@ -83,18 +83,20 @@ class Attribute(_message.Message):
     def __init__(self, integer: _Optional[int] = ..., text: _Optional[str] = ..., integers: _Optional[_Union[Attribute.Integers, _Mapping]] = ..., reals: _Optional[_Union[Attribute.Reals, _Mapping]] = ...) -> None: ...
 
 class Quantization(_message.Message):
-    __slots__ = ("input_scale", "zero_point", "weight_codes", "weight_scales", "adc_steps")
+    __slots__ = ("input_scale", "zero_point", "weight_codes", "weight_scales", "adc_steps", "carried_bits")
     INPUT_SCALE_FIELD_NUMBER: _ClassVar[int]
     ZERO_POINT_FIELD_NUMBER: _ClassVar[int]
     WEIGHT_CODES_FIELD_NUMBER: _ClassVar[int]
     WEIGHT_SCALES_FIELD_NUMBER: _ClassVar[int]
     ADC_STEPS_FIELD_NUMBER: _ClassVar[int]
+    CARRIED_BITS_FIELD_NUMBER: _ClassVar[int]
     input_scale: float
     zero_point: int
     weight_codes: _common_pb2.NamedTensor
     weight_scales: _common_pb2.NamedTensor
     adc_steps: _common_pb2.NamedTensor
-    def __init__(self, input_scale: _Optional[float] = ..., zero_point: _Optional[int] = ..., weight_codes: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., weight_scales: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., adc_steps: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ...) -> None: ...
+    carried_bits: int
+    def __init__(self, input_scale: _Optional[float] = ..., zero_point: _Optional[int] = ..., weight_codes: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., weight_scales: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., adc_steps: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., carried_bits: _Optional[int] = ...) -> None: ...
 
 class MetaGraphInfo(_message.Message):
     __slots__ = ("framework", "source", "origins", "hardware", "warnings", "samples_interact", "software")

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CHECKED_BATCHES', 'warn_of_rounding']
 
-# %% ../../nbs/runtime/05_rounding.ipynb #ec0732d7
+# %% ../../nbs/runtime/05_rounding.ipynb #e62a1a47
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
@@ -15,7 +15,7 @@ from ..data.batches import Batches
 from ..data.distance import relative_error
 from ..errors import ModelError
 from ..hardware.core import Core
-from ..hardware.numbers import from_host, quantize
+from ..hardware.numbers import from_host, on_grid
 from ..hardware.phasify import cut_into_tiles, phasify_on_chip
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node, Quantization
@@ -24,7 +24,7 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.tensors import Array
 from .stages import Exact, float_stages
 
-# %% ../../nbs/runtime/05_rounding.ipynb #ec5df0c4
+# %% ../../nbs/runtime/05_rounding.ipynb #a86d2091
 class _Stored(Exact):
     cause, tolerance = "Rounding to the device's bfloat16", 0.1
 
@@ -42,8 +42,7 @@ class _Quantized(_Stored):
         if (chosen := node.quantization) is None:
             return values
         x, *weights = values
-        codes = quantize(x, 1 / chosen.input_scale, chosen.zero_point, input_bits(node, self.chip))
-        x = (codes - chosen.zero_point).astype(np.float32) * np.float32(chosen.input_scale)
+        x = on_grid(x, chosen.input_scale, chosen.zero_point, input_bits(node, self.chip))
         return [x, *(self._rounded(matrix, chosen) for matrix in weights)]
 
     def _rounded(self, matrix: Array, chosen: Quantization) -> Array:

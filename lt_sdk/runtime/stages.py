@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Stage', 'Exact', 'float_stages', 'programs_of', 'device_stages']
 
-# %% ../../nbs/runtime/03_stages.ipynb #91facbe6
+# %% ../../nbs/runtime/03_stages.ipynb #e6f445f6
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -17,7 +17,7 @@ from ..compiler.compile import compile_subgraph
 from ..frontends.frameworks import framework_of
 from ..funcsim.engines import DeviceRun
 from ..hardware.config import LightConfig
-from ..hardware.numbers import as_float32
+from ..hardware.numbers import as_float32, on_grid
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..isa.program import Program
@@ -35,7 +35,7 @@ def _host_stage(graph: LightGraph) -> Stage:
     )
     return lambda batches: [run(batch) for batch in batches]
 
-# %% ../../nbs/runtime/03_stages.ipynb #ba5398f5
+# %% ../../nbs/runtime/03_stages.ipynb #f93f37a0
 class Exact:
     "Float arithmetic. A subclass can bring in some of the device's rounding."
 
@@ -43,6 +43,11 @@ class Exact:
         return as_float32(values)
 
     def operands(self, node: Node, values: list[Array]) -> list[Array]:
+        if (grid := node.quantization) and grid.carried_bits:  # part of the model, not of the chip
+            return [
+                on_grid(values[0], grid.input_scale, grid.zero_point, grid.carried_bits),
+                *values[1:],
+            ]
         return values
 
 

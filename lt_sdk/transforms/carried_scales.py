@@ -49,7 +49,7 @@ def _final_readers(graph: LightGraph, name: str) -> Iterator[Node | None]:
                 quantizes = operator and operator.quantizes_input and name not in node.inputs[1:]
                 yield node if quantizes else None
 
-# %% ../../nbs/transforms/05_carried_scales.ipynb #1e6a2c51
+# %% ../../nbs/transforms/05_carried_scales.ipynb #4ba205d2
 def keep_carried_scales(graph: LightGraph, config: LightConfig) -> LightGraph:
     "Let the array use the scales of a model's QuantizeLinear and DequantizeLinear pairs."
     changed: dict[Node, Node] = {}
@@ -57,12 +57,11 @@ def keep_carried_scales(graph: LightGraph, config: LightConfig) -> LightGraph:
     for node, (scale, low, high) in _grids(graph):
         redundant = node.supported
         for reader in _final_readers(graph, node.outputs[0]):
-            codes = 2 ** input_bits(reader, config.hw_specs) if reader else 0
-            redundant &= high - low + 1 == codes
-            if reader and high - low < codes:
-                changed[reader] = replace(
-                    reader, quantization=Quantization(scale, int(-low) - codes // 2)
-                )
+            bits = input_bits(reader, config.hw_specs) if reader else 0
+            redundant &= high - low + 1 == 2**bits
+            if reader and high - low < 2**bits:
+                adopted = Quantization(scale, int(-low) - 2**bits // 2, carried_bits=bits)
+                changed[reader] = replace(reader, quantization=adopted)
             elif reader:
                 too_fine.append(reader.layer)
         if redundant:
