@@ -98,7 +98,7 @@ def test_awkward_models(reference, subtests):
             assert "Loop" not in host_types(model) or folder.name == "subgraph_capture"
 
 
-# A name, and the model, the operators kept on the host, and the host's nodes (None for a loop).
+# A model, the operators kept on the host, and the host's nodes (None: a loop; ...: either).
 CASES = {
     "baked reshape": (
         """(float[N,3,4] x) => (float[N,12] y) <int64[1] rest = {-1}> {
@@ -134,6 +134,13 @@ CASES = {
             => (bool on, float[?,?,?] r) { on = Identity(go) r = Add(s, h) }> }""",
         [],
         None,
+    ),
+    "branches that take all the samples": (
+        """(float[N,3,4] x) => (float[N,3,4] y) <bool yes = {1}> { h = MatMul(x, w)
+        y = If(yes) <then_branch = a () => (float[?,3,4] p) { p = Floor(h) },
+                     else_branch = b () => (float[?,3,4] q) { q = Neg(h) }> }""",
+        [],
+        ["If"],
     ),
     "integer results": (
         """(float[N,3,4] x) => (int64[N,3,1] y, float[N,3,4] h) {
@@ -174,6 +181,16 @@ def test_other_float_types(name, dtype):
     exported(graph, {"x": samples(50, 4, dtype=dtype)})
 
 
+def test_host_nodes_are_not_fused_into_other_roundings():
+    net = Net(x=("N", 600), s=("N", 3, 64))
+    dense = net("Add", net("MatMul", "x", net.weights(600, 50)), net.weights(50))
+    normal = net("LayerNormalization", net("Add", "s", net("Floor", "s")), *net.weights(2, 64))
+    gelu = net("Gelu", net("Add", "s", net.weights(64)))
+    model = net.model(dense, normal, gelu, net("Tanh", dense))
+    config = pinned("MatMul", "Add", "LayerNormalization", "Gelu")
+    exported(transformed(model, net.data(4), config), net.data(1), net.data(7))
+
+
 def test_many_ends_a_shared_input_and_sessions_that_stay_open(small):
     first, x = session(collapse(small[1])), {"x": samples(2, 4)}
     before = run(first, x)
@@ -199,6 +216,22 @@ def test_a_size_that_the_transform_fixed_is_declared(text, other):
     model = exported(transformed(parsed(text), data), data)
     with pytest.raises(lt.InputError, match="invalid dimensions"):
         session(model).run(None, {"x": samples(*other)})
+
+
+def test_a_shape_baked_into_the_branch_not_tried():
+    text = """(float[N,4] x, bool flag) => (float[N,4] y) { h = MatMul(x, w) s = Shape(x)
+        y = If(flag) <then_branch = a () => (float[1,4] p) { p = Floor(h) },
+                      else_branch = b () => (float[1,4] q) { q = Reshape(h, s) }> }"""
+    feeds = [{"x": samples(5, 4), "flag": np.array(flag)} for flag in (True, False)]
+    exported(transformed(parsed(text), feeds[0]), *feeds)
+
+
+def test_a_batch_that_has_to_be_fixed_is_declared_with_a_warning():
+    text = "(float[N,4] x) => (y, z) { y = MatMul(x, w) s = Shape(x) z = ConstantOfShape(s) }"
+    graph = transformed(parsed(text), {"x": samples(8, 4)})
+    with pytest.warns(lt.LTWarning, match="fixed batch"):
+        model = exported(graph, {"x": samples(1, 4)})
+    assert model.graph.input[0].type.tensor_type.shape.dim[0].dim_value == 1
 
 
 def test_the_file_carries_the_whole_chip(small):

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['collapse']
 
-# %% ../../nbs/runtime/12_onnx_collapse.ipynb #be266e80
+# %% ../../nbs/runtime/12_onnx_collapse.ipynb #2dbf0864
+import warnings
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
@@ -15,7 +16,7 @@ import onnx
 from onnx import helper, numpy_helper
 
 from ..data.inputs import random_arrays
-from ..errors import LTError, ModelError
+from ..errors import LTError, LTWarning, ModelError
 from ..frontends.onnx_export import Excerpts, value_info
 from ..frontends.onnx_import import from_onnx
 from ..hardware.config import LightConfig, checked
@@ -78,9 +79,11 @@ def _with_ranks(graph: LightGraph) -> LightGraph:
                     edges[name] = Edge(name, array.dtype.name, (None,) * array.ndim)
     return graph.replace(edges=edges)
 
-# %% ../../nbs/runtime/12_onnx_collapse.ipynb #67d24bef
+# %% ../../nbs/runtime/12_onnx_collapse.ipynb #0441db9a
 def _takes_any_number(graph: LightGraph, model: onnx.ModelProto) -> bool:
     batched = {edge.name for edge in graph.inputs if edge.batch_axis == 0}
+    if not batched or graph.meta.samples_interact:
+        return False
     shapes = (info.type.tensor_type.shape for info in model.graph.input if info.name in batched)
     return not any(shape.dim and shape.dim[0].dim_value > 0 for shape in shapes)
 
@@ -137,7 +140,7 @@ def _declare_opsets(model: onnx.ModelProto, graph: LightGraph) -> None:
     model.opset_import.extend(helper.make_opsetid(*each) for each in versions.items())
     model.ir_version = max(model.ir_version, 8)  # the first with functions
 
-# %% ../../nbs/runtime/12_onnx_collapse.ipynb #e90bc58c
+# %% ../../nbs/runtime/12_onnx_collapse.ipynb #a2241faf
 def _outline(graph: LightGraph, initializers: Collection[str]) -> LightGraph:
     parts = [part for part in partition(graph) if part.nodes[0].supported]
     stored = {*initializers, *(name for part in parts for name in part.constants)}
@@ -153,14 +156,23 @@ def _outline(graph: LightGraph, initializers: Collection[str]) -> LightGraph:
     )
 
 
+_FIXED_BATCH = (
+    "The model takes any number of samples, but its host nodes can't once it is transformed. The "
+    "ONNX file declares a fixed batch: feed it one batch at a time."
+)
+
+
 def collapse(graph: LightGraph, config: LightConfig | None = None) -> onnx.ModelProto:
     "A transformed graph as an ONNX model, with one custom node for each supported subgraph."
     graph = _for_chip(graph, config)
     model, ranked = onnx.ModelProto.FromString(graph.meta.source), _with_ranks(graph)
-    for axes in (sample_axes(ranked) if _takes_any_number(graph, model) else {}, {}):
+    any_number = _takes_any_number(graph, model)
+    for axes in (sample_axes(ranked) if any_number else {}, {}):
         if write := _write_nodes(model, ranked, axes):
             break
     assert write is not None  # With a fixed batch, every host subgraph stays as it is.
+    if any_number and not axes:
+        warnings.warn(_FIXED_BATCH, LTWarning, stacklevel=2)
     constant_outputs = (edge.name for edge in graph.outputs if edge.name in graph.constants)
     write.constants |= {name: graph.constants[name] for name in constant_outputs}
     model.graph.name = model.graph.name or "graph"

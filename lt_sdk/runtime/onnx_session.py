@@ -122,7 +122,7 @@ def _explained(error: Exception) -> BaseException:
     wrapped.__cause__ = cause
     return wrapped
 
-# %% ../../nbs/runtime/13_onnx_session.ipynb #c815556a
+# %% ../../nbs/runtime/13_onnx_session.ipynb #ccfac695
 @cache
 def _library() -> str:
     import onnxruntime_extensions as extensions  # slow, and it loads PyTorch if that is installed
@@ -139,6 +139,13 @@ def _library() -> str:
 
 
 _PREPARED: WeakSet[Any] = WeakSet()
+_AS_ON_OUR_HOST = {
+    "session.disable_quant_qdq": "1",
+    "optimization.disable_specified_optimizers": ";".join(
+        f"{name}Fusion"
+        for name in ("MatMulAdd", "SkipLayerNorm", "BiasGelu", "Attention", "EmbedLayerNorm")
+    ),
+}
 
 
 def with_operator(options: Any = None) -> Any:
@@ -151,7 +158,8 @@ def with_operator(options: Any = None) -> Any:
     with _LOCK:
         if options not in _PREPARED:
             options.register_custom_ops_library(_library())
-            options.add_session_config_entry("session.disable_quant_qdq", "1")  # as on our host
+            for key, value in _AS_ON_OUR_HOST.items():
+                options.add_session_config_entry(key, value)
             _PREPARED.add(options)
     return options
 
