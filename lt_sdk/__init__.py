@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['get_default_config', 'load_config', 'save_config', 'LightConfig', 'import_graph', 'transform_graph', 'export_graph',
            'LightGraph', 'compile_graph', 'encode', 'decode', 'disassemble', 'Program', 'run_functional_simulation',
-           'run_program', 'run_performance_simulation', 'save_trace', 'evaluate', 'Report', 'zoo', 'LGF', 'LNF',
-           'EdgeInfo', 'OPUBinary', 'InferenceInput', 'InferenceOutput', 'ExecutionStats', 'HardwareSpecs',
+           'run_program', 'run_performance_simulation', 'save_trace', 'evaluate', 'Report', 'zoo', 'runtime', 'LGF',
+           'LNF', 'EdgeInfo', 'OPUBinary', 'InferenceInput', 'InferenceOutput', 'ExecutionStats', 'HardwareSpecs',
            'SoftwareConfig', 'SimulationParams', 'tensor_to_proto', 'tensor_from_proto', 'LTError', 'FileError',
            'ModelError', 'InputError', 'ConfigError', 'CompileError', 'ProgramError', 'LTWarning']
 
-# %% ../nbs/reference/05___init__.ipynb #aa835fd8
-from . import zoo
+# %% ../nbs/reference/05___init__.ipynb #b14392e2
+from . import runtime, zoo
 from .analysis.evaluate import evaluate
 from .analysis.report import Report
 from lt_sdk.errors import (
@@ -69,6 +69,7 @@ _all_ = [
     "evaluate",
     "Report",
     "zoo",
+    "runtime",
     "LGF",
     "LNF",
     "EdgeInfo",

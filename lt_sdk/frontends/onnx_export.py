@@ -5,19 +5,18 @@
 # %% auto #0
 __all__ = ['original_node', 'to_onnx', 'value_info', 'Excerpts']
 
-# %% ../../nbs/frontends/11_onnx_export.ipynb #41c3bf14
+# %% ../../nbs/frontends/11_onnx_export.ipynb #7132f458
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from ..errors import ModelError
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..proto.tensors import Array, Edge
 
-# %% ../../nbs/frontends/11_onnx_export.ipynb #42eeb301
+# %% ../../nbs/frontends/11_onnx_export.ipynb #fd0fb296
 def original_node(node: Node) -> onnx.NodeProto:
     "An unsupported node as ONNX had it."
     return onnx.NodeProto.FromString(node.original)
@@ -29,11 +28,6 @@ def _initializers(constants: Mapping[str, Array]) -> Iterable[onnx.TensorProto]:
 
 def to_onnx(graph: LightGraph) -> onnx.ModelProto:
     "The ONNX model that an imported graph came from."
-    if graph.hardware is not None:
-        raise ModelError(
-            "A transformed graph can't be written as ONNX. Export it to an .lgf file, or export "
-            "the graph as it was imported."
-        )
     model = onnx.ModelProto.FromString(graph.meta.source)
     model.graph.node.extend(map(original_node, graph.nodes))
     model.graph.initializer.extend(_initializers(graph.constants))

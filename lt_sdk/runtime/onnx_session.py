@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['with_operator', 'Session', 'session']
 
-# %% ../../nbs/runtime/13_onnx_session.ipynb #23f23f4d
+# %% ../../nbs/runtime/13_onnx_session.ipynb #acc93fd1
 import itertools
 import logging
 import re
@@ -25,6 +25,7 @@ from ..data.batches import Batches
 from ..data.inputs import named_arrays
 from ..data.workers import map_in_order
 from ..errors import ConfigError, FileError, InputError, LTError, ModelError
+from ..frontends.onnx_host import SESSION_SETTINGS
 from ..frontends.onnx_import import read_onnx
 from ..funcsim.engines import DeviceRun
 from ..hardware.config import LightConfig, checked
@@ -122,7 +123,7 @@ def _explained(error: Exception) -> BaseException:
     wrapped.__cause__ = cause
     return wrapped
 
-# %% ../../nbs/runtime/13_onnx_session.ipynb #ccfac695
+# %% ../../nbs/runtime/13_onnx_session.ipynb #191caea9
 @cache
 def _library() -> str:
     import onnxruntime_extensions as extensions  # slow, and it loads PyTorch if that is installed
@@ -139,13 +140,6 @@ def _library() -> str:
 
 
 _PREPARED: WeakSet[Any] = WeakSet()
-_AS_ON_OUR_HOST = {
-    "session.disable_quant_qdq": "1",
-    "optimization.disable_specified_optimizers": ";".join(
-        f"{name}Fusion"
-        for name in ("MatMulAdd", "SkipLayerNorm", "BiasGelu", "Attention", "EmbedLayerNorm")
-    ),
-}
 
 
 def with_operator(options: Any = None) -> Any:
@@ -158,7 +152,7 @@ def with_operator(options: Any = None) -> Any:
     with _LOCK:
         if options not in _PREPARED:
             options.register_custom_ops_library(_library())
-            for key, value in _AS_ON_OUR_HOST.items():
+            for key, value in SESSION_SETTINGS.items():
                 options.add_session_config_entry(key, value)
             _PREPARED.add(options)
     return options
