@@ -81,6 +81,7 @@ LAYERS = {
         ]
     ),
     "borders": lambda k, x: k.Flatten()(k.Cropping2D((1, 2))(k.ZeroPadding2D(((0, 2), (3, 1)))(x))),
+    "unrolled": lambda k, x: k.SimpleRNN(4, unroll=True)(k.Reshape((4, 56))(x / 4)),
     "attention": lambda k, x: k.MultiHeadAttention(2, 4)(y := k.Reshape((14, 16))(x), y),
 }
 
@@ -245,6 +246,25 @@ def test_models_that_cannot_be_frozen(tf, keras):
         traced(tf, lambda x: table.lookup(tf.cast(x, tf.int32)), normal(1, 2))
     with pytest.raises(lt.LTError, match="doesn't declare its inputs"):
         from_tensorflow(keras.Sequential([keras.layers.Dense(2)]))
+
+
+def test_tflite_operator_without_a_translation(tf, tmp_path):
+    function = tf.function(tf.linalg.cholesky).get_concrete_function(tf.TensorSpec((4, 4)))
+    converter = tf.lite.TFLiteConverter.from_concrete_functions([function], tf.Module())
+    converter.allow_custom_ops = True
+    (tmp_path / "model.tflite").write_bytes(converter.convert())
+    with pytest.raises(lt.LTError, match=r"can't translate.*Cholesky"):
+        read_tflite(tmp_path / "model.tflite")
+
+
+def test_a_pinned_dilated_convolution_stays_on_the_host(keras):
+    layer, x = keras.layers.DepthwiseConv2D(3, dilation_rate=2), normal(2, 7, 7, 2)
+    model = keras.Sequential([keras.Input(x.shape[1:]), layer])
+    config = CONFIG.replace({"sw_config.host_op_types": ["DepthwiseConv2dNative"]})
+    graph = lt.transform_graph(from_tensorflow(model), config, x)
+    assert "host_op_types" in on_host(graph)["DepthwiseConv2dNative"]
+    (result,) = lt.run_functional_simulation(graph, x, config).values()
+    np.testing.assert_allclose(result, model(x), atol=0.02)
 
 
 def products_on_device(graph):

@@ -120,7 +120,7 @@ class _Flattener:
             name=name, op=op_type, attr=attributes
         )
 
-# %% ../../nbs/frontends/30_tf_freeze.ipynb #b7a6a62b
+# %% ../../nbs/frontends/30_tf_freeze.ipynb #78e7d79d
 _STATELESS = "Export the model without look-up tables, and without variables that it changes."
 
 
@@ -176,5 +176,11 @@ def freeze(function: Any, input_names: Sequence[str], output_names: Sequence[str
     edges = {name: Edge(name, dtype) for name, dtype in flat.dtypes.items()}
     edges |= {edge.name: Edge(edge.name, edge.dtype) for edge in outputs}
     origins = tuple((node.name, node.op_type) for node in nodes)
-    meta = Meta("tensorflow", shell.SerializeToString(deterministic=True), origins)
+    clashes = tuple(
+        f"The model has two tensors named {wish!r}, so the second is {edge.name!r} here."
+        for wish, edge in zip((*input_names, *output_names), (*inputs, *outputs), strict=True)
+        if wish != edge.name
+    )
+    source = shell.SerializeToString(deterministic=True)
+    meta = Meta("tensorflow", source, origins, warnings=clashes)
     return LightGraph(nodes, _with_batch_axes(inputs), tuple(outputs), flat.constants, edges, meta)

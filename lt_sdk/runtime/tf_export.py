@@ -126,7 +126,7 @@ def _in_batches(
         for edge in graph.outputs
     }
 
-# %% ../../nbs/runtime/30_tf_export.ipynb #bbbe444e
+# %% ../../nbs/runtime/30_tf_export.ipynb #6b5d674d
 def _parameter(name: str, taken: Names) -> inspect.Parameter:
     name = re.sub(r"\W", "_", name, flags=re.ASCII)
     name = name if name[:1].isalpha() and not keyword.iskeyword(name) else f"input_{name}"
@@ -157,4 +157,6 @@ def to_tensorflow(graph: LightGraph, config: LightConfig) -> Any:
 
     vars(model)["__signature__"] = signature
     specs = list(map(spec, graph.inputs, signature.parameters))
-    return tf.function(model, input_signature=specs, autograph=False)
+    function = tf.function(model, input_signature=specs, autograph=False)
+    function.get_concrete_function()
+    return function
