@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['tensorflow', 'tf_dtype', 'is_numeric', 'edge_of', 'functions_of', 'freeze']
 
-# %% ../../nbs/frontends/30_tf_freeze.ipynb #c7a5a686
+# %% ../../nbs/frontends/30_tf_freeze.ipynb #593fb432
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from ..errors import ModelError, require
-from .onnx_import import MAX_NESTING, _with_batch_axes
+from .onnx_import import MAX_NESTING, with_batch_axes
 from ..ir.graph import LightGraph, Meta
 from ..ir.nodes import Names, Node
 from ..proto.tensors import Array, Edge
@@ -120,7 +120,7 @@ class _Flattener:
             name=name, op=op_type, attr=attributes
         )
 
-# %% ../../nbs/frontends/30_tf_freeze.ipynb #78e7d79d
+# %% ../../nbs/frontends/30_tf_freeze.ipynb #214fe104
 _STATELESS = "Export the model without look-up tables, and without variables that it changes."
 
 
@@ -183,4 +183,4 @@ def freeze(function: Any, input_names: Sequence[str], output_names: Sequence[str
     )
     source = shell.SerializeToString(deterministic=True)
     meta = Meta("tensorflow", source, origins, warnings=clashes)
-    return LightGraph(nodes, _with_batch_axes(inputs), tuple(outputs), flat.constants, edges, meta)
+    return LightGraph(nodes, with_batch_axes(inputs), tuple(outputs), flat.constants, edges, meta)
