@@ -24,7 +24,7 @@ website:
       - {section: The chip, contents: hardware/*}
       - {section: Graphs, contents: ir/*}
       - {section: Operators, contents: ops/*}
-      - {section: ONNX, contents: frontends/*}
+      - {section: Frameworks, contents: frontends/*}
       - {section: Transforms, contents: transforms/*}
       - {section: Calibration, contents: calibration/*}
       - {section: Instructions, contents: isa/*}

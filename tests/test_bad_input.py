@@ -232,7 +232,7 @@ def test_a_failed_export_leaves_the_old_file(graph, tmp_path, monkeypatch):
 
 def test_arguments_of_the_wrong_kind(graph, example):
     for attempt in (
-        lambda: lt.export_graph(graph, None),
+        lambda: lt.export_graph(graph, 3),
         lambda: lt.load_config(3),
         lambda: lt.import_graph("~no_such_user/net.onnx"),
         lambda: lt.import_graph(b"bytes"),

@@ -63,6 +63,7 @@ import sys, jax
 before = dict(jax.config.values)
 import lt_sdk
 assert all(jax.config.values[name] == value for name, value in before.items())
-assert not {"huggingface_hub", "safetensors", "matplotlib", "optax", "torch"} & set(sys.modules)
+extras = {"huggingface_hub", "safetensors", "matplotlib", "optax", "torch", "tensorflow"}
+assert not extras & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['CALIBRATION_SAMPLES', 'evaluate']
 
-# %% ../../nbs/analysis/02_evaluate.ipynb #134e4fff
+# %% ../../nbs/analysis/02_evaluate.ipynb #f86ce58e
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,7 +21,7 @@ from ..funcsim.engines import ENGINES
 from ..hardware.config import LightConfig, choose
 from ..hardware.limits import settings
 from ..ir.graph import LightGraph
-from ..pipeline.graphs import Model, config_for, import_graph
+from ..pipeline.graphs import Model, config_for, import_graph, packages_of
 from lt_sdk.pipeline.simulate import (
     run_functional_simulation,
     run_in_float,
@@ -30,7 +31,7 @@ from ..pipeline.transform import RANDOM_BATCHES, transform_graph
 from ..proto.tensors import Array
 from ..runtime.batching import fix_batch
 
-# %% ../../nbs/analysis/02_evaluate.ipynb #e63e049f
+# %% ../../nbs/analysis/02_evaluate.ipynb #04cb5f01
 CALIBRATION_SAMPLES = 64
 
 
@@ -42,6 +43,19 @@ def _samples(graph: LightGraph, arrays: Mapping[str, Array]) -> int:
             if edge.batch_axis == 0 and arrays[edge.name].ndim
         ),
         1,
+    )
+
+
+def _examples(model: Model, data: Any) -> Any:
+    "Two samples to trace a PyTorch module with. No other kind of model needs any."
+    if (
+        data is None
+        or "torch" not in packages_of(model)
+        or not callable(getattr(model, "forward", None))
+    ):
+        return None
+    return (
+        {name: array[:2] for name, array in data.items()} if isinstance(data, Mapping) else data[:2]
     )
 
 
@@ -87,7 +101,7 @@ def _caveats(graph: LightGraph, config: LightConfig) -> Iterator[str]:
 def _share(a: Array | None, b: Array | None) -> float | None:
     return None if a is None or b is None else float(np.mean(a == b))
 
-# %% ../../nbs/analysis/02_evaluate.ipynb #48922af0
+# %% ../../nbs/analysis/02_evaluate.ipynb #1703da2d
 def evaluate(
     model: Model,
     inputs: Inputs | None = None,
@@ -97,7 +111,8 @@ def evaluate(
     engine: str = "jax",
 ) -> Report:
     "A model's accuracy, clocks and energy on the chip of `config`. It may be transformed already."
-    imported, notes = import_graph(model, config), []
+    examples = _examples(model, inputs if calibration_data is None else calibration_data)
+    imported, notes = import_graph(model, config, example_inputs=examples), []
     config, engine = config_for(imported, config), choose(engine, ENGINES, "engine")
     if calibration_data is not None:
         calibration_data = named_arrays(

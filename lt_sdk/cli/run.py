@@ -24,14 +24,15 @@ from ..storage.files import as_path, write_files
 from ..visuals.trace import chrome_trace
 from ..zoo.embedded import fashion_mnist
 
-# %% ../../nbs/cli/00_run.ipynb #2118a5b9
+# %% ../../nbs/cli/00_run.ipynb #81ed5448
 def add_arguments(parser: ArgumentParser) -> None:
     "Declare the arguments of `lt-sdk run`."
     parser.add_argument(
         "model",
         nargs="?",
         metavar="MODEL",
-        help="an .onnx or .lgf file (default: the embedded Fashion-MNIST example)",
+        help="an .onnx, .lgf, .pt2, .keras, .h5 or .tflite file, or a SavedModel folder "
+        "(default: the embedded Fashion-MNIST example)",
     )
     parser.add_argument(
         "--inputs",

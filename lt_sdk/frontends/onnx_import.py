@@ -19,10 +19,12 @@ from ..ir.nodes import Names, Node
 from ..proto.tensors import Array, Edge
 from ..storage.files import MAX_FILE_BYTES, PathLike, as_path, read_bytes
 
-# %% ../../nbs/frontends/10_onnx_import.ipynb #93dcabe2
+# %% ../../nbs/frontends/10_onnx_import.ipynb #acf3fc79
 def read_onnx(path: PathLike) -> onnx.ModelProto:
     "Read an ONNX file, with its external data."
-    advice = "Export or copy it again; import_graph takes .onnx and .lgf files."
+    advice = (
+        "Export or copy it again; a file is read as ONNX unless its ending names another format."
+    )
     try:
         model = onnx.ModelProto.FromString(read_bytes(path, "model"))
     except DecodeError as error:
