@@ -39,9 +39,36 @@ def test_pytorch(tmp_path):
     exported, simulated = check_the_road(sources, module(x).detach().numpy(), tmp_path)
 
     np.testing.assert_array_equal(exported(x).numpy(), simulated)
-    assert lt.evaluate(module, x).relative_error["output"] < 0.03
+    assert lt.evaluate(module, x.clone().requires_grad_()).relative_error["output"] < 0.03
     with pytest.raises(lt.LTError, match="example"):
         lt.import_graph(module)
+
+
+def test_a_branch_on_large_batches_gets_a_warning():
+    import torch
+
+    class Branching(torch.nn.Module):
+        def forward(self, x):
+            return x * 2 if x.shape[0] >= 16 else x * 3
+
+    with pytest.warns(lt.LTWarning, match="at most 15"):
+        lt.import_graph(Branching(), example_inputs=torch.ones(2, 3))
+
+
+def test_dynamic_range_tflite_takes_any_number_of_samples(tmp_path):
+    import keras
+    import tensorflow as tf
+
+    keras.utils.set_random_seed(0)
+    model, x = (
+        keras.Sequential([keras.Input((192,)), keras.layers.Dense(16)]),
+        IMAGES.reshape(6, -1),
+    )
+    converter = tf.lite.TFLiteConverter.from_keras_model(model)
+    converter.optimizations = [tf.lite.Optimize.DEFAULT]
+    (tmp_path / "net.tflite").write_bytes(converter.convert())
+    (found,) = lt.evaluate(tmp_path / "net.tflite", x[:4], calibration_data=x).outputs.values()
+    assert_close({"y": found}, {"y": model(x[:4]).numpy()}, 0.03)
 
 
 def test_tensorflow(tmp_path):

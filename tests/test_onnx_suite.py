@@ -64,7 +64,7 @@ def verdict(model, inputs, expected):
     tolerance = 0.05 if on_device else 2e-3
     if matches(outputs, expected, tolerance):
         return "right on the device" if on_device else "right on the host"
-    if any("changes the output" in text or "NaN" in text for text in graph.meta.warnings):
+    if any("changes the result" in text or "NaN" in text for text in graph.meta.warnings):
         return "beyond the device's precision, with a warning"
     if any(node.op_type == "Dropout" for node in graph.nodes):
         return "random, on the host"

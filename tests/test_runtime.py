@@ -9,7 +9,8 @@ import jax
 import numpy as np
 import onnx
 import pytest
-from networks import Net, assert_close, assert_identical, onnx_runtime, transformed
+from networks import Net, assert_close, assert_identical, on_both_engines, onnx_runtime, transformed
+from random_networks import random_network
 
 import lt_sdk as lt
 import lt_sdk.runtime.stages
@@ -271,3 +272,27 @@ def test_a_chain_of_5000_nodes():
     graph = transformed(net.model(x), data)
     assert_identical(lt.run_functional_simulation(graph, data, engine="reference"), {x: data["x"]})
     assert lt.run_performance_simulation(graph).total_clocks > 5000
+
+
+def test_a_program_of_several_segments_runs_as_one(monkeypatch):
+    monkeypatch.setattr("lt_sdk.funcsim.jitted.SEGMENT_VALUES", 2)
+    for seed in (3, 13):
+        model, net = random_network(seed, host_nodes=False)
+        on_both_engines(transformed(model, data := net.data(2)), data)
+
+
+def test_samples_that_interact_behind_an_argmax_are_noticed():
+    for seed in range(5):
+        net = Net(seed, x=("N", 8))
+        centred = net("Sub", "x", net("ReduceMean", "x", [0]))
+        model = net.model(net("ArgMax", net("MatMul", centred, net.weights(8, 2)), axis=1))
+        assert transformed(model, net.data(40)).meta.samples_interact
+
+
+def test_rounding_is_noticed_behind_an_argmax():
+    net = Net(x=("N", 4))
+    model = net.model(
+        net("ArgMax", net("MatMul", net("Sub", "x", 1013.0), net.weights(4, 3)), axis=1)
+    )
+    with pytest.warns(lt.LTWarning, match="bfloat16.*'sub0'"):
+        transformed(model, net.data(8)["x"] * 5 + 1013)

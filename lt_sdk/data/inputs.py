@@ -72,7 +72,7 @@ def _check_shape(array: Array, edge: Edge, label: str) -> None:
             f"{label} has shape {array.shape}, and the model expects ({sizes}){samples}."
         )
 
-# %% ../../nbs/data/00_inputs.ipynb #4ff4cf21
+# %% ../../nbs/data/00_inputs.ipynb #758d3054
 def _check_values(array: Array, label: str, finite: bool) -> None:
     if array.dtype.kind != "f" and array.dtype != BFLOAT16:
         return
@@ -86,14 +86,19 @@ def _check_values(array: Array, label: str, finite: bool) -> None:
         raise InputError(f"{label} holds {kind}, first in sample {sample}. Remove or replace it.")
 
 
+def _as_array(value: Any) -> Array:
+    "A PyTorch tensor may have a gradient, or lie on another device."
+    return np.asarray(value.detach().cpu() if hasattr(value, "detach") else value)
+
+
 def named_arrays(
     inputs: Inputs, edges: Sequence[Edge], what: str = "input data", finite: bool = False
 ) -> dict[str, Array]:
     "`inputs` as an array for each edge, checked for name, type, shape and NaN."
     try:
         given = _by_name(inputs, [edge.name for edge in edges], what)
-        arrays = {edge.name: np.asarray(given[edge.name]) for edge in edges}
-    except (ValueError, TypeError) as error:
+        arrays = {edge.name: _as_array(given[edge.name]) for edge in edges}
+    except (ValueError, TypeError, RuntimeError) as error:
         raise InputError(f"The {what} can't be read as arrays: {error}") from error
     for edge in edges:
         array, label = arrays[edge.name], f"In the {what}, {edge.name!r}"

@@ -16,8 +16,22 @@ from .tf_freeze import tensorflow
 from ..ir.graph import LightGraph
 from ..storage.files import PathLike, as_path, read_bytes
 
-# %% ../../nbs/frontends/39_tflite_import.ipynb #7698d6c5
+# %% ../../nbs/frontends/39_tflite_import.ipynb #1c92e677
 _OPSET = 17
+
+
+def _drop_dynamic_quantizers(graph: onnx.GraphProto) -> None:
+    "TFLite's kernels scale each sample by itself, where tf2onnx's would scale a whole batch."
+    sources = {
+        node.output[0]: node.input[0]
+        for node in graph.node
+        if node.op_type == "DynamicQuantizeLinear"
+    }
+    for node in graph.node:
+        if node.op_type == "DequantizeLinear" and node.input[0] in sources:
+            node.CopyFrom(
+                onnx.helper.make_node("Identity", [sources[node.input[0]]], node.output, node.name)
+            )
 
 
 def read_tflite(path: PathLike) -> LightGraph:
@@ -41,4 +55,5 @@ def read_tflite(path: PathLike) -> LightGraph:
             f"tf2onnx can't translate {', '.join(sorted(unknown))} in {path}. Import the "
             "SavedModel or Keras file that it was made from."
         )
+    _drop_dynamic_quantizers(model.graph)
     return from_onnx(model)

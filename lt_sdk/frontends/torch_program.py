@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['from_program']
 
-# %% ../../nbs/frontends/24_torch_program.ipynb #ed9cd403
+# %% ../../nbs/frontends/24_torch_program.ipynb #b48f8330
 import json
+import math
 import operator
 import warnings
 from collections.abc import Iterator
@@ -197,7 +198,7 @@ def _input_edges(values: dict[str, Any], ranges: dict[Any, Any]) -> tuple[Edge, 
         for name, shape in shapes.items()
     )
 
-# %% ../../nbs/frontends/24_torch_program.ipynb #2303dec7
+# %% ../../nbs/frontends/24_torch_program.ipynb #f3b2f554
 def _named_outputs(
     calls: dict[str, Call], sources: dict[str, str], names: Names
 ) -> dict[str, Call]:
@@ -287,6 +288,13 @@ def from_program(program: Any) -> LightGraph:
         warnings=tuple(_warnings(program, calls)),
     )
     edges = reader.edges | {edge.name: edge for edge in last}
-    return LightGraph(
-        nodes, _input_edges(values, program.range_constraints), last, constants, edges, meta
-    )
+    first = _input_edges(values, program.range_constraints)
+    graph = LightGraph(nodes, first, last, constants, edges, meta)
+    bounds = {str(symbol): float(span.upper) for symbol, span in program.range_constraints.items()}
+    limits = (bounds.get(str(edge.shape[0]), math.inf) for edge in first if edge.shape)
+    if (most := min(limits, default=math.inf)) < math.inf:
+        return graph.with_warning(
+            f"PyTorch traced this model for batches of at most {most:.0f}. Samples run as they "
+            "would in such a batch, even where the module treats a larger one differently."
+        )
+    return graph

@@ -5,10 +5,9 @@
 # %% auto #0
 __all__ = ['fix_batch']
 
-# %% ../../nbs/runtime/02_batching.ipynb #67e4fca6
+# %% ../../nbs/runtime/02_batching.ipynb #99bf54b7
 from contextlib import suppress
 from dataclasses import replace
-from itertools import product
 
 from ..data.batches import Batches
 from ..errors import ModelError
@@ -32,7 +31,7 @@ def _sized(graph: LightGraph, data: Tensors, size: int | None) -> tuple[Edge, ..
         edges.append(replace(edge, shape=shape, batch_axis=0 if has_samples else None))
     return tuple(edges)
 
-# %% ../../nbs/runtime/02_batching.ipynb #a4d1ac6c
+# %% ../../nbs/runtime/02_batching.ipynb #6e5274e0
 def _float_model(graph: LightGraph) -> Run:
     computed = [name for name in graph.output_names if name in graph.producers]
     host = framework_of(graph).runner(graph.nodes, computed, graph.constants)
@@ -54,14 +53,14 @@ def _probe(
         if fixed
         else [(1, symbolic_axes), (2, symbolic_axes), (1, fixed_axes)]
     )
-    for (size, find_axes), made_up in product(ways, (True, False)):
-        edges = _sized(graph, data, size)
-        with suppress(ModelError):
-            return size, find_axes(
-                run,
-                probes(data, edges, made_up),
-                [edge.name for edge in edges if edge.batch_axis == 0],
-            )
+    for size, find_axes in ways:
+        edges, verdicts = _sized(graph, data, size), []
+        batched = [edge.name for edge in edges if edge.batch_axis == 0]
+        for made_up in (True, False):
+            with suppress(ModelError):
+                verdicts.append(find_axes(run, probes(data, edges, made_up), batched))
+        if verdicts:
+            return size, next((each for each in verdicts if MIXED in each.values()), verdicts[0])
     run(Batches(data, _sized(graph, data, fixed))[0])
     return fixed, dict.fromkeys(graph.output_names, MIXED)
 

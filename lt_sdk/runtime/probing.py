@@ -5,37 +5,38 @@
 # %% auto #0
 __all__ = ['Tensors', 'Run', 'MIXED', 'probes', 'symbolic_axes', 'fixed_axes']
 
-# %% ../../nbs/runtime/01_probing.ipynb #8a132501
+# %% ../../nbs/runtime/01_probing.ipynb #1f7215b7
 from collections.abc import Callable, Mapping, Sequence
+from math import prod
 from typing import TypeAlias
 
 import numpy as np
 
 from ..proto.tensors import STACKED, Array, Edge
 
-# %% ../../nbs/runtime/01_probing.ipynb #e101d2d0
+# %% ../../nbs/runtime/01_probing.ipynb #915d6b61
 Tensors: TypeAlias = Mapping[str, Array]
 Run: TypeAlias = Callable[[Tensors], Tensors]
 MIXED = -2
 
 
 def probes(data: Tensors, edges: Sequence[Edge], made_up: bool) -> list[dict[str, Array]]:
-    "Three different batches with the shapes of `edges`: `made_up` from the data, or taken from it."
-    rng, batches = np.random.default_rng(0), [dict[str, Array]() for _ in range(3)]
+    "Batches with the shapes of `edges`: three `made_up` from the data, or up to 32 taken from it."
+    batched, rng = [edge for edge in edges if edge.batch_axis == 0], np.random.default_rng(0)
+    size = sum(prod(edge.sizes) for edge in batched)
+    count = 3 if made_up else max(3, min(32, len(data[batched[0].name]), 2**20 // size))
+    batches = [dict[str, Array]() for _ in range(count)]
     for edge in edges:
         values = data[edge.name]
         for index, batch in enumerate(batches):
             array = values
-            if edge.batch_axis == 0:
+            if edge in batched and made_up:
+                pool = values[:: len(values) // 16 + 1].ravel()
+                array = _shrunk(rng.choice(pool, edge.sizes), index, rng)
+            elif edge in batched:
                 array = values[
-                    (index * (len(values) // 3 or 1) + np.arange(edge.sizes[0])) % len(values)
+                    (index * len(values) // count + np.arange(edge.sizes[0])) % len(values)
                 ]
-                if made_up:
-                    array = _shrunk(
-                        rng.choice(values[:: len(values) // 16 + 1].ravel(), array.shape),
-                        index,
-                        rng,
-                    )
             batch[edge.name] = array.astype(edge.dtype or array.dtype)
     return batches
 
@@ -49,8 +50,8 @@ def _shrunk(array: Array, times: int, rng: np.random.Generator) -> Array:
 
 
 def _same(a: Array, b: Array) -> bool:
-    if a.shape != b.shape or a.dtype.kind != "f":
-        return np.array_equal(a, b)
+    if a.shape != b.shape or a.dtype.kind not in "fc":  # A last bit may tip the odd argmax.
+        return a.shape == b.shape and int(np.count_nonzero(a != b)) <= a.size // 1000
     scale = float(np.abs(b[np.isfinite(b)]).max(initial=0))
     return np.allclose(
         a, b, rtol=0, atol=scale * max(1e-3, 8 * np.finfo(a.dtype).eps), equal_nan=True

@@ -56,7 +56,7 @@ class _Quantized(_Stored):
             values.reshape(*matrix.shape[:-2], -1, matrix.shape[-1])[..., : matrix.shape[-2], :]
         )
 
-# %% ../../nbs/runtime/05_rounding.ipynb #307e7220
+# %% ../../nbs/runtime/05_rounding.ipynb #c04318bd
 CHECKED_BATCHES = 4
 
 
@@ -77,21 +77,31 @@ def _spoilt(
     }
 
 
+def _float_results(graph: LightGraph) -> list[str]:
+    "The float outputs; and for a class number or the like, the device's results behind it."
+    results, pending, seen = [], [edge.name for edge in graph.outputs], set()
+    while pending:
+        if (name := pending.pop(0)) not in seen and name in graph.producers:
+            seen.add(name)
+            is_result = name in graph.output_names and graph.edges[name].is_float
+            if is_result or graph.producers[name].supported:
+                results.append(name)
+            else:
+                pending += graph.producers[name].inputs
+    return results
+
+
 def warn_of_rounding(graph: LightGraph, batches: Batches, chip: HardwareSpecs) -> LightGraph:
     "Add a warning if storing or quantizing values is enough to spoil an output."
     inner = [node.outputs[0] for node in graph.nodes if node.supported]
-    outputs = [
-        name
-        for name in graph.producers
-        if name in graph.output_names and graph.edges[name].is_float
-    ]
+    outputs = _float_results(graph)
     some = [batches[index] for index in range(0, len(batches), -(-len(batches) // CHECKED_BATCHES))]
     for rounding in (_Stored(chip), _Quantized(chip)) if inner else ():
         with suppress(ModelError):  # The host's own error is raised when the graph is run.
             for name, error in _spoilt(graph, some, outputs, rounding).items():
                 first = next(iter(_spoilt(graph, some, inner, rounding)), inner[-1])
                 return graph.with_warning(
-                    f"{rounding.cause} changes the output {name!r} by {error:.0%}. It shows first "
+                    f"{rounding.cause} changes the result {name!r} by {error:.0%}. It shows first "
                     f"at node {graph.producers[first].layer!r}. Rescale the values there, or add "
                     "that node and those that make its input to sw_config.host_nodes."
                 )
