@@ -24,7 +24,7 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.tensors import Array
 from .stages import Exact, float_stages
 
-# %% ../../nbs/runtime/05_rounding.ipynb #a86d2091
+# %% ../../nbs/runtime/05_rounding.ipynb #ff135d0f
 class _Stored(Exact):
     cause, tolerance = "Rounding to the device's bfloat16", 0.1
 
@@ -33,6 +33,9 @@ class _Stored(Exact):
 
     def store(self, values: Array) -> Array:
         return from_host(values)
+
+    def culprit(self, so_far: Sequence[Node]) -> Node:
+        return so_far[-1]
 
 
 class _Quantized(_Stored):
@@ -45,6 +48,9 @@ class _Quantized(_Stored):
         x = on_grid(x, chosen.input_scale, chosen.zero_point, input_bits(node, self.chip))
         return [x, *(self._rounded(matrix, chosen) for matrix in weights)]
 
+    def culprit(self, so_far: Sequence[Node]) -> Node:
+        return next((node for node in reversed(so_far) if node.quantization), so_far[-1])
+
     def _rounded(self, matrix: Array, chosen: Quantization) -> Array:
         core = Core.of(self.chip)
         if chosen.weight_codes is None:
@@ -56,7 +62,7 @@ class _Quantized(_Stored):
             values.reshape(*matrix.shape[:-2], -1, matrix.shape[-1])[..., : matrix.shape[-2], :]
         )
 
-# %% ../../nbs/runtime/05_rounding.ipynb #c04318bd
+# %% ../../nbs/runtime/05_rounding.ipynb #cde4ac25
 CHECKED_BATCHES = 4
 
 
@@ -100,9 +106,12 @@ def warn_of_rounding(graph: LightGraph, batches: Batches, chip: HardwareSpecs) -
         with suppress(ModelError):  # The host's own error is raised when the graph is run.
             for name, error in _spoilt(graph, some, outputs, rounding).items():
                 first = next(iter(_spoilt(graph, some, inner, rounding)), inner[-1])
+                culprit = rounding.culprit(
+                    graph.nodes[: graph.nodes.index(graph.producers[first]) + 1]
+                )
                 return graph.with_warning(
                     f"{rounding.cause} changes the result {name!r} by {error:.0%}. It shows first "
-                    f"at node {graph.producers[first].layer!r}. Rescale the values there, or add "
+                    f"at node {culprit.layer!r}. Rescale the values there, or add "
                     "that node and those that make its input to sw_config.host_nodes."
                 )
     return graph
