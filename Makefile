@@ -42,7 +42,7 @@ bench: $(READY)  ## Speed and memory against ONNX Runtime; downloads ResNet-18
 
 $(READY): settings.ini setup.py pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable ".[zoo,lab,dev]"
+	$(BIN)/pip install --quiet --editable ".[zoo,pandas,dask,lab,dev]"
 	touch $@
 
 $(HEAVY): $(READY)

@@ -5,10 +5,12 @@
 # %% auto #0
 __all__ = ['choose', 'LightConfig', 'describe_chip', 'get_default_config', 'checked']
 
-# %% ../../nbs/hardware/02_config.ipynb #1a3e131d
+# %% ../../nbs/hardware/02_config.ipynb #2719db42
 import copy
 import difflib
+import json
 import numbers
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import reduce
@@ -17,7 +19,7 @@ from typing import Any
 from google.protobuf.descriptor import FieldDescriptor
 
 from ..errors import ConfigError
-from .limits import check_chip, check_ranges, settings
+from .limits import check_chip, check_ranges, is_map, settings
 from .presets import PRESETS, default_simulation, default_software
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.sim_params_pb2 import SimulationParams
@@ -35,7 +37,7 @@ def choose(name: object, known: Iterable[str], what: str) -> str:
     hint = f"Did you mean {near[0]!r}?" if near else f"Choose from: {', '.join(choices)}."
     raise ConfigError(f"{name!r} is not a known {what}. {hint}")
 
-# %% ../../nbs/hardware/02_config.ipynb #0ac191c7
+# %% ../../nbs/hardware/02_config.ipynb #b8393221
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -50,29 +52,56 @@ def _number(value: Any, whole: bool) -> float:
     return int(number) if whole else float(number)
 
 
-def _assign(message: Any, field: FieldDescriptor, value: Any, path: str) -> None:
-    expected = "a list of names" if field.is_repeated else "text"
-    try:
-        if field.is_repeated:
-            names = [name.strip() for name in value.split(",")] if isinstance(value, str) else value
-            getattr(message, field.name)[:] = [name for name in names if name != ""]
-            return
-        if field.enum_type:
-            if not isinstance(value, int):
-                value = choose(value, field.enum_type.values_by_name, f"value of {path}")
-        elif field.type == field.TYPE_BOOL:
-            expected = "true or false"
-            value = _TRUTH[str(value).strip().lower()]
-        elif field.type != field.TYPE_STRING:
-            whole = field.type != field.TYPE_DOUBLE
-            expected = "a whole number that is in range and not negative" if whole else "a number"
-            value = _number(value, whole)
-        setattr(message, field.name, value)
-    except (TypeError, ValueError, KeyError, OverflowError):
-        raise ConfigError(f"{path} must be {expected}, not {value!r}.") from None
+def _scalar(field: FieldDescriptor, value: Any, path: str) -> Any:
+    if field.enum_type and not isinstance(value, int):
+        return choose(value, field.enum_type.values_by_name, f"value of {path}")
+    if field.type == field.TYPE_BOOL:
+        return _TRUTH[str(value).strip().lower()]
+    if field.type == field.TYPE_STRING:
+        return os.fspath(value)
+    return _number(value, whole=field.type != field.TYPE_DOUBLE)
 
-# %% ../../nbs/hardware/02_config.ipynb #8058192f
-@dataclass(frozen=True, repr=False)
+
+def _fill_map(entries: Any, value: Any, path: str) -> None:
+    entries.clear()
+    for name, entry in (json.loads(value) if isinstance(value, str) else value).items():
+        if not hasattr(entries[name], "DESCRIPTOR"):
+            entries[name] = _number(entry, whole=False)
+            continue
+        fields = entries[name].DESCRIPTOR.fields_by_name
+        for key, item in entry.items():
+            known = choose(key, fields, f"setting of {path}[{name!r}]")
+            _assign(entries[name], fields[known], item, f"{path}[{name!r}].{known}")
+
+
+def _expected(field: FieldDescriptor) -> str:
+    if is_map(field):
+        return "a dictionary by name, such as {'conv1': {'SETTING': 4}} for layers"
+    kinds = {
+        field.TYPE_BOOL: "true or false",
+        field.TYPE_STRING: "text",
+        field.TYPE_DOUBLE: "a number",
+    }
+    kind = kinds.get(field.type, "a whole number that is in range and not negative")
+    return f"a list, each item {kind}" if field.is_repeated else kind
+
+
+def _assign(message: Any, field: FieldDescriptor, value: Any, path: str) -> None:
+    try:
+        if is_map(field):
+            _fill_map(getattr(message, field.name), value, path)
+        elif field.is_repeated:
+            items = [item.strip() for item in value.split(",")] if isinstance(value, str) else value
+            getattr(message, field.name)[:] = [
+                _scalar(field, item, path) for item in items if item != ""
+            ]
+        else:
+            setattr(message, field.name, _scalar(field, value, path))
+    except (TypeError, ValueError, KeyError, OverflowError, AttributeError, RecursionError):
+        raise ConfigError(f"{path} must be {_expected(field)}, not {value!r}.") from None
+
+# %% ../../nbs/hardware/02_config.ipynb #2bbe5367
+@dataclass(frozen=True, eq=False, repr=False)
 class LightConfig:
     "How to transform (`sw_config`), for which chip (`hw_specs`), and how to run (`sim_params`)."
 
@@ -99,6 +128,9 @@ class LightConfig:
             message: Any = reduce(getattr, parents, changed)
             _assign(message, message.DESCRIPTOR.fields_by_name[leaf], value, path)
         return checked(changed)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, LightConfig) and self.settings() == other.settings()
 
     def __repr__(self) -> str:
         return f"LightConfig({describe_chip(self.hw_specs)})"

@@ -30,14 +30,25 @@ def save_config(config: LightConfig, path: PathLike) -> None:
         section[leaf] = value
     write_file(path, (json.dumps(document, indent=2) + "\n").encode())
 
-# %% ../../nbs/hardware/03_config_file.ipynb #ece05dc8
+# %% ../../nbs/hardware/03_config_file.ipynb #8f5b8eb2
+_BY_NAME = {path for path, value in get_default_config().settings().items() if value == {}}
+
+
+def _as_given(value: Any) -> Any:
+    if not isinstance(value, tuple):
+        return value
+    if len(named := {name: _as_given(each) for name, each in value}) < len(value):
+        raise ValueError(f"a name is given twice among {[name for name, _ in value]}")
+    return named
+
+
 def _flatten(pairs: tuple[tuple[str, Any], ...], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in pairs:
         path = prefix + key.strip().lower()
-        if isinstance(value, tuple):
+        if isinstance(value, tuple) and path not in _BY_NAME:
             yield from _flatten(value, f"{path}.")
         else:
-            yield path, value
+            yield path, _as_given(value)
 
 
 def _read_settings(path: PathLike) -> dict[str, Any]:

@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['PRESETS', 'delta', 'bravo', 'vanguard', 'umem_rows', 'default_software', 'default_simulation']
 
-# %% ../../nbs/hardware/00_presets.ipynb #c4ada3e2
+# %% ../../nbs/hardware/00_presets.ipynb #168a46e6
 from collections.abc import Callable
 
-from ..proto.hw_spec_pb2 import Energy, HardwareSpecs, Timing
+from ..proto.hw_spec_pb2 import Energy, HardwareSpecs, Optics, Timing
 from ..proto.sim_params_pb2 import SimulationParams
 from ..proto.sw_config_pb2 import SoftwareConfig
 
-# %% ../../nbs/hardware/00_presets.ipynb #e5ab372b
+# %% ../../nbs/hardware/00_presets.ipynb #884c706e
 def delta() -> HardwareSpecs:
     "A digital 128 x 384 array."
     return HardwareSpecs(
@@ -63,6 +63,14 @@ def delta() -> HardwareSpecs:
             laser_power_uw=100,
             laser_reference_power_uw=100,
         ),
+        optics=Optics(
+            responsivity_a_per_w=1,
+            largest_weight=2**-0.5,
+            bandwidth_ghz=0.5,
+            tia_supply_v=2,
+            tia_bias_v=1,
+            tia_gains=[1, 0.5, 0.2],
+        ),
     )
 
 # %% ../../nbs/hardware/00_presets.ipynb #a9a96a99
@@ -105,7 +113,7 @@ def umem_rows(chip: HardwareSpecs) -> int:
     "The rows of on-chip memory, over all banks."
     return chip.umem_num_banks * chip.umem_rows_per_bank
 
-# %% ../../nbs/hardware/00_presets.ipynb #dca7edde
+# %% ../../nbs/hardware/00_presets.ipynb #0eeb2cec
 def default_software() -> SoftwareConfig:
     "The passes and calibration that every preset starts with."
     return SoftwareConfig(
@@ -130,5 +138,5 @@ def default_software() -> SoftwareConfig:
 
 
 def default_simulation() -> SimulationParams:
-    "One batch at a time, on every core."
+    "One batch at a time, on every core, without noise."
     return SimulationParams(compiled_batch_size=1)

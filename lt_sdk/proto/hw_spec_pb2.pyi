@@ -1,13 +1,14 @@
+from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from collections.abc import Mapping as _Mapping
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class HardwareSpecs(_message.Message):
-    __slots__ = ("core", "dimension", "column_groups", "input_precision", "weight_precision", "output_precision", "dac_precision", "wavelengths", "pool_precision", "umem_num_banks", "umem_rows_per_bank", "tmem_rows", "accumulator_rows", "max_row_packing", "weight_scale_rows", "num_alus", "umem_read_ports", "umem_write_ports", "ldw_read_ports", "max_fused_operations", "clock_ghz", "timing", "energy")
+    __slots__ = ("core", "dimension", "column_groups", "input_precision", "weight_precision", "output_precision", "dac_precision", "wavelengths", "pool_precision", "modulator_precision", "umem_num_banks", "umem_rows_per_bank", "tmem_rows", "accumulator_rows", "max_row_packing", "weight_scale_rows", "num_alus", "umem_read_ports", "umem_write_ports", "ldw_read_ports", "max_fused_operations", "clock_ghz", "timing", "energy", "optics")
     class Core(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         DIGITAL: _ClassVar[HardwareSpecs.Core]
@@ -23,6 +24,7 @@ class HardwareSpecs(_message.Message):
     DAC_PRECISION_FIELD_NUMBER: _ClassVar[int]
     WAVELENGTHS_FIELD_NUMBER: _ClassVar[int]
     POOL_PRECISION_FIELD_NUMBER: _ClassVar[int]
+    MODULATOR_PRECISION_FIELD_NUMBER: _ClassVar[int]
     UMEM_NUM_BANKS_FIELD_NUMBER: _ClassVar[int]
     UMEM_ROWS_PER_BANK_FIELD_NUMBER: _ClassVar[int]
     TMEM_ROWS_FIELD_NUMBER: _ClassVar[int]
@@ -37,6 +39,7 @@ class HardwareSpecs(_message.Message):
     CLOCK_GHZ_FIELD_NUMBER: _ClassVar[int]
     TIMING_FIELD_NUMBER: _ClassVar[int]
     ENERGY_FIELD_NUMBER: _ClassVar[int]
+    OPTICS_FIELD_NUMBER: _ClassVar[int]
     core: HardwareSpecs.Core
     dimension: int
     column_groups: int
@@ -46,6 +49,7 @@ class HardwareSpecs(_message.Message):
     dac_precision: int
     wavelengths: int
     pool_precision: int
+    modulator_precision: int
     umem_num_banks: int
     umem_rows_per_bank: int
     tmem_rows: int
@@ -60,7 +64,8 @@ class HardwareSpecs(_message.Message):
     clock_ghz: float
     timing: Timing
     energy: Energy
-    def __init__(self, core: _Optional[_Union[HardwareSpecs.Core, str]] = ..., dimension: _Optional[int] = ..., column_groups: _Optional[int] = ..., input_precision: _Optional[int] = ..., weight_precision: _Optional[int] = ..., output_precision: _Optional[int] = ..., dac_precision: _Optional[int] = ..., wavelengths: _Optional[int] = ..., pool_precision: _Optional[int] = ..., umem_num_banks: _Optional[int] = ..., umem_rows_per_bank: _Optional[int] = ..., tmem_rows: _Optional[int] = ..., accumulator_rows: _Optional[int] = ..., max_row_packing: _Optional[int] = ..., weight_scale_rows: _Optional[int] = ..., num_alus: _Optional[int] = ..., umem_read_ports: _Optional[int] = ..., umem_write_ports: _Optional[int] = ..., ldw_read_ports: _Optional[int] = ..., max_fused_operations: _Optional[int] = ..., clock_ghz: _Optional[float] = ..., timing: _Optional[_Union[Timing, _Mapping]] = ..., energy: _Optional[_Union[Energy, _Mapping]] = ...) -> None: ...
+    optics: Optics
+    def __init__(self, core: _Optional[_Union[HardwareSpecs.Core, str]] = ..., dimension: _Optional[int] = ..., column_groups: _Optional[int] = ..., input_precision: _Optional[int] = ..., weight_precision: _Optional[int] = ..., output_precision: _Optional[int] = ..., dac_precision: _Optional[int] = ..., wavelengths: _Optional[int] = ..., pool_precision: _Optional[int] = ..., modulator_precision: _Optional[int] = ..., umem_num_banks: _Optional[int] = ..., umem_rows_per_bank: _Optional[int] = ..., tmem_rows: _Optional[int] = ..., accumulator_rows: _Optional[int] = ..., max_row_packing: _Optional[int] = ..., weight_scale_rows: _Optional[int] = ..., num_alus: _Optional[int] = ..., umem_read_ports: _Optional[int] = ..., umem_write_ports: _Optional[int] = ..., ldw_read_ports: _Optional[int] = ..., max_fused_operations: _Optional[int] = ..., clock_ghz: _Optional[float] = ..., timing: _Optional[_Union[Timing, _Mapping]] = ..., energy: _Optional[_Union[Energy, _Mapping]] = ..., optics: _Optional[_Union[Optics, _Mapping]] = ...) -> None: ...
 
 class Timing(_message.Message):
     __slots__ = ("array_latency_clocks", "convolution_setup_clocks", "convolution_lines", "apply_weights_clocks", "weight_change_ns", "weight_change_gap_ns", "link_latency_clocks", "link_rows_per_clock", "issue_clocks", "issue_window")
@@ -117,3 +122,19 @@ class Energy(_message.Message):
     laser_power_uw: float
     laser_reference_power_uw: float
     def __init__(self, array_input_pj_per_bit: _Optional[float] = ..., array_output_pj_per_bit: _Optional[float] = ..., dac_pj_per_bit: _Optional[float] = ..., adc_pj_per_bit: _Optional[float] = ..., sram_pj_per_bit: _Optional[float] = ..., alu_pj_per_bit: _Optional[float] = ..., dram_pj_per_bit: _Optional[float] = ..., interconnect_pj_per_bit: _Optional[float] = ..., static_watts: _Optional[float] = ..., laser_watts_per_column: _Optional[float] = ..., dac_reference_bits: _Optional[int] = ..., adc_reference_bits: _Optional[int] = ..., laser_power_uw: _Optional[float] = ..., laser_reference_power_uw: _Optional[float] = ...) -> None: ...
+
+class Optics(_message.Message):
+    __slots__ = ("responsivity_a_per_w", "largest_weight", "bandwidth_ghz", "tia_supply_v", "tia_bias_v", "tia_gains")
+    RESPONSIVITY_A_PER_W_FIELD_NUMBER: _ClassVar[int]
+    LARGEST_WEIGHT_FIELD_NUMBER: _ClassVar[int]
+    BANDWIDTH_GHZ_FIELD_NUMBER: _ClassVar[int]
+    TIA_SUPPLY_V_FIELD_NUMBER: _ClassVar[int]
+    TIA_BIAS_V_FIELD_NUMBER: _ClassVar[int]
+    TIA_GAINS_FIELD_NUMBER: _ClassVar[int]
+    responsivity_a_per_w: float
+    largest_weight: float
+    bandwidth_ghz: float
+    tia_supply_v: float
+    tia_bias_v: float
+    tia_gains: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, responsivity_a_per_w: _Optional[float] = ..., largest_weight: _Optional[float] = ..., bandwidth_ghz: _Optional[float] = ..., tia_supply_v: _Optional[float] = ..., tia_bias_v: _Optional[float] = ..., tia_gains: _Optional[_Iterable[float]] = ...) -> None: ...

@@ -24,13 +24,23 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dlt_sdk/proto/sim_params.proto\x12\x06lt_sdk\"Z\n\x10SimulationParams\x12\x0c\n\x04seed\x18\x01 \x01(\x04\x12\x1b\n\x13\x63ompiled_batch_size\x18\x02 \x01(\r\x12\x1b\n\x13num_runtime_threads\x18\x03 \x01(\rb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dlt_sdk/proto/sim_params.proto\x12\x06lt_sdk\"\xab\x02\n\x10SimulationParams\x12\x0c\n\x04seed\x18\x01 \x01(\x04\x12\x1b\n\x13\x63ompiled_batch_size\x18\x02 \x01(\r\x12\x1b\n\x13num_runtime_threads\x18\x03 \x01(\r\x12+\n\ranalog_params\x18\x04 \x01(\x0b\x32\x14.lt_sdk.AnalogParams\x12\x34\n\x06layers\x18\x05 \x03(\x0b\x32$.lt_sdk.SimulationParams.LayersEntry\x12\x11\n\tchip_seed\x18\x06 \x01(\x04\x12\x14\n\x0c\x66irst_sample\x18\x07 \x01(\x04\x1a\x43\n\x0bLayersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.lt_sdk.AnalogParams:\x02\x38\x01\"\xec\x08\n\x0c\x41nalogParams\x12 \n\x13\x65xtinction_ratio_db\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12 \n\x13modulator_swing_rad\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\x16\n\x0einput_transfer\x18\x03 \x03(\x01\x12\x18\n\x0binput_noise\x18\x04 \x01(\x01H\x02\x88\x01\x01\x12\x1d\n\x10laser_rin_per_hz\x18\x05 \x01(\x01H\x03\x88\x01\x01\x12\x17\n\x0fweight_transfer\x18\x06 \x03(\x01\x12\x19\n\x0cweight_noise\x18\x07 \x01(\x01H\x04\x88\x01\x01\x12\"\n\x15\x66\x61\x62rication_variation\x18\x08 \x01(\x01H\x05\x88\x01\x01\x12\x1e\n\x11thermal_crosstalk\x18\t \x01(\x01H\x06\x88\x01\x01\x12 \n\x13\x64rift_per_sqrt_hour\x18\n \x01(\x01H\x07\x88\x01\x01\x12$\n\x17hours_since_calibration\x18\x0b \x01(\x01H\x08\x88\x01\x01\x12!\n\x14wavelength_crosstalk\x18\x0c \x01(\x01H\t\x88\x01\x01\x12\x17\n\nshot_noise\x18\r \x01(\x08H\n\x88\x01\x01\x12%\n\x18tia_noise_pa_per_sqrt_hz\x18\x0e \x01(\x01H\x0b\x88\x01\x01\x12\x1b\n\x0e\x61\x64\x63_gain_error\x18\x0f \x01(\x01H\x0c\x88\x01\x01\x12\x1b\n\x0e\x61\x64\x63_offset_lsb\x18\x10 \x01(\x01H\r\x88\x01\x01\x12\'\n\x1a\x61\x64\x63_alternating_offset_lsb\x18\x11 \x01(\x01H\x0e\x88\x01\x01\x12\x1a\n\radc_noise_lsb\x18\x12 \x01(\x01H\x0f\x88\x01\x01\x12\x1b\n\x0e\x61\x64\x63_noise_tail\x18\x13 \x01(\x01H\x10\x88\x01\x01\x12\x1b\n\x0e\x62it_error_rate\x18\x14 \x01(\x01H\x11\x88\x01\x01\x12\x30\n\x06\x63ustom\x18\x15 \x03(\x0b\x32 .lt_sdk.AnalogParams.CustomEntry\x1a-\n\x0b\x43ustomEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x16\n\x14_extinction_ratio_dbB\x16\n\x14_modulator_swing_radB\x0e\n\x0c_input_noiseB\x13\n\x11_laser_rin_per_hzB\x0f\n\r_weight_noiseB\x18\n\x16_fabrication_variationB\x14\n\x12_thermal_crosstalkB\x16\n\x14_drift_per_sqrt_hourB\x1a\n\x18_hours_since_calibrationB\x17\n\x15_wavelength_crosstalkB\r\n\x0b_shot_noiseB\x1b\n\x19_tia_noise_pa_per_sqrt_hzB\x11\n\x0f_adc_gain_errorB\x11\n\x0f_adc_offset_lsbB\x1d\n\x1b_adc_alternating_offset_lsbB\x10\n\x0e_adc_noise_lsbB\x11\n\x0f_adc_noise_tailB\x11\n\x0f_bit_error_rateb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'lt_sdk.proto.sim_params_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_SIMULATIONPARAMS']._serialized_start=41
-  _globals['_SIMULATIONPARAMS']._serialized_end=131
+  _globals['_SIMULATIONPARAMS_LAYERSENTRY']._loaded_options = None
+  _globals['_SIMULATIONPARAMS_LAYERSENTRY']._serialized_options = b'8\001'
+  _globals['_ANALOGPARAMS_CUSTOMENTRY']._loaded_options = None
+  _globals['_ANALOGPARAMS_CUSTOMENTRY']._serialized_options = b'8\001'
+  _globals['_SIMULATIONPARAMS']._serialized_start=42
+  _globals['_SIMULATIONPARAMS']._serialized_end=341
+  _globals['_SIMULATIONPARAMS_LAYERSENTRY']._serialized_start=274
+  _globals['_SIMULATIONPARAMS_LAYERSENTRY']._serialized_end=341
+  _globals['_ANALOGPARAMS']._serialized_start=344
+  _globals['_ANALOGPARAMS']._serialized_end=1476
+  _globals['_ANALOGPARAMS_CUSTOMENTRY']._serialized_start=1035
+  _globals['_ANALOGPARAMS_CUSTOMENTRY']._serialized_end=1080
 # @@protoc_insertion_point(module_scope)

@@ -16,7 +16,7 @@ class OPUBinary(_message.Message):
     def __init__(self, instr: _Optional[_Iterable[_Union[OPUInstruction, _Mapping]]] = ...) -> None: ...
 
 class Operand(_message.Message):
-    __slots__ = ("memory", "address", "shape")
+    __slots__ = ("memory", "address", "shape", "type", "precision")
     class Memory(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         UMEM: _ClassVar[Operand.Memory]
@@ -25,13 +25,35 @@ class Operand(_message.Message):
     UMEM: Operand.Memory
     HOSTMEM: Operand.Memory
     TMEM: Operand.Memory
+    class Type(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        BFLOAT16: _ClassVar[Operand.Type]
+        INT16: _ClassVar[Operand.Type]
+        INT32: _ClassVar[Operand.Type]
+    BFLOAT16: Operand.Type
+    INT16: Operand.Type
+    INT32: Operand.Type
     MEMORY_FIELD_NUMBER: _ClassVar[int]
     ADDRESS_FIELD_NUMBER: _ClassVar[int]
     SHAPE_FIELD_NUMBER: _ClassVar[int]
+    TYPE_FIELD_NUMBER: _ClassVar[int]
+    PRECISION_FIELD_NUMBER: _ClassVar[int]
     memory: Operand.Memory
     address: int
     shape: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, memory: _Optional[_Union[Operand.Memory, str]] = ..., address: _Optional[int] = ..., shape: _Optional[_Iterable[int]] = ...) -> None: ...
+    type: Operand.Type
+    precision: Precision
+    def __init__(self, memory: _Optional[_Union[Operand.Memory, str]] = ..., address: _Optional[int] = ..., shape: _Optional[_Iterable[int]] = ..., type: _Optional[_Union[Operand.Type, str]] = ..., precision: _Optional[_Union[Precision, _Mapping]] = ...) -> None: ...
+
+class Precision(_message.Message):
+    __slots__ = ("inputs", "weights", "outputs")
+    INPUTS_FIELD_NUMBER: _ClassVar[int]
+    WEIGHTS_FIELD_NUMBER: _ClassVar[int]
+    OUTPUTS_FIELD_NUMBER: _ClassVar[int]
+    inputs: int
+    weights: int
+    outputs: int
+    def __init__(self, inputs: _Optional[int] = ..., weights: _Optional[int] = ..., outputs: _Optional[int] = ...) -> None: ...
 
 class Span(_message.Message):
     __slots__ = ("start", "stop")
@@ -42,7 +64,7 @@ class Span(_message.Message):
     def __init__(self, start: _Optional[int] = ..., stop: _Optional[int] = ...) -> None: ...
 
 class OPUInstruction(_message.Message):
-    __slots__ = ("opcode", "sources", "destination", "positions", "columns", "channels", "depth", "accumulates", "stores", "window", "quantizer", "function", "integers", "reals", "steps", "dependencies", "layer")
+    __slots__ = ("opcode", "sources", "destination", "positions", "columns", "channels", "depth", "accumulates", "stores", "window", "quantizer", "function", "integers", "reals", "steps", "dependencies", "layer", "precision", "noise_key")
     class Opcode(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         NOOP: _ClassVar[OPUInstruction.Opcode]
@@ -61,6 +83,7 @@ class OPUInstruction(_message.Message):
         PAD: _ClassVar[OPUInstruction.Opcode]
         CONCAT: _ClassVar[OPUInstruction.Opcode]
         PHASIFY: _ClassVar[OPUInstruction.Opcode]
+        THRESHOLD: _ClassVar[OPUInstruction.Opcode]
     NOOP: OPUInstruction.Opcode
     MOVE: OPUInstruction.Opcode
     LDW: OPUInstruction.Opcode
@@ -77,6 +100,7 @@ class OPUInstruction(_message.Message):
     PAD: OPUInstruction.Opcode
     CONCAT: OPUInstruction.Opcode
     PHASIFY: OPUInstruction.Opcode
+    THRESHOLD: OPUInstruction.Opcode
     OPCODE_FIELD_NUMBER: _ClassVar[int]
     SOURCES_FIELD_NUMBER: _ClassVar[int]
     DESTINATION_FIELD_NUMBER: _ClassVar[int]
@@ -94,6 +118,8 @@ class OPUInstruction(_message.Message):
     STEPS_FIELD_NUMBER: _ClassVar[int]
     DEPENDENCIES_FIELD_NUMBER: _ClassVar[int]
     LAYER_FIELD_NUMBER: _ClassVar[int]
+    PRECISION_FIELD_NUMBER: _ClassVar[int]
+    NOISE_KEY_FIELD_NUMBER: _ClassVar[int]
     opcode: OPUInstruction.Opcode
     sources: _containers.RepeatedCompositeFieldContainer[Operand]
     destination: Operand
@@ -111,7 +137,9 @@ class OPUInstruction(_message.Message):
     steps: _containers.RepeatedCompositeFieldContainer[AluStep]
     dependencies: _containers.RepeatedCompositeFieldContainer[Dependency]
     layer: str
-    def __init__(self, opcode: _Optional[_Union[OPUInstruction.Opcode, str]] = ..., sources: _Optional[_Iterable[_Union[Operand, _Mapping]]] = ..., destination: _Optional[_Union[Operand, _Mapping]] = ..., positions: _Optional[_Union[Span, _Mapping]] = ..., columns: _Optional[_Union[Span, _Mapping]] = ..., channels: _Optional[_Union[Span, _Mapping]] = ..., depth: _Optional[_Union[Span, _Mapping]] = ..., accumulates: _Optional[bool] = ..., stores: _Optional[bool] = ..., window: _Optional[_Union[WindowShape, _Mapping]] = ..., quantizer: _Optional[_Union[InputQuantizer, _Mapping]] = ..., function: _Optional[str] = ..., integers: _Optional[_Iterable[int]] = ..., reals: _Optional[_Iterable[float]] = ..., steps: _Optional[_Iterable[_Union[AluStep, _Mapping]]] = ..., dependencies: _Optional[_Iterable[_Union[Dependency, _Mapping]]] = ..., layer: _Optional[str] = ...) -> None: ...
+    precision: Precision
+    noise_key: int
+    def __init__(self, opcode: _Optional[_Union[OPUInstruction.Opcode, str]] = ..., sources: _Optional[_Iterable[_Union[Operand, _Mapping]]] = ..., destination: _Optional[_Union[Operand, _Mapping]] = ..., positions: _Optional[_Union[Span, _Mapping]] = ..., columns: _Optional[_Union[Span, _Mapping]] = ..., channels: _Optional[_Union[Span, _Mapping]] = ..., depth: _Optional[_Union[Span, _Mapping]] = ..., accumulates: _Optional[bool] = ..., stores: _Optional[bool] = ..., window: _Optional[_Union[WindowShape, _Mapping]] = ..., quantizer: _Optional[_Union[InputQuantizer, _Mapping]] = ..., function: _Optional[str] = ..., integers: _Optional[_Iterable[int]] = ..., reals: _Optional[_Iterable[float]] = ..., steps: _Optional[_Iterable[_Union[AluStep, _Mapping]]] = ..., dependencies: _Optional[_Iterable[_Union[Dependency, _Mapping]]] = ..., layer: _Optional[str] = ..., precision: _Optional[_Union[Precision, _Mapping]] = ..., noise_key: _Optional[int] = ...) -> None: ...
 
 class WindowShape(_message.Message):
     __slots__ = ("kernel", "strides", "dilations", "before", "after", "overhang")
@@ -130,14 +158,16 @@ class WindowShape(_message.Message):
     def __init__(self, kernel: _Optional[_Iterable[int]] = ..., strides: _Optional[_Iterable[int]] = ..., dilations: _Optional[_Iterable[int]] = ..., before: _Optional[_Iterable[int]] = ..., after: _Optional[_Iterable[int]] = ..., overhang: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class InputQuantizer(_message.Message):
-    __slots__ = ("scale", "reciprocal", "zero_point")
+    __slots__ = ("scale", "reciprocal", "zero_point", "dynamic")
     SCALE_FIELD_NUMBER: _ClassVar[int]
     RECIPROCAL_FIELD_NUMBER: _ClassVar[int]
     ZERO_POINT_FIELD_NUMBER: _ClassVar[int]
+    DYNAMIC_FIELD_NUMBER: _ClassVar[int]
     scale: float
     reciprocal: float
     zero_point: int
-    def __init__(self, scale: _Optional[float] = ..., reciprocal: _Optional[float] = ..., zero_point: _Optional[int] = ...) -> None: ...
+    dynamic: bool
+    def __init__(self, scale: _Optional[float] = ..., reciprocal: _Optional[float] = ..., zero_point: _Optional[int] = ..., dynamic: _Optional[bool] = ...) -> None: ...
 
 class AluStep(_message.Message):
     __slots__ = ("function", "parameters", "operand")
