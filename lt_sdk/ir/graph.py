@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['in_running_order', 'Meta', 'LightGraph']
 
-# %% ../../nbs/ir/01_graph.ipynb #dae091ff
+# %% ../../nbs/ir/01_graph.ipynb #06b9e9e3
 import dataclasses
 import heapq
 from collections import defaultdict
@@ -15,6 +15,7 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import Any
 
+from ..data.table import Table
 from ..errors import ModelError
 from .nodes import Names, Node, Placement
 from ..proto.hw_spec_pb2 import HardwareSpecs
@@ -69,7 +70,7 @@ class Meta:
     warnings: tuple[str, ...] = ()
     samples_interact: bool = False
 
-# %% ../../nbs/ir/01_graph.ipynb #607df359
+# %% ../../nbs/ir/01_graph.ipynb #30596860
 @dataclass(frozen=True, eq=False, repr=False)
 class LightGraph:
     "An immutable network. `edges` says what is known of each tensor."
@@ -145,7 +146,7 @@ class LightGraph:
         "A source of names for new nodes and tensors."
         return Names([*self.edges, *(node.name for node in self.nodes)])
 
-    def placement(self) -> list[Placement]:
+    def placement(self) -> Table[Placement]:
         "A row for each imported node: its name, its type, whether it is off the host, and why."
         fates = {name: (True, "runs on the device") for node in self.nodes for name in node.origins}
         fates |= {
@@ -155,9 +156,9 @@ class LightGraph:
             for name in node.origins
         }
         gone = (True, "folded away: nothing is left to run")
-        return [
+        return Table(
             Placement(name, op_type, *fates.get(name, gone)) for name, op_type in self.meta.origins
-        ]
+        )
 
     def to_lgf(self) -> LGF:
         "The graph as an LGF message."
