@@ -12,17 +12,22 @@ ROOT = Path(__file__).resolve().parents[1]
 PROJECT_FILES = ("pyproject.toml", "settings.ini")
 
 
-def write_schemas(root: Path) -> None:
-    """Joins each notebook's `proto` blocks into a .proto file named after it, and runs protoc."""
-    schemas = []
-    for notebook in sorted((root / "nbs/proto").glob("*.ipynb")):
+def write_blocks(root: Path, room: str, language: str) -> list[str]:
+    """Joins each notebook's blocks of `language` into a file named after it, and lists those."""
+    written = []
+    for notebook in sorted((root / "nbs" / room).glob("*.ipynb")):
         cells = json.loads(notebook.read_text(encoding="utf-8"))["cells"]
         text = "\n".join("".join(cell["source"]) for cell in cells)
-        if blocks := re.findall(r"^```proto\n(.*?)^```", text, flags=re.M | re.S):
-            schema = f"lt_sdk/proto/{notebook.stem.split('_', 1)[1]}.proto"
-            header = f"// Generated from nbs/proto/{notebook.name}. Edit the notebook.\n"
-            (root / schema).write_text("\n".join([header, *blocks]), encoding="utf-8")
-            schemas.append(schema)
+        if blocks := re.findall(rf"^```{language}\n(.*?)^```", text, flags=re.M | re.S):
+            written.append(f"lt_sdk/{room}/{notebook.stem.split('_', 1)[1]}.{language}")
+            note = f"Generated from nbs/{room}/{notebook.name}. Edit the notebook."
+            header = f"/* {note} */\n" if language == "css" else f"// {note}\n"
+            (root / written[-1]).write_text("\n".join([header, *blocks]), encoding="utf-8")
+    return written
+
+
+def write_schemas(root: Path) -> None:
+    schemas = write_blocks(root, "proto", "proto")
     protoc = [sys.executable, "-m", "grpc_tools.protoc", "-I.", "--python_out=.", "--pyi_out=."]
     subprocess.run([*protoc, *schemas], cwd=root, check=True)
 
@@ -45,6 +50,8 @@ def export_afresh() -> dict[Path, bytes]:
         (root / "lt_sdk/proto").mkdir(parents=True)
         subprocess.run([Path(sys.executable).with_name("nbdev-export")], cwd=root, check=True)
         write_schemas(root)
+        for language in ("js", "css"):
+            write_blocks(root, "visuals", language)
         return read_library(root)
 
 
