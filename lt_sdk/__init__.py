@@ -5,15 +5,17 @@
 # %% auto #0
 __all__ = ['get_default_config', 'load_config', 'save_config', 'LightConfig', 'import_graph', 'transform_graph', 'export_graph',
            'LightGraph', 'compile_graph', 'encode', 'decode', 'disassemble', 'Program', 'run_functional_simulation',
-           'run_program', 'run_performance_simulation', 'save_trace', 'evaluate', 'Report', 'zoo', 'runtime', 'LGF',
-           'LNF', 'EdgeInfo', 'OPUBinary', 'InferenceInput', 'InferenceOutput', 'ExecutionStats', 'HardwareSpecs',
-           'SoftwareConfig', 'SimulationParams', 'tensor_to_proto', 'tensor_from_proto', 'LTError', 'FileError',
-           'ModelError', 'InputError', 'ConfigError', 'CompileError', 'ProgramError', 'LTWarning']
+           'run_program', 'run_performance_simulation', 'save_trace', 'evaluate', 'Report', 'sweep', 'Sweep', 'zoo',
+           'runtime', 'LGF', 'LNF', 'EdgeInfo', 'OPUBinary', 'InferenceInput', 'InferenceOutput', 'ExecutionStats',
+           'HardwareSpecs', 'SoftwareConfig', 'SimulationParams', 'tensor_to_proto', 'tensor_from_proto', 'LTError',
+           'FileError', 'ModelError', 'InputError', 'ConfigError', 'CompileError', 'ProgramError', 'LTWarning']
 
-# %% ../nbs/reference/05___init__.ipynb #b14392e2
+# %% ../nbs/reference/05___init__.ipynb #fb8b68ac
 from . import runtime, zoo
 from .analysis.evaluate import evaluate
+from .analysis.pareto import Sweep
 from .analysis.report import Report
+from .analysis.sweep import sweep
 from lt_sdk.errors import (
     CompileError,
     ConfigError,
@@ -68,6 +70,8 @@ _all_ = [
     "save_trace",
     "evaluate",
     "Report",
+    "sweep",
+    "Sweep",
     "zoo",
     "runtime",
     "LGF",
