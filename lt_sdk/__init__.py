@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['get_default_config', 'load_config', 'save_config', 'LightConfig', 'import_graph', 'transform_graph', 'export_graph',
            'LightGraph', 'compile_graph', 'encode', 'decode', 'disassemble', 'Program', 'run_functional_simulation',
-           'run_program', 'run_performance_simulation', 'save_trace', 'evaluate', 'Report', 'sweep', 'Sweep', 'zoo',
-           'runtime', 'LGF', 'LNF', 'EdgeInfo', 'OPUBinary', 'InferenceInput', 'InferenceOutput', 'ExecutionStats',
-           'HardwareSpecs', 'SoftwareConfig', 'SimulationParams', 'tensor_to_proto', 'tensor_from_proto', 'LTError',
-           'FileError', 'ModelError', 'InputError', 'ConfigError', 'CompileError', 'ProgramError', 'LTWarning']
+           'run_program', 'run_performance_simulation', 'layer_costs', 'save_trace', 'evaluate', 'Report', 'sweep',
+           'Sweep', 'zoo', 'runtime', 'LGF', 'LNF', 'EdgeInfo', 'OPUBinary', 'InferenceInput', 'InferenceOutput',
+           'ExecutionStats', 'HardwareSpecs', 'SoftwareConfig', 'SimulationParams', 'tensor_to_proto',
+           'tensor_from_proto', 'LTError', 'FileError', 'ModelError', 'InputError', 'ConfigError', 'CompileError',
+           'ProgramError', 'LTWarning']
 
-# %% ../nbs/reference/05___init__.ipynb #fb8b68ac
+# %% ../nbs/reference/05___init__.ipynb #08e95ba9
 from . import runtime, zoo
 from .analysis.evaluate import evaluate
 from .analysis.pareto import Sweep
@@ -32,6 +33,7 @@ from .ir.graph import LightGraph
 from .isa.disassembler import disassemble
 from .isa.encoding import decode, encode
 from .isa.program import Program
+from .perfsim.layers import layer_costs
 from .pipeline.graphs import export_graph, import_graph
 from lt_sdk.pipeline.simulate import (
     compile_graph,
@@ -67,6 +69,7 @@ _all_ = [
     "run_functional_simulation",
     "run_program",
     "run_performance_simulation",
+    "layer_costs",
     "save_trace",
     "evaluate",
     "Report",

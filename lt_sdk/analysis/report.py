@@ -5,18 +5,33 @@
 # %% auto #0
 __all__ = ['Report']
 
-# %% ../../nbs/analysis/01_report.ipynb #01b350de
+# %% ../../nbs/analysis/01_report.ipynb #90f68fff
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ..data.table import Table
 from ..hardware.config import LightConfig, describe_chip
 from ..ir.graph import LightGraph
+from ..perfsim.layers import layer_costs
 from ..proto.inference_pb2 import ExecutionStats
 from ..proto.tensors import Array
 
-# %% ../../nbs/analysis/01_report.ipynb #ee7c7616
+# %% ../../nbs/analysis/01_report.ipynb #0050e98d
+_COSTS = (
+    "inferences_per_second",
+    "tops",
+    "tops_per_watt",
+    "macs",
+    "array_clocks",
+    "array_utilization",
+    "mac_utilization",
+    "peak_umem_bytes",
+)
+_BREAKDOWNS = ("energy_by_component_pj", "wait_clocks", "traffic_bytes")
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Report:
     "A model's accuracy, clocks and energy on one chip."
@@ -46,6 +61,13 @@ class Report:
     def energy_pj(self) -> float:
         return self.stats.energy_pj
 
+    def all_warnings(self) -> list[str]:
+        return list(dict.fromkeys([*self.warnings, *self.stats.caveats]))
+
+    def layer_costs(self, detailed: bool = False) -> Table[dict[str, Any]]:
+        "A row for each layer, with its part of the clocks and the energy."
+        return layer_costs(self.stats, detailed)
+
     def to_dict(self) -> dict[str, Any]:
         "Everything but the tensors, as plain JSON values."
         names = (
@@ -64,9 +86,11 @@ class Report:
                 name: value if value is not None and math.isfinite(value) else None
                 for name, value in errors
             },
-            "energy_by_component_pj": dict(sorted(self.stats.energy_by_component_pj.items())),
+            **{name: getattr(self.stats, name) for name in _COSTS},
+            **{name: dict(sorted(getattr(self.stats, name).items())) for name in _BREAKDOWNS},
+            "layers": list(self.layer_costs(detailed=True)),
             "instructions": len(self.stats.instructions),
-            "warnings": list(self.warnings),
+            "warnings": self.all_warnings(),
             "placement": [dict(row) for row in self.graph.placement()],
             "config": self.config.settings(),
         }
@@ -74,12 +98,35 @@ class Report:
     def __repr__(self) -> str:
         return "\n".join(f"{label:12}{text}" for label, text in _lines(self))
 
-# %% ../../nbs/analysis/01_report.ipynb #c11f1b3f
+# %% ../../nbs/analysis/01_report.ipynb #c2efda8d
 def _scaled(value: float, units: str) -> str:
     "`value` in the largest of `units`, each a thousand times the last, that keeps it above 1."
     names = units.split()
     power = min(int(math.log10(max(value, 1)) // 3), len(names) - 1)
     return f"{value / 1000**power:,.1f} {names[power]}"
+
+
+def _largest(parts: Mapping[str, float], total: float, count: int = 3) -> str:
+    ranked = sorted(parts.items(), key=lambda part: (-part[1], part[0]))[:count]
+    return ", ".join(f"{name} {amount / total:.0%}" for name, amount in ranked if amount)
+
+
+def _costs(stats: ExecutionStats) -> Iterator[tuple[str, str]]:
+    yield "  spent on", _largest(stats.energy_by_component_pj, stats.energy_pj)
+    yield (
+        "Throughput",
+        f"{stats.inferences_per_second:,.0f} inferences a second, {stats.tops:.3g} TOPS, "
+        f"{stats.tops_per_watt:.3g} TOPS/W",
+    )
+    waits = _largest(stats.wait_clocks, stats.total_clocks)
+    yield "Array", f"busy {stats.array_utilization:.0%} of the interval; waits for {waits}"
+    used, size = (
+        _scaled(each, "B kB MB GB TB")
+        for each in (stats.peak_umem_bytes, stats.umem_rows * stats.row_bytes)
+    )
+    yield "Memory", f"at most {used} of {size} on the chip"
+    clocks = {repr(layer.name): layer.total_clocks for layer in stats.layers}
+    yield "Slowest", _largest(clocks, stats.total_clocks)
 
 
 def _lines(report: Report) -> Iterator[tuple[str, str]]:
@@ -119,4 +166,6 @@ def _lines(report: Report) -> Iterator[tuple[str, str]]:
             f"{clocks:,} clocks ({_scaled(clocks / stats.clock_ghz, 'ns us ms s')}) {meaning}",
         )
     yield "Energy", f"{_scaled(stats.energy_pj, 'pJ nJ uJ mJ J')} for each {run}"
-    yield from (("Warning", text) for text in report.warnings)
+    if stats.layers:
+        yield from _costs(stats)
+    yield from (("Warning", text) for text in report.all_warnings())

@@ -18,7 +18,7 @@ from .resources import Claim, Resources, claim
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/perfsim/02_scheduler.ipynb #94074819
+# %% ../../nbs/perfsim/02_scheduler.ipynb #c2456d95
 class Job(NamedTuple):
     "An instruction, as the scheduler sees it."
 
@@ -34,11 +34,13 @@ class Job(NamedTuple):
 
 
 class Slot(NamedTuple):
-    "When and where an instruction runs."
+    "When and where an instruction runs, and what let it go."
 
     start: int
     end: int
     unit: str
+    ready: int  # when the sequencer chose it
+    after: int  # the instruction that started or ended just then, or -1
 
 
 class _Sequencer:
@@ -48,6 +50,7 @@ class _Sequencer:
         self.alu_ends = [0] * chip.num_alus
         self.running: list[tuple[int, int]] = []
         self.slots: dict[int, Slot] = {}
+        self.latest = [-1]  # the instructions whose start or end brought the time to `now`
 
     def is_ready(self, pc: int) -> bool:
         job, slots = self.jobs[pc], self.slots
@@ -58,11 +61,10 @@ class _Sequencer:
         return all(map(le, job.claim.takes, self.free)) and all(settled)
 
     def advance(self, time: int) -> None:
-        self.now = time
+        self.now, self.latest = time, []
         while self.running and self.running[0][0] <= time:
-            self.free = tuple(
-                map(add, self.free, self.jobs[heapq.heappop(self.running)[1]].claim.gives)
-            )
+            self.latest.append(pc := heapq.heappop(self.running)[1])
+            self.free = tuple(map(add, self.free, self.jobs[pc].claim.gives))
 
     def start_of(self, job: Job) -> int:
         weights = [
@@ -84,10 +86,12 @@ class _Sequencer:
         if job.claim.takes.alus:
             alu = next(index for index, busy in enumerate(self.alu_ends) if busy <= self.now)
             self.alu_ends[alu], unit = end, f"alu{alu}" if unit == "alu" else unit
-        self.slots[pc] = Slot(start, end, unit)
+        after = max(self.latest, key=job.waits.__contains__)
+        self.slots[pc] = Slot(start, end, unit, self.now, after)
         self.free = tuple(map(sub, self.free, job.claim.takes))
         heapq.heappush(self.running, (end, pc))
         self.advance(start)
+        self.latest = [pc]
 
 
 def schedule(

@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['compile_graph', 'run_performance_simulation', 'run_in_float', 'run_functional_simulation', 'run_program']
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #90200515
+# %% ../../nbs/pipeline/02_simulate.ipynb #c128e0b5
 import copy
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import overload
 
@@ -24,12 +24,12 @@ from ..isa.program import Program, check_is_program, check_runs_on, verify
 from ..perfsim.simulate import simulate_performance
 from .graphs import config_for
 from ..proto.inference_pb2 import ExecutionStats, InferenceInput, InferenceOutput
-from ..proto.tensors import Array, tensor_to_proto
+from ..proto.tensors import Array, Edge, tensor_to_proto
 from ..runtime.batching import fix_batch
 from ..runtime.run import stream
 from ..runtime.stages import Stage, device_stages, float_stages, programs_of
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #6e7dec1c
+# %% ../../nbs/pipeline/02_simulate.ipynb #27d08d58
 def _programs(graph: LightGraph, config: LightConfig) -> list[Program]:
     if graph.hardware is None:
         raise ModelError(
@@ -51,17 +51,26 @@ def compile_graph(graph: LightGraph, config: LightConfig | None = None) -> list[
     return programs
 
 
+def _batch(inputs: Sequence[Edge]) -> int:
+    return next((edge.sizes[0] for edge in inputs if edge.batch_axis == 0), 1)
+
+
 def run_performance_simulation(
-    graph: LightGraph | Program, config: LightConfig | None = None
+    graph: LightGraph | Program, config: LightConfig | None = None, *, steady: bool = False
 ) -> ExecutionStats:
-    "The clocks and energy of one run of a transformed graph's programs, or of one program."
+    "The clocks and energy of one run of a graph's programs, or of one program."
     if isinstance(graph, Program):
         verify(graph)
-        return simulate_performance(
-            [graph], graph.hardware if config is None else checked(config).hw_specs
-        )
+        chip = graph.hardware if config is None else checked(config).hw_specs
+        samples = _batch(graph.inputs) * graph.manifest.batch_size
+        return simulate_performance([graph], chip, samples, steady)
     config = config_for(graph, config)
-    return simulate_performance(_programs(graph, config), config.hw_specs)
+    programs = _programs(graph, config)
+    samples = _batch(graph.inputs) * config.sim_params.compiled_batch_size
+    stats = simulate_performance(programs, config.hw_specs, samples, steady)
+    if not all(node.supported for node in graph.nodes):
+        stats.caveats.append("The clocks and energy leave out the nodes that run on the host.")
+    return stats
 
 # %% ../../nbs/pipeline/02_simulate.ipynb #16a6aa3d
 def _run(

@@ -20,7 +20,7 @@ class InferenceOutput(_message.Message):
     def __init__(self, results: _Optional[_Iterable[_Union[_common_pb2.NamedTensor, _Mapping]]] = ...) -> None: ...
 
 class InstructionStats(_message.Message):
-    __slots__ = ("pc", "start_clk", "duration_clks", "unit_name", "opcode", "layer", "subgraph")
+    __slots__ = ("pc", "start_clk", "duration_clks", "unit_name", "opcode", "layer", "subgraph", "dependencies")
     PC_FIELD_NUMBER: _ClassVar[int]
     START_CLK_FIELD_NUMBER: _ClassVar[int]
     DURATION_CLKS_FIELD_NUMBER: _ClassVar[int]
@@ -28,6 +28,7 @@ class InstructionStats(_message.Message):
     OPCODE_FIELD_NUMBER: _ClassVar[int]
     LAYER_FIELD_NUMBER: _ClassVar[int]
     SUBGRAPH_FIELD_NUMBER: _ClassVar[int]
+    DEPENDENCIES_FIELD_NUMBER: _ClassVar[int]
     pc: int
     start_clk: int
     duration_clks: int
@@ -35,10 +36,27 @@ class InstructionStats(_message.Message):
     opcode: str
     layer: str
     subgraph: int
-    def __init__(self, pc: _Optional[int] = ..., start_clk: _Optional[int] = ..., duration_clks: _Optional[int] = ..., unit_name: _Optional[str] = ..., opcode: _Optional[str] = ..., layer: _Optional[str] = ..., subgraph: _Optional[int] = ...) -> None: ...
+    dependencies: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, pc: _Optional[int] = ..., start_clk: _Optional[int] = ..., duration_clks: _Optional[int] = ..., unit_name: _Optional[str] = ..., opcode: _Optional[str] = ..., layer: _Optional[str] = ..., subgraph: _Optional[int] = ..., dependencies: _Optional[_Iterable[int]] = ...) -> None: ...
 
-class ExecutionStats(_message.Message):
-    __slots__ = ("instructions", "total_clocks", "latency_clocks", "energy_pj", "energy_by_component_pj", "clock_ghz")
+class BufferStats(_message.Message):
+    __slots__ = ("address", "rows", "start_clk", "end_clk", "layer", "subgraph")
+    ADDRESS_FIELD_NUMBER: _ClassVar[int]
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    START_CLK_FIELD_NUMBER: _ClassVar[int]
+    END_CLK_FIELD_NUMBER: _ClassVar[int]
+    LAYER_FIELD_NUMBER: _ClassVar[int]
+    SUBGRAPH_FIELD_NUMBER: _ClassVar[int]
+    address: int
+    rows: int
+    start_clk: int
+    end_clk: int
+    layer: str
+    subgraph: int
+    def __init__(self, address: _Optional[int] = ..., rows: _Optional[int] = ..., start_clk: _Optional[int] = ..., end_clk: _Optional[int] = ..., layer: _Optional[str] = ..., subgraph: _Optional[int] = ...) -> None: ...
+
+class LayerStats(_message.Message):
+    __slots__ = ("name", "total_clocks", "latency_clocks", "energy_pj", "energy_by_component_pj", "array_clocks", "wait_clocks", "macs", "traffic_bytes", "peak_umem_bytes", "array_utilization", "mac_utilization")
     class EnergyByComponentPjEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -46,16 +64,111 @@ class ExecutionStats(_message.Message):
         key: str
         value: float
         def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    class WaitClocksEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+    class TrafficBytesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    TOTAL_CLOCKS_FIELD_NUMBER: _ClassVar[int]
+    LATENCY_CLOCKS_FIELD_NUMBER: _ClassVar[int]
+    ENERGY_PJ_FIELD_NUMBER: _ClassVar[int]
+    ENERGY_BY_COMPONENT_PJ_FIELD_NUMBER: _ClassVar[int]
+    ARRAY_CLOCKS_FIELD_NUMBER: _ClassVar[int]
+    WAIT_CLOCKS_FIELD_NUMBER: _ClassVar[int]
+    MACS_FIELD_NUMBER: _ClassVar[int]
+    TRAFFIC_BYTES_FIELD_NUMBER: _ClassVar[int]
+    PEAK_UMEM_BYTES_FIELD_NUMBER: _ClassVar[int]
+    ARRAY_UTILIZATION_FIELD_NUMBER: _ClassVar[int]
+    MAC_UTILIZATION_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    total_clocks: int
+    latency_clocks: int
+    energy_pj: float
+    energy_by_component_pj: _containers.ScalarMap[str, float]
+    array_clocks: int
+    wait_clocks: _containers.ScalarMap[str, int]
+    macs: int
+    traffic_bytes: _containers.ScalarMap[str, int]
+    peak_umem_bytes: int
+    array_utilization: float
+    mac_utilization: float
+    def __init__(self, name: _Optional[str] = ..., total_clocks: _Optional[int] = ..., latency_clocks: _Optional[int] = ..., energy_pj: _Optional[float] = ..., energy_by_component_pj: _Optional[_Mapping[str, float]] = ..., array_clocks: _Optional[int] = ..., wait_clocks: _Optional[_Mapping[str, int]] = ..., macs: _Optional[int] = ..., traffic_bytes: _Optional[_Mapping[str, int]] = ..., peak_umem_bytes: _Optional[int] = ..., array_utilization: _Optional[float] = ..., mac_utilization: _Optional[float] = ...) -> None: ...
+
+class ExecutionStats(_message.Message):
+    __slots__ = ("instructions", "total_clocks", "latency_clocks", "energy_pj", "energy_by_component_pj", "clock_ghz", "array_clocks", "wait_clocks", "macs", "traffic_bytes", "peak_umem_bytes", "array_utilization", "mac_utilization", "samples", "inferences_per_second", "tops", "tops_per_watt", "caveats", "layers", "buffers", "umem_rows", "row_bytes")
+    class EnergyByComponentPjEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    class WaitClocksEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+    class TrafficBytesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
     INSTRUCTIONS_FIELD_NUMBER: _ClassVar[int]
     TOTAL_CLOCKS_FIELD_NUMBER: _ClassVar[int]
     LATENCY_CLOCKS_FIELD_NUMBER: _ClassVar[int]
     ENERGY_PJ_FIELD_NUMBER: _ClassVar[int]
     ENERGY_BY_COMPONENT_PJ_FIELD_NUMBER: _ClassVar[int]
     CLOCK_GHZ_FIELD_NUMBER: _ClassVar[int]
+    ARRAY_CLOCKS_FIELD_NUMBER: _ClassVar[int]
+    WAIT_CLOCKS_FIELD_NUMBER: _ClassVar[int]
+    MACS_FIELD_NUMBER: _ClassVar[int]
+    TRAFFIC_BYTES_FIELD_NUMBER: _ClassVar[int]
+    PEAK_UMEM_BYTES_FIELD_NUMBER: _ClassVar[int]
+    ARRAY_UTILIZATION_FIELD_NUMBER: _ClassVar[int]
+    MAC_UTILIZATION_FIELD_NUMBER: _ClassVar[int]
+    SAMPLES_FIELD_NUMBER: _ClassVar[int]
+    INFERENCES_PER_SECOND_FIELD_NUMBER: _ClassVar[int]
+    TOPS_FIELD_NUMBER: _ClassVar[int]
+    TOPS_PER_WATT_FIELD_NUMBER: _ClassVar[int]
+    CAVEATS_FIELD_NUMBER: _ClassVar[int]
+    LAYERS_FIELD_NUMBER: _ClassVar[int]
+    BUFFERS_FIELD_NUMBER: _ClassVar[int]
+    UMEM_ROWS_FIELD_NUMBER: _ClassVar[int]
+    ROW_BYTES_FIELD_NUMBER: _ClassVar[int]
     instructions: _containers.RepeatedCompositeFieldContainer[InstructionStats]
     total_clocks: int
     latency_clocks: int
     energy_pj: float
     energy_by_component_pj: _containers.ScalarMap[str, float]
     clock_ghz: float
-    def __init__(self, instructions: _Optional[_Iterable[_Union[InstructionStats, _Mapping]]] = ..., total_clocks: _Optional[int] = ..., latency_clocks: _Optional[int] = ..., energy_pj: _Optional[float] = ..., energy_by_component_pj: _Optional[_Mapping[str, float]] = ..., clock_ghz: _Optional[float] = ...) -> None: ...
+    array_clocks: int
+    wait_clocks: _containers.ScalarMap[str, int]
+    macs: int
+    traffic_bytes: _containers.ScalarMap[str, int]
+    peak_umem_bytes: int
+    array_utilization: float
+    mac_utilization: float
+    samples: int
+    inferences_per_second: float
+    tops: float
+    tops_per_watt: float
+    caveats: _containers.RepeatedScalarFieldContainer[str]
+    layers: _containers.RepeatedCompositeFieldContainer[LayerStats]
+    buffers: _containers.RepeatedCompositeFieldContainer[BufferStats]
+    umem_rows: int
+    row_bytes: int
+    def __init__(self, instructions: _Optional[_Iterable[_Union[InstructionStats, _Mapping]]] = ..., total_clocks: _Optional[int] = ..., latency_clocks: _Optional[int] = ..., energy_pj: _Optional[float] = ..., energy_by_component_pj: _Optional[_Mapping[str, float]] = ..., clock_ghz: _Optional[float] = ..., array_clocks: _Optional[int] = ..., wait_clocks: _Optional[_Mapping[str, int]] = ..., macs: _Optional[int] = ..., traffic_bytes: _Optional[_Mapping[str, int]] = ..., peak_umem_bytes: _Optional[int] = ..., array_utilization: _Optional[float] = ..., mac_utilization: _Optional[float] = ..., samples: _Optional[int] = ..., inferences_per_second: _Optional[float] = ..., tops: _Optional[float] = ..., tops_per_watt: _Optional[float] = ..., caveats: _Optional[_Iterable[str]] = ..., layers: _Optional[_Iterable[_Union[LayerStats, _Mapping]]] = ..., buffers: _Optional[_Iterable[_Union[BufferStats, _Mapping]]] = ..., umem_rows: _Optional[int] = ..., row_bytes: _Optional[int] = ...) -> None: ...
