@@ -55,6 +55,7 @@ function drawBox(item) {
     box?.kind && make(`rect.stripe.${box.kind}`, { x: 6, y: 7, width: 6, height: height - 14, rx: 3 }),
     make("text.type", { x: 20, y: 19 }, shortened(title, 21)),
     make("text.name", { x: 20, y: 34 }, shortened(name, 26)));
+  item.element.onkeyup = (event) => event.key === "Tab" && centre(item.x, item.y);
   return pressable(item.element, box ? box.name : title, () => (box ? select(box) : toggle(item.group)));
 }
 

@@ -59,7 +59,7 @@ function facts(title, pairs) {
 
 function tensorRow(tensor, range, other, visit) {
   const name = other ? make("button.jump", { onclick: () => visit(other) }, tensor.name) : tensor.name;
-  const form = [tensor.shape, tensor.dtype, tensor.fixed && "constant"].filter(Boolean).join(" · ");
+  const form = [tensor.shape, tensor.dtype, tensor.fixed].filter(Boolean).join(" · ");
   const missing = range && make("p.hint", {}, "Give view_graph some data to see this tensor's histogram.");
   return make("div.tensor", {}, make("div", {}, name), make("div.hint", {}, form),
     tensor.counts ? histogram(tensor, range) : missing);

@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['KINDS', 'SAMPLED_WEIGHTS', 'kind_of', 'shape_text', 'scene']
 
-# %% ../../nbs/visuals/03_scene.ipynb #db1411d5
+# %% ../../nbs/visuals/03_scene.ipynb #4d4f37b4
 import re
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,12 @@ import onnx
 from google.protobuf.message import DecodeError
 
 from ..data.table import cell_text
+from ..errors import ModelError
+from ..frontends import onnx_export, tf_host
+from ..frontends.torch_calls import Call
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
-from ..proto.tensors import BFLOAT16, Edge
+from ..proto.tensors import BFLOAT16, Array, Edge
 from ..runtime.partition import partition
 from .distributions import Distribution, clipping_range, distribution
 from .markup import counted
@@ -45,11 +49,11 @@ def shape_text(edge: Edge) -> str:
     sizes = ("?" if size is None else str(size) for size in edge.shape)
     return "\N{MULTIPLICATION SIGN}".join(sizes) or "scalar"
 
-# %% ../../nbs/visuals/03_scene.ipynb #fadc4bc2
+# %% ../../nbs/visuals/03_scene.ipynb #55cf88bd
 def _text(value: Any) -> str:
     if isinstance(value, np.ndarray):
         low, high = (cell_text(float(each)) for each in (value.min(), value.max()))
-        return low if low == high else f"{low} to {high} ({counted(value.size, 'value')})"
+        return low if low == high else f"{low} to {high}"
     if isinstance(value, tuple | list):
         return ", ".join(map(_text, value[:12])) + ", ..." * (len(value) > 12)
     if isinstance(value, bytes):
@@ -57,13 +61,38 @@ def _text(value: Any) -> str:
     return f"({type(value).__name__})" if hasattr(value, "DESCRIPTOR") else cell_text(value)
 
 
+def _of_onnx(node: Node) -> dict[str, Any]:
+    given = onnx_export.original_node(node).attribute
+    return {each.name: onnx.helper.get_attribute_value(each) for each in given}
+
+
+def _of_torch(node: Node) -> dict[str, Any]:
+    call = Call.of(node)
+    given = {f"argument {index}": value for index, value in enumerate(call.args)} | call.kwargs
+    return {name: value for name, value in given.items() if not isinstance(value, dict)}
+
+
+def _of_tensorflow(node: Node) -> dict[str, Any]:
+    given = tf_host.original_node(node).attr if "tensorflow" in sys.modules else {}
+    public = sorted(name for name in given if not name.startswith("_"))
+    return {
+        name: " ".join(re.sub(r"\w+:|list|[{}]", "", str(given[name])).split()) for name in public
+    }
+
+
+_READERS: dict[str, Callable[[Node], dict[str, Any]]] = {
+    "onnx": _of_onnx,
+    "torch": _of_torch,
+    "tensorflow": _of_tensorflow,
+}
+
+
 def _attributes(node: Node, graph: LightGraph) -> dict[str, Any]:
-    if node.supported or graph.meta.framework != "onnx":
+    if node.supported or graph.meta.framework not in _READERS:
         return dict(node.attributes)
     try:
-        given = onnx.NodeProto.FromString(node.original).attribute
-        return {each.name: onnx.helper.get_attribute_value(each) for each in given}
-    except (DecodeError, ValueError):
+        return _READERS[graph.meta.framework](node)
+    except (DecodeError, ValueError, ModelError):  # a damaged node is still worth drawing
         return {}
 
 
@@ -82,12 +111,13 @@ def _facts(values: Mapping[str, Any]) -> list[tuple[str, str]]:
 
 def _node(node: Node, graph: LightGraph) -> dict[str, Any]:
     function = node.attributes.get("function")
+    clamps = node.op_type == "Binary" and function in ("max", "min")  # as a ReLU does
     on_device = "The device has this operator, in this form."
     return {
         "name": node.name,
         "layer": node.layer,
         "type": f"{node.op_type} · {function}" if function else node.op_type,
-        "kind": kind_of(node.op_type),
+        "kind": "activation" if clamps else kind_of(node.op_type),
         "place": "device" if node.supported else "host",
         "reason": on_device if node.supported else node.reason,
         "origins": node.origins,
@@ -104,13 +134,13 @@ def _port(edge: Edge, role: str) -> dict[str, Any]:
     ends["outputs" if role == "Input" else "inputs"] = [edge.name]
     return {"name": edge.name, "layer": edge.name, "type": role, "place": "port", **ends}
 
-# %% ../../nbs/visuals/03_scene.ipynb #c1f4ba64
+# %% ../../nbs/visuals/03_scene.ipynb #1e076701
 SAMPLED_WEIGHTS = 2**16
 
 
 def _weights(graph: LightGraph) -> Iterator[tuple[str, Distribution]]:
     for name, array in graph.constants.items():
-        if array.size >= 64 and (array.dtype.kind in "fiu" or array.dtype == BFLOAT16):
+        if array.size > 12 and (array.dtype.kind in "fiu" or array.dtype == BFLOAT16):
             if array.size <= SAMPLED_WEIGHTS:
                 yield name, distribution(array, name)
                 continue
@@ -119,11 +149,13 @@ def _weights(graph: LightGraph) -> Iterator[tuple[str, Distribution]]:
             yield name, found._replace(remark=f"A sample of {SAMPLED_WEIGHTS:,}. {found.remark}")
 
 
-def _tensor(edge: Edge, constant: bool, found: Distribution | None) -> dict[str, Any]:
-    facts = {"name": edge.name, "shape": shape_text(edge), "dtype": edge.dtype, "fixed": constant}
+def _tensor(edge: Edge, constant: Array | None, found: Distribution | None) -> dict[str, Any]:
+    facts: dict[str, Any] = {"name": edge.name, "shape": shape_text(edge), "dtype": edge.dtype}
+    if constant is not None:
+        facts["fixed"] = f"constant {_text(constant.flat[:13].tolist()) if not found else ''}"
     if found is None:
         return facts
-    even = np.allclose(*(np.diff(found.edges)[[0]], np.diff(found.edges)), rtol=1e-6, atol=0)
+    even = np.allclose(widths := np.diff(found.edges), widths[0], rtol=1e-6, atol=0)
     return facts | {
         "counts": [int(n) if n == int(n) else n for n in found.counts.tolist()],
         "edges": (found.edges[[0, -1]] if even else found.edges).tolist(),
@@ -131,7 +163,7 @@ def _tensor(edge: Edge, constant: bool, found: Distribution | None) -> dict[str,
         "magnitudes": found.of_magnitudes,
     }
 
-# %% ../../nbs/visuals/03_scene.ipynb #49ea8494
+# %% ../../nbs/visuals/03_scene.ipynb #63546b5b
 def scene(graph: LightGraph, histograms: Mapping[str, Distribution]) -> dict[str, Any]:
     "All that the viewer knows of a graph, as plain JSON values. Boxes are in running order."
     parts = [part.nodes for part in partition(graph)]
@@ -157,7 +189,7 @@ def scene(graph: LightGraph, histograms: Mapping[str, Distribution]) -> dict[str
             for part in parts
         ],
         "tensors": [
-            _tensor(edge, name in graph.constants, found.get(name))
+            _tensor(edge, graph.constants.get(name), found.get(name))
             for name, edge in graph.edges.items()
         ],
     }
