@@ -1,12 +1,19 @@
-"""`lt-sdk run`, as a user calls it."""
+"""`lt-sdk`, as a user calls it."""
 
+import csv
 import json
+import shlex
+import shutil
+from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
+from networks import Net
+from PIL import Image
 
 import lt_sdk as lt
-from lt_sdk.cli.main import main
+from lt_sdk.cli.main import COMMANDS, main, make_parser
 
 
 @pytest.fixture
@@ -63,6 +70,155 @@ def test_a_model_without_data_runs_with_a_warning(folder, capsys):
     assert "scales come from random data" in capsys.readouterr().out
 
 
+def test_compile_then_disassemble_then_view(folder, capsys, example):
+    build = "compile NET.ONNX --calibration unnamed.npz --hardware bravo --out build"
+    assert main(f"{build} --set sw_config.host_op_types=MaxPool".split()) == 0
+    assert len(list(Path("build").glob("*.opu"))) == 3
+    assert main(build.split()) == 0
+    assert {path.name for path in Path("build").iterdir()} == {"graph.lgf", "program0.opu"}
+
+    config = lt.get_default_config("bravo")
+    graph = lt.transform_graph(lt.import_graph(example.model), config, example.calibration[:8])
+    (program,) = lt.compile_graph(graph, config)
+    assert Path("build/program0.opu").read_bytes() == lt.encode(program)
+    capsys.readouterr()
+    for file in ("build/program0.opu", "build/graph.lgf"):
+        assert main(["disassemble", file]) == 0
+        assert capsys.readouterr().out == lt.disassemble(program) + "\n"
+
+    assert main(["view", "build/graph.lgf", "--calibration", "x.npz"]) == 0
+    assert main(["view", "NET.ONNX", "--as-imported", "--out", "plain.html"]) == 0
+    assert ", 0 on the device" in Path("plain.html").read_text(encoding="utf-8")
+    assert ", 0 on the device" not in Path("graph.html").read_text(encoding="utf-8")
+
+
+def test_a_printed_configuration_reads_back(folder, capsys):
+    assert main(["config", "Bravo", "--set", "hw_specs.dimension=32"]) == 0
+    Path("chip.json").write_text(text := capsys.readouterr().out, encoding="utf-16")
+    assert main(["config", "chip.json", "--out", "copy.json"]) == 0
+    expected = lt.get_default_config("bravo").replace({"hw_specs.dimension": 32})
+    assert lt.load_config("copy.json") == expected
+
+    Path("chip.json").write_text(text.replace("issue_window", "isue_window"))
+    assert main(["config", "chip.json"]) == 2
+    assert "Did you mean 'hw_specs.timing.issue_window'?" in capsys.readouterr().err
+
+
+def colour_model(last):
+    """Scores each picture by its mean red, green and blue."""
+    net = Net(x=["N", 6, 8, 3] if last else ["N", 3, 6, 8])
+    model = net.model(net("ReduceMean", "x", [1, 2] if last else [2, 3], keepdims=0))
+    onnx.save(onnx.shape_inference.infer_shapes(model), "colour.onnx")
+
+
+def paint(name, colour, size=(8, 6)):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Image.new("RGB", size, colour).save(name)
+
+
+@pytest.mark.parametrize("last", [False, True])
+def test_a_folder_of_images_with_labels_from_its_subfolders(folder, capsys, last):
+    colour_model(last)
+    paint("pics/a red/1.PNG", (255, 0, 51))
+    paint("pics/b green/deep/2.bmp", (0, 255, 0), size=(50, 20))
+    paint("pics/c blue/3.png", (0, 255, 102))
+    Path("pics/a red/Thumbs.db").write_text("litter")
+    Path("pics/notes.txt").write_text("not a picture")
+    command = "run colour.onnx --inputs pics --preprocess unit --mean 0,0.2,0 --std 0.5 --out out"
+    assert main(command.split()) == 0
+
+    report, (found,) = report_in(folder / "out"), np.load("out/outputs.npz").values()
+    np.testing.assert_allclose(found, [[2, -0.4, 0.4], [0, 1.6, 0], [0, 1.6, 0.8]], atol=0.02)
+    assert report["accuracy"] == 2 / 3 and report["images"][1] == "b green/deep/2.bmp"
+    assert "notes.txt" in report["warnings"][-1]
+    assert "(pixel / 255 - 0,0.2,0) / 0.5" in capsys.readouterr().out
+
+
+def test_images_give_what_their_arrays_give(folder, example):
+    Path("pics").mkdir()
+    for index, image in enumerate(example.images[:20]):
+        Image.fromarray(np.rint(image[0] * 255).astype(np.uint8)).save(f"pics/{index:02}.png")
+    for data, out in [("pics --preprocess unit", "a"), ("x.npz", "b")]:
+        assert main(f"run NET.ONNX --inputs {data} --labels y.npy --out {out}".split()) == 0
+    assert report_in(folder / "a")["accuracy"] == report_in(folder / "b")["accuracy"]
+    np.testing.assert_array_equal(*(np.load(f"{out}/outputs.npz")["logits"] for out in "ab"))
+
+
+def test_a_sweep_writes_its_table_and_resumes(folder, monkeypatch):
+    colour_model(last=False)
+    paint("pics/0/a.png", "red")
+    command = (
+        "sweep colour.onnx --inputs pics --preprocess raw --set hw_specs.dimension=8 --out out"
+    )
+    axes = [
+        "--vary",
+        "preset=delta, bravo",
+        "--vary",
+        'sw_config.host_op_types=[[], ["Add", "Abs"]]',
+    ]
+    assert main([*command.split(), *axes]) == 0
+    rows = list(csv.DictReader((text := Path("out/sweep.csv").read_text()).splitlines()))
+    assert [row["preset"] for row in rows] == ["delta", "delta", "bravo", "bravo"]
+    assert {(row["hw_specs.dimension"], row["accuracy"]) for row in rows} == {("8", "1.0")}
+    assert rows[1]["sw_config.host_op_types"] == '["Add", "Abs"]'
+    assert Image.open("out/pareto.png").width > 500
+
+    monkeypatch.setattr("lt_sdk.analysis.sweep_stages.graph_for", None)
+    Path("out/sweep.csv").unlink()
+    assert main([*command.split(), *axes]) == 0 and Path("out/sweep.csv").read_text() == text
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_the_examples_in_the_help_are_valid(name, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main([name, "--help"])
+    lines = capsys.readouterr().out.partition("examples:\n")[2].replace("\\\n", "").splitlines()
+    assert len(lines) >= 2
+    for line in lines:
+        assert make_parser().parse_args(shlex.split(line.partition(">")[0])[1:]).command
+
+
+def assert_refused(folder, capsys, arguments, cause):
+    before = set(folder.iterdir())
+    assert main(arguments.split()) == 2
+    output = capsys.readouterr()
+    assert cause in output.err and output.err.count("\n") == 1 and not output.out
+    assert set(folder.iterdir()) == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("run --inputs pics", "--preprocess unit"),
+        ("run --inputs x.npz --preprocess unit", "for a folder of images"),
+        ("run --inputs pics --preprocess imagenet", "1 channel"),
+        ("run --inputs pics --preprocess unit --std 0", "--std above 0"),
+        ("run --inputs pics --preprocess unit --image-size 9", "can't be 9 x 9"),
+        ("run --inputs pics --preprocess unit --labels y.npy", "10.png sorts before 2.png"),
+        ("run --inputs broken --preprocess unit", "3.jpg"),
+        ("run --inputs empty --preprocess unit", "holds no images"),
+        ("compile --out y.npy/build", "y.npy is a file"),
+        ("disassemble NET.ONNX", "lt-sdk compile first"),
+        ("disassemble x.npz", "In x.npz: These bytes are not"),
+        ("disassemble pics", "is a folder"),
+        ("view NET.ONNX --out NET.ONNX", "ends in .html"),
+        ("sweep --vary hw_specs.dimensoin=8 --out out", "Did you mean 'hw_specs.dimension'?"),
+        ("sweep --vary hw_specs.dimension=8 --vary hw_specs.dimension=9", "twice"),
+        ("sweep --vary hw_specs.dimension=[8,", "JSON list"),
+        ("sweep --vary preset=delta --hardware bravo", "only one"),
+        ("sweep --inputs x.npz --vary hw_specs.dimension=0,big", "Every point failed"),
+        ("config brave", "Did you mean 'bravo'?"),
+        ("config chip.json", "chip.json does not exist"),
+    ],
+)
+def test_a_mistake_in_any_command(folder, capsys, arguments, cause):
+    for name in ("pics/2.png", "pics/10.png", "broken/2.png"):
+        paint(name, "grey")
+    shutil.copy("y.npy", "broken/3.jpg")
+    Path("empty").mkdir()
+    assert_refused(folder, capsys, arguments, cause)
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -82,8 +238,4 @@ def test_a_model_without_data_runs_with_a_warning(folder, capsys):
     ],
 )
 def test_a_mistake_is_one_message_and_status_2(folder, capsys, arguments, cause):
-    before = set(folder.iterdir())
-    assert main(["run", "--out", "out", *arguments.split()]) == 2
-    output = capsys.readouterr()
-    assert cause in output.err and output.err.count("\n") == 1 and not output.out
-    assert set(folder.iterdir()) == before
+    assert_refused(folder, capsys, f"run --out out {arguments}", cause)
