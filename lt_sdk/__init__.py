@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['get_default_config', 'load_config', 'save_config', 'LightConfig', 'import_graph', 'transform_graph', 'export_graph',
            'LightGraph', 'compile_graph', 'encode', 'decode', 'disassemble', 'Program', 'run_functional_simulation',
-           'run_program', 'run_performance_simulation', 'layer_costs', 'save_trace', 'evaluate', 'Report', 'sweep',
-           'Sweep', 'zoo', 'runtime', 'LGF', 'LNF', 'EdgeInfo', 'OPUBinary', 'InferenceInput', 'InferenceOutput',
-           'ExecutionStats', 'HardwareSpecs', 'SoftwareConfig', 'SimulationParams', 'tensor_to_proto',
-           'tensor_from_proto', 'LTError', 'FileError', 'ModelError', 'InputError', 'ConfigError', 'CompileError',
-           'ProgramError', 'LTWarning']
+           'run_program', 'run_performance_simulation', 'layer_costs', 'save_trace', 'view_graph', 'plot_timeline',
+           'plot_memory', 'plot_energy', 'evaluate', 'Report', 'sweep', 'Sweep', 'zoo', 'runtime', 'LGF', 'LNF',
+           'EdgeInfo', 'OPUBinary', 'InferenceInput', 'InferenceOutput', 'ExecutionStats', 'HardwareSpecs',
+           'SoftwareConfig', 'SimulationParams', 'tensor_to_proto', 'tensor_from_proto', 'LTError', 'FileError',
+           'ModelError', 'InputError', 'ConfigError', 'CompileError', 'ProgramError', 'LTWarning']
 
-# %% ../nbs/reference/05___init__.ipynb #08e95ba9
+# %% ../nbs/reference/05___init__.ipynb #2365b097
 from . import runtime, zoo
 from .analysis.evaluate import evaluate
 from .analysis.pareto import Sweep
@@ -50,7 +50,10 @@ from .proto.sim_params_pb2 import SimulationParams
 from .proto.subgraph_binary_pb2 import OPUBinary
 from .proto.sw_config_pb2 import SoftwareConfig
 from .proto.tensors import tensor_from_proto, tensor_to_proto
+from .visuals import displays as displays  # gives the classes their notebook displays
+from .visuals.plots import plot_energy, plot_memory, plot_timeline
 from .visuals.trace import save_trace
+from .visuals.viewer import view_graph
 
 _all_ = [
     "get_default_config",
@@ -71,6 +74,10 @@ _all_ = [
     "run_performance_simulation",
     "layer_costs",
     "save_trace",
+    "view_graph",
+    "plot_timeline",
+    "plot_memory",
+    "plot_energy",
     "evaluate",
     "Report",
     "sweep",

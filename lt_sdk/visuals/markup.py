@@ -36,12 +36,12 @@ def tag(name: str, *children: object, **attributes: object) -> Markup:
     ending = "" if name in ("img", "input", "meta") else f"</{name}>"
     return Markup(f"<{name}{written}>{''.join(map(escaped, children))}{ending}")
 
-# %% ../../nbs/visuals/01_markup.ipynb #8b79208f
+# %% ../../nbs/visuals/01_markup.ipynb #cbca0340
 def scaled(value: float, units: str) -> str:
     "`value` in the largest of `units`, each a thousand times the last, that keeps it above 1."
     names = units.split()
     power = int(min(math.log10(max(1, value)) / 3, len(names) - 1))
-    value /= 1000**power
+    value = float(value) / 1000**power
     return f"{value:,.{(0 < value < 10) + (0 < value < 100)}f} {names[power]}"
 
 
