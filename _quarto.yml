@@ -6,6 +6,7 @@ project:
 format:
   html:
     toc: true
+    css: site.css
     grid: {body-width: 1000px}
     html-math-method: mathml  # so that the pages need no network
 
@@ -17,25 +18,41 @@ website:
     style: floating
     collapse-level: 1
     contents:
-      - index.ipynb
-      - {section: Reference, contents: reference/*}
-      - {section: Evaluating, contents: analysis/*}
-      - {section: The pipeline, contents: pipeline/*}
-      - {section: The chip, contents: hardware/*}
-      - {section: Graphs, contents: ir/*}
-      - {section: Operators, contents: ops/*}
-      - {section: Frameworks, contents: frontends/*}
-      - {section: Transforms, contents: transforms/*}
-      - {section: Calibration, contents: calibration/*}
-      - {section: Instructions, contents: isa/*}
-      - {section: The compiler, contents: compiler/*}
-      - {section: Functional simulation, contents: funcsim/*}
-      - {section: Performance simulation, contents: perfsim/*}
-      - {section: The runtime, contents: runtime/*}
-      - {section: Traces, contents: visuals/*}
-      - {section: The command line, contents: cli/*}
-      - {section: Example models, contents: zoo/*}
-      - {section: Data, contents: data/*}
-      - {section: Files, contents: storage/*}
-      - {section: Schemas, contents: proto/*}
-      - {section: Errors, contents: errors/*}
+      - {text: Home, href: index.ipynb}
+      - concepts.ipynb
+      - {section: Tutorials, contents: tutorials/*}
+      - section: The stages
+        contents:
+          - {section: The chip, contents: hardware/*}
+          - {section: Graphs, contents: ir/*}
+          - {section: Import, contents: frontends/*}
+          - {section: Operators, contents: ops/*}
+          - {section: Transforms, contents: transforms/*}
+          - {section: Calibration, contents: calibration/*}
+          - {section: The compiler, contents: compiler/*}
+          - {section: Programs, contents: isa/*}
+          - {section: Functional simulation, contents: funcsim/*}
+          - {section: Performance simulation, contents: perfsim/*}
+          - {section: The runtime, contents: runtime/*}
+          - {section: The pipeline, contents: pipeline/*}
+          - {section: Analysis and sweeps, contents: analysis/*}
+          - {section: Visuals, contents: visuals/*}
+          - {section: The command line, contents: cli/*}
+      - section: Underneath
+        contents:
+          - {section: Example models, contents: zoo/*}
+          - {section: Data, contents: data/*}
+          - {section: Files, contents: storage/*}
+          - {section: Schemas, contents: proto/*}
+          - {section: Errors, contents: errors/*}
+      - section: Reference
+        contents:
+          - reference/07_configuration.ipynb
+          - {text: Models and supported operators, href: reference/06_models.ipynb}
+          - isa/02_instructions.ipynb
+          - reference/00_machine_model.ipynb
+          - reference/03_formats_and_limits.ipynb
+          - reference/05___init__.ipynb
+          - reference/01_validation.ipynb
+          - reference/02_benchmarks.ipynb
+      - reference/04_contributing.ipynb

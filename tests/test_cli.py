@@ -40,9 +40,11 @@ def test_the_embedded_example(folder, capsys):
     assert f"{report['total_clocks']:,} clocks" in capsys.readouterr().out
     assert {path.name for path in (folder / "out").iterdir()} == {
         "outputs.npz",
+        "report.html",
         "report.json",
         "trace.json",
     }
+    assert f"{report['total_clocks']:,}" in Path("out/report.html").read_text(encoding="utf-8")
 
 
 def test_the_command_gives_what_the_library_gives(folder, example):

@@ -15,6 +15,8 @@ NOTEBOOKS = sorted(
     if ".ipynb_checkpoints" not in path.parts
 )
 
+SLOW = {"nbs/index.ipynb", "nbs/tutorials/03_designing_a_chip.ipynb"}
+
 # Forking each notebook's process from one that has done the imports saves seconds every time.
 PROCESSES = multiprocessing.get_context("forkserver")
 PROCESSES.set_forkserver_preload(["pytest", "nbdev.test", "lt_sdk", "matplotlib.pyplot"])
@@ -35,7 +37,7 @@ def failure_of(notebook, tmp_path):
 
 def marked(notebook):
     heavy = re.search(r"_(torch|tf|tflite)[_.]", notebook)
-    return pytest.param(notebook, marks=[pytest.mark.full] if heavy else [])
+    return pytest.param(notebook, marks=[pytest.mark.full] if heavy or notebook in SLOW else [])
 
 
 @pytest.mark.parametrize("notebook", [marked(notebook) for notebook in NOTEBOOKS])

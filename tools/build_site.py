@@ -1,11 +1,16 @@
-"""Builds the documentation site into _docs/, and checks that every notebook became a page."""
+"""Builds the documentation site into _docs/, and checks it."""
 
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import check_site
+
 ROOT = Path(__file__).resolve().parents[1]
+
+# Pages show saved outputs. These print the code's own tables, so each build renews them.
+GENERATED = ("00_machine_model", "05___init__", "06_models", "07_configuration")
 
 
 def with_quarto() -> list[str]:
@@ -22,20 +27,14 @@ def with_quarto() -> list[str]:
 
 
 def main() -> None:
-    nbdev_docs = str(Path(sys.executable).with_name("nbdev-docs"))
-    subprocess.run([*with_quarto(), nbdev_docs], cwd=ROOT, check=True)
-    notebooks = [
-        path.relative_to(ROOT / "nbs")
-        for path in (ROOT / "nbs").rglob("*.ipynb")
-        if ".ipynb_checkpoints" not in path.parts
-    ]
-    pages = list((ROOT / "_docs").rglob("*.html"))
-    if len(pages) != len(notebooks):
-        sys.exit(
-            f"{len(notebooks)} notebooks gave {len(pages)} pages. nbdev finds none under a "
-            "folder whose name starts with a dot."
-        )
-    print(f"{len(pages)} pages in _docs/")
+    scripts = Path(sys.executable).parent
+    for name in GENERATED:
+        page = ROOT / f"nbs/reference/{name}.ipynb"
+        subprocess.run([sys.executable, ROOT / "tools/run_notebook.py", "--save", page], check=True)
+        subprocess.run([scripts / "nbdev-clean", "--fname", page], cwd=ROOT, check=True)
+    shutil.rmtree(ROOT / "_proc", ignore_errors=True)  # nbdev's cache keeps deleted notebooks
+    subprocess.run([*with_quarto(), str(scripts / "nbdev-docs")], cwd=ROOT, check=True)
+    check_site.main()
 
 
 if __name__ == "__main__":

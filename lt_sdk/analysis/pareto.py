@@ -71,7 +71,7 @@ def _short_names(names: Sequence[str]) -> dict[str, str]:
         name: end if ends.count(end) == 1 else name for name, end in zip(names, ends, strict=True)
     }
 
-# %% ../../nbs/analysis/13_pareto.ipynb #c9aaeae2
+# %% ../../nbs/analysis/13_pareto.ipynb #de5f7901
 class Sweep(Table[Row]):
     "A row for each point of a sweep: its settings, then its results."
 
@@ -98,50 +98,67 @@ class Sweep(Table[Row]):
         return Sweep(designs[index] for index in undominated(losses))
 
     def plot(self) -> "Figure":
-        "Accuracy against clocks and against energy, with the front numbered as in `pareto`."
+        "Accuracy against clocks and against energy. The front is blue, and numbered first."
         return _plot(self.designs(), self.pareto())
 
-    def __repr__(self) -> str:
-        "Without the columns that say nothing."
+    def _brief(self) -> Table[Row]:
+        "With short names, and without the columns that say nothing."
         dull = {name for name in RESULTS if set(self.column(name)) <= {None}}
         dull |= {name for name in _RARELY_VARY if len(set(self.column(name)) - {None}) == 1}
         names = _short_names([name for name in self.columns if name not in dull])
-        return repr(Table({names[name]: row.get(name) for name in names} for row in self))
+        return Table({names[name]: row.get(name) for name in names} for row in self)
+
+    def __repr__(self) -> str:
+        return repr(self._brief())
+
+    def _repr_html_(self) -> Any:
+        return getattr(self._brief(), "_repr_html_", lambda: None)()  # which `visuals` gives it
 
 
 _RARELY_VARY = ("samples_per_run", "float_accuracy", "warnings")
 
-# %% ../../nbs/analysis/13_pareto.ipynb #c3d51472
-_LISTED, _FRONT, _REST = 12, "#0b6aa8", "#a0a7ad"
-_AXES = (("total_clocks", 1, "clocks for each sample"), ("energy_pj", 1e6, "µJ for each sample"))
+# %% ../../nbs/analysis/13_pareto.ipynb #255ecb71
+_LISTED, _FRONT, _REST = 12, "#0b6aa8", "#8a939b"
+_COSTS = {"clocks": ("total_clocks", 1), "µJ": ("energy_pj", 1e6)}
 
 
-def _panel(axes: Any, designs: Sweep, front: Sweep, quality: str, cost: str, unit: float) -> None:
+def _cost(row: Row, unit: str) -> float:
+    name, size = _COSTS[unit]
+    return _per_sample(row, name) / size
+
+
+def _percent(share: float, _: object = None) -> str:
+    return f"{100 * share:.4g}%"
+
+
+def _panel(axes: Any, designs: Sweep, front: Sweep, listed: Sweep, quality: str, unit: str) -> None:
     for rows, colour in ((designs, _REST), (front, _FRONT)):
-        x, spread = [_per_sample(row, cost) / unit for row in rows], rows.column("spread")
-        axes.errorbar(
-            x, rows.column(quality), [each or 0 for each in spread], fmt="o", ms=5, c=colour
-        )
-    for number, row in enumerate(front[:_LISTED], 1):
-        place, side = (
-            (_per_sample(row, cost) / unit, row[quality]),
-            (5, 4) if number % 2 else (5, -10),
-        )
-        axes.annotate(number, place, side, textcoords="offset points", color=_FRONT, size=9)
-    if quality == "accuracy":
-        axes.axhline(designs[0]["float_accuracy"], color="black", ls=":", lw=1, label="in float")
-    costs = [_per_sample(row, cost) for row in designs]
+        spread = [each or 0 for each in rows.column("spread")]
+        costs = [_cost(row, unit) for row in rows]
+        axes.errorbar(costs, rows.column(quality), spread, fmt="o", ms=5, c=colour)
+    for number, row in enumerate(listed, 1):
+        place, side = (_cost(row, unit), row[quality]), 1 if number % 2 else -1
+        style = {"ha": "center", "size": 9, "color": _FRONT if number <= len(front) else _REST}
+        axes.annotate(number, place, (10 * side, -3), textcoords="offset points", **style)
+    costs = [_cost(row, unit) for row in designs]
     if max(costs) > 30 * min(costs) > 0:
         axes.set_xscale("log")
+    if quality == "accuracy":
+        axes.axhline(designs[0]["float_accuracy"], color="black", ls=":", lw=1)
+    axes.set_xlabel(f"{unit} for each sample")
     axes.margins(0.1)
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def _key(designs: Sweep, front: Sweep) -> str:
-    names = _short_names(list(_settings(dict.fromkeys(designs.columns))))
+def _key(listed: Sweep, front: Sweep, quality: str) -> str:
+    names = _short_names(list(_settings(dict.fromkeys(listed.columns))))
     rows = Table(
-        {"": number} | {short: cell_text(row.get(name))[:24] for name, short in names.items()}
-        for number, row in enumerate(front[:_LISTED], 1)
+        {"": number}
+        | {short: cell_text(row.get(name))[:24] for name, short in names.items()}
+        | {quality: f"{row[quality]:.1%}"}
+        | {unit: _cost(row, unit) for unit in _COSTS}
+        | {"front": "yes" if number <= len(front) else ""}
+        for number, row in enumerate(listed, 1)
     )
     return repr(rows) + (f"\nand {len(front) - _LISTED} more" if len(front) > _LISTED else "")
 
@@ -151,20 +168,21 @@ def _plot(designs: Sweep, front: Sweep) -> "Figure":
 
     if not designs or not (quality := _quality(designs)):
         raise InputError("No point has a score to plot. The column 'failure' may say why.")
-    key = _key(designs, front)
-    heights = (3.2, 0.15 * (key.count("\n") + 2))
-    figure = plt.figure(figsize=(8, sum(heights)), dpi=90, layout="constrained")
+    rest = [row for row in designs if row not in front] if len(designs) <= _LISTED else []
+    listed = Sweep([*front[:_LISTED], *rest])
+    key = _key(listed, front, quality)
+    heights = (3.0, 0.15 * (key.count("\n") + 2))
+    figure = plt.figure(figsize=(8, sum(heights)), dpi=80, layout="constrained")
     above, below = np.ravel(np.asarray(figure.subfigures(2, height_ratios=heights)))
-    panels = above.subplots(1, 2, sharey=True)
-    for axes, (cost, unit, label) in zip(panels, _AXES, strict=True):
-        _panel(axes, designs, front, quality, cost, unit)
-        axes.set_xlabel(label)
-    panels[0].set_ylabel(quality.replace("_", " "))
-    panels[0].yaxis.set_major_formatter(lambda value, _: f"{100 * value:.4g}%")
+    left, right = above.subplots(1, 2, sharey=True)
+    for axes, unit in zip((left, right), _COSTS, strict=True):
+        _panel(axes, designs, front, listed, quality, unit)
+    left.set_ylabel(quality.replace("_", " "))
+    left.yaxis.set_major_formatter(_percent)
     if quality == "accuracy":
-        panels[1].legend(frameon=False, loc="lower right")
-    below.text(
-        0.08, 0.95, key, family="monospace", size=8, va="top", color=_FRONT, parse_math=False
-    )
+        place = (1.01, designs[0]["float_accuracy"])
+        right.text(*place, "float", size=9, va="center", transform=right.get_yaxis_transform())
+    size = min(8, 850 / max(map(len, key.splitlines())))
+    below.text(0.08, 0.95, key, family="monospace", size=size, va="top", parse_math=False)
     plt.close(figure)  # or a notebook would show it twice
     return figure

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['EXAMPLES', 'add_arguments', 'run']
 
-# %% ../../nbs/cli/01_run.ipynb #5bc17d60
+# %% ../../nbs/cli/01_run.ipynb #210c1ffc
 import json
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
@@ -14,9 +14,10 @@ from ..analysis.evaluate import evaluate
 from .arguments import add_model, introduce, out_folder, read_job, say
 from ..data.array_files import npz_bytes
 from ..storage.files import write_files
+from ..visuals.report_page import report_html
 from ..visuals.trace import chrome_trace
 
-# %% ../../nbs/cli/01_run.ipynb #eabbd5b4
+# %% ../../nbs/cli/01_run.ipynb #5636d8fc
 EXAMPLES = """\
 lt-sdk run --hardware bravo
 lt-sdk run net.onnx --inputs x.npz --labels y.npy --out results
@@ -38,6 +39,7 @@ def run(options: Namespace) -> None:
     if folder:
         images = {"images": [path.as_posix() for path in job.images]} if job.images else {}
         contents = {
+            "report.html": report_html(report).encode(errors="replace"),
             "report.json": (json.dumps(report.to_dict() | images, indent=2) + "\n").encode(),
             "outputs.npz": npz_bytes(report.outputs),
             "trace.json": json.dumps(chrome_trace(report.stats)).encode(),
