@@ -14,7 +14,8 @@ lab: $(READY)  ## Open the notebooks in JupyterLab
 test: $(READY)  ## The tests and every notebook; needs no network after the set-up
 	$(BIN)/pytest -n 2 -m "not full"
 
-test-full: $(HEAVY)  ## The tests that download models, need PyTorch or TensorFlow, or install the package
+test-full: $(HEAVY)  ## The tests that download models, need PyTorch, TensorFlow or Chromium, or install the package
+	$(BIN)/python tools/chromium.py
 	$(BIN)/pytest -m full -s
 
 check: $(READY)  ## Style, types, import order, and that lt_sdk/ is what the notebooks export

@@ -6,12 +6,12 @@
 __all__ = ['get_default_config', 'load_config', 'save_config', 'LightConfig', 'import_graph', 'transform_graph', 'export_graph',
            'LightGraph', 'compile_graph', 'encode', 'decode', 'disassemble', 'Program', 'run_functional_simulation',
            'run_program', 'run_performance_simulation', 'layer_costs', 'save_trace', 'view_graph', 'plot_timeline',
-           'plot_memory', 'plot_energy', 'evaluate', 'Report', 'sweep', 'Sweep', 'zoo', 'runtime', 'LGF', 'LNF',
-           'EdgeInfo', 'OPUBinary', 'InferenceInput', 'InferenceOutput', 'ExecutionStats', 'HardwareSpecs',
-           'SoftwareConfig', 'SimulationParams', 'tensor_to_proto', 'tensor_from_proto', 'LTError', 'FileError',
-           'ModelError', 'InputError', 'ConfigError', 'CompileError', 'ProgramError', 'LTWarning']
+           'plot_memory', 'plot_energy', 'explore_calibration', 'evaluate', 'Report', 'sweep', 'Sweep', 'zoo',
+           'runtime', 'LGF', 'LNF', 'EdgeInfo', 'OPUBinary', 'InferenceInput', 'InferenceOutput', 'ExecutionStats',
+           'HardwareSpecs', 'SoftwareConfig', 'SimulationParams', 'tensor_to_proto', 'tensor_from_proto', 'LTError',
+           'FileError', 'ModelError', 'InputError', 'ConfigError', 'CompileError', 'ProgramError', 'LTWarning']
 
-# %% ../nbs/reference/05___init__.ipynb #2365b097
+# %% ../nbs/reference/05___init__.ipynb #665bde9c
 from . import runtime, zoo
 from .analysis.evaluate import evaluate
 from .analysis.pareto import Sweep
@@ -51,6 +51,7 @@ from .proto.subgraph_binary_pb2 import OPUBinary
 from .proto.sw_config_pb2 import SoftwareConfig
 from .proto.tensors import tensor_from_proto, tensor_to_proto
 from .visuals import displays as displays  # gives the classes their notebook displays
+from .visuals.explore_calibration import explore_calibration
 from .visuals.plots import plot_energy, plot_memory, plot_timeline
 from .visuals.trace import save_trace
 from .visuals.viewer import view_graph
@@ -78,6 +79,7 @@ _all_ = [
     "plot_timeline",
     "plot_memory",
     "plot_energy",
+    "explore_calibration",
     "evaluate",
     "Report",
     "sweep",

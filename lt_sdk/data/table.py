@@ -29,7 +29,7 @@ def cell_text(value: Any) -> str:
     text = "" if value is None else "".join(c if c.isprintable() else " " for c in str(value))
     return text if len(text) <= SHOWN_CHARACTERS else text[: SHOWN_CHARACTERS - 3] + "..."
 
-# %% ../../nbs/data/05_table.ipynb #6308ec20
+# %% ../../nbs/data/05_table.ipynb #a48c6cb8
 class Table(list[Row]):
     "A list of rows, each a mapping from a column's name to a value."
 

@@ -41,7 +41,7 @@ from lt_sdk.visuals.markup import (
 )
 from .scene import shape_text
 
-# %% ../../nbs/visuals/10_displays.ipynb #cdc7bb67
+# %% ../../nbs/visuals/10_displays.ipynb #b91dd19f
 Parts = list[Markup]
 BRIEF_ROWS = 6
 
@@ -58,6 +58,8 @@ def displays(kind: type[Any]) -> Callable[[Callable[[Any], Parts]], Callable[[An
 
 @displays(Table)
 def table_parts(rows: Table[Any]) -> Parts:
+    if type(rows).__repr__ is not Table.__repr__:  # a subclass that chooses what to show
+        return [tag("pre", repr(rows))]
     return [table(rows)]
 
 

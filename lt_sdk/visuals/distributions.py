@@ -114,7 +114,7 @@ def by_tensor(graph: LightGraph, histograms: Mapping[str, Any]) -> dict[str, Dis
         raise InputError(f"There is a histogram for {name!r}, which isn't in this graph. {hint}")
     return {tensors[name]: distribution(given, name) for name, given in histograms.items()}
 
-# %% ../../nbs/visuals/02_distributions.ipynb #f760aef7
+# %% ../../nbs/visuals/02_distributions.ipynb #ec5fcff4
 def observe(graph: LightGraph, data: Inputs, names: Collection[str]) -> Iterator[dict[str, Array]]:
     "The float values of the named tensors, one batch at a time."
     arrays = named_arrays(data, graph.inputs, "data")
@@ -125,10 +125,12 @@ def observe(graph: LightGraph, data: Inputs, names: Collection[str]) -> Iterator
     return stream(stages, Batches(arrays, graph.inputs), names, graph.constants, label="Observing")
 
 
-def measure(graph: LightGraph, data: Inputs) -> dict[str, Distribution]:
-    "The distribution of every tensor of numbers that the graph reads or computes."
+def measure(
+    graph: LightGraph, data: Inputs, names: Collection[str] = ()
+) -> dict[str, Distribution]:
+    "The distributions of the named tensors, or of all that the graph reads or computes."
     used = (name for name in graph.edges if graph.consumers[name] or name in graph.output_names)
-    names = [name for name in used if name not in graph.constants]
+    names = names or [name for name in used if name not in graph.constants]
     halves: dict[str, list[Histogram]] = defaultdict(lambda: [Histogram(), Histogram()])
     for tensors in observe(graph, data, names):
         for name, tensor in tensors.items():

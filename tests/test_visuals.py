@@ -1,0 +1,109 @@
+"""Displays, plots and explorers on awkward models. tests/test_browser.py opens the pages."""
+
+import json
+import re
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+from networks import Net, transformed
+
+import lt_sdk as lt
+from lt_sdk.visuals.report_page import report_html
+
+SCRIPT = "<script>alert(1)</script>"
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.texts = [], []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+
+    def handle_data(self, data):
+        self.texts.append(data)
+
+
+def scene_of(view):
+    return json.loads(re.search('type="application/json">(.*?)</script>', view.html)[1])
+
+
+def displayed(report):
+    graph, config = report.graph, report.config
+    return [report, report.stats, graph, graph.placement(), config, *lt.compile_graph(graph)]
+
+
+def test_every_display_keeps_names_as_text():
+    net = Net(**{SCRIPT: ("N", 4)})
+    model = net.model(net("Hardmax", net("MatMul", SCRIPT, net.weights(4, 4))))
+    model.graph.node[0].name, model.graph.node[1].name = SCRIPT, SCRIPT + "$\\bad$"
+    config = lt.get_default_config().replace({"sw_config.host_nodes": [SCRIPT + "$\\bad$"]})
+    report = lt.evaluate(model, net.data(2), config=config, engine="reference")
+    for html in [report_html(report), *(each._repr_html_() for each in displayed(report))]:
+        page = Page(html)
+        assert "script" not in page.tags and SCRIPT in "".join(page.texts)
+    view = lt.view_graph(report.graph)
+    assert Page(view.html).tags.count("script") == 2
+    assert scene_of(view)["boxes"][0]["name"] == SCRIPT
+
+
+def test_displays_are_as_brief_for_a_deep_network_as_for_a_shallow_one():
+    def sizes(depth):
+        net, x = Net(x=("N", 4)), "x"
+        for _ in range(depth):
+            x = net("MatMul", x, np.eye(4, dtype=np.float32))
+        report = lt.evaluate(net.model(x), net.data(2), engine="reference")
+        return np.array([len(each._repr_html_()) for each in displayed(report)])
+
+    assert (sizes(120) < 1.1 * sizes(25)).all()
+
+
+def test_a_model_that_stays_on_the_host_has_a_report_and_no_plots():
+    net = Net(x=("N", 4))
+    report = lt.evaluate(net.model(net("Hardmax", "x")), net.data(2))
+    assert "hardmax0" in Page(report_html(report)).texts
+    assert all(each._repr_html_() for each in displayed(report))
+    with pytest.raises(lt.LTError, match="Nothing runs on the device"):
+        lt.plot_timeline(report)
+    with pytest.raises(lt.LTError, match="No layer of this model has a calibrated range"):
+        lt.explore_calibration(net.model(net("Hardmax", "x")), net.data(2))
+
+
+def test_the_viewer_draws_unused_nodes_and_values_that_are_not_finite():
+    net = Net(x=("N", 16))
+    masked = net("Add", "x", np.float32([-np.inf, np.nan, *range(14)]))
+    net("Neg", "x")
+    view = lt.view_graph(net.model(masked, "x"), data=net.data(3))
+    scene = scene_of(view)
+    assert [box["name"] for box in scene["boxes"]] == ["x", "add0", "neg1", masked, "x"]
+    tensor = next(each for each in scene["tensors"] if each["name"] == masked)
+    assert sum(tensor["counts"]) == 3 * 14 and "6 NaN or infinite" in tensor["remark"]
+
+
+def test_a_histogram_by_an_imported_name_goes_to_that_layers_result():
+    net = Net(x=("N", 2, 4, 4))
+    graph = transformed(net.model(output := net.conv("x", 2, 3, 1, 1)), net.data(2))
+    scene = scene_of(lt.view_graph(graph, {"conv0": np.arange(70)}))
+    assert [each["name"] for each in scene["tensors"] if each.get("edges") == [0, 69]] == [output]
+
+
+def test_the_viewer_refuses_a_graph_past_its_limit(graph, monkeypatch):
+    monkeypatch.setattr("lt_sdk.visuals.viewer.MAX_VIEWED_NODES", 3)
+    with pytest.raises(lt.ModelError, match="the viewer draws from 1 to 3"):
+        lt.view_graph(graph)
+
+
+def test_an_explorer_shows_a_refusal_and_then_goes_on():
+    net = Net(x=("N", 8))
+    model, data = net.model(net("MatMul", "x", net.weights(8, 4))), net.data(8)
+    config = lt.get_default_config().replace({"hw_specs.weight_precision": 14})
+    explorer = lt.explore_calibration(model, data, config=config)
+    explorer.controls["hw_specs.input_precision"].value = 12
+    assert "the limit is 32" in explorer.html and explorer.config == config
+    explorer.controls["hw_specs.input_precision"].value = 3
+    expected = lt.evaluate(model, data, config=config.replace({"hw_specs.input_precision": 3}))
+    (error,) = expected.relative_error.values()
+    assert f"{error:.2%}" in Page(explorer.html).texts
