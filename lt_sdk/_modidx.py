@@ -1855,6 +1855,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                             'lt_sdk/visuals/distributions.py'),
                                               'lt_sdk.visuals.distributions._of_values': ( 'visuals/distributions.html#_of_values',
                                                                                            'lt_sdk/visuals/distributions.py'),
+                                              'lt_sdk.visuals.distributions._unrounded': ( 'visuals/distributions.html#_unrounded',
+                                                                                           'lt_sdk/visuals/distributions.py'),
                                               'lt_sdk.visuals.distributions.by_tensor': ( 'visuals/distributions.html#by_tensor',
                                                                                           'lt_sdk/visuals/distributions.py'),
                                               'lt_sdk.visuals.distributions.clipping_range': ( 'visuals/distributions.html#clipping_range',

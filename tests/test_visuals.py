@@ -83,6 +83,29 @@ def test_the_viewer_draws_unused_nodes_and_values_that_are_not_finite():
     assert sum(tensor["counts"]) == 3 * 14 and "6 NaN or infinite" in tensor["remark"]
 
 
+def test_an_imported_graph_is_drawn_with_its_shapes():
+    net = Net(x=("N", 2, 4, 4))
+    scene = scene_of(lt.view_graph(net.model(net("Relu", inner := net.conv("x", 2, 3, 2, 2)))))
+    shapes = {each["name"]: each["shape"] for each in scene["tensors"]}
+    assert shapes[inner].split("\u00d7") == ["N", "3", "3", "3"]
+
+
+@pytest.mark.full
+def test_nodes_of_pytorch_and_keras_show_their_attributes_and_histograms():
+    torch, keras = pytest.importorskip("torch"), pytest.importorskip("keras")
+    images = np.random.default_rng(0).standard_normal((2, 8, 8, 8)).astype(np.float32)
+    module = torch.nn.Sequential(torch.nn.Conv2d(8, 2, 3, stride=(2, 3)), torch.nn.ReLU()).eval()
+    layers = [keras.Input((8, 8, 8)), keras.layers.Conv2D(2, 3, (2, 3), activation="relu")]
+    for graph in (
+        lt.import_graph(module, example_inputs=images),
+        lt.import_graph(keras.Sequential(layers)),
+    ):
+        scene = scene_of(lt.view_graph(graph, data=images))
+        (conv,) = (box for box in scene["boxes"] if box.get("kind") == "product")
+        assert any("2 3" in text.replace(",", "") for _, text in conv["attributes"])
+        assert sum(scene["tensors"][conv["outputs"][0]]["counts"]) == 2 * 2 * 3 * 2
+
+
 def test_a_histogram_by_an_imported_name_goes_to_that_layers_result():
     net = Net(x=("N", 2, 4, 4))
     graph = transformed(net.model(output := net.conv("x", 2, 3, 1, 1)), net.data(2))

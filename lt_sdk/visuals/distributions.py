@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['SHOWN_BINS', 'Distribution', 'distribution', 'by_tensor', 'observe', 'measure', 'clipping_range']
 
-# %% ../../nbs/visuals/02_distributions.ipynb #1eb2aaf6
+# %% ../../nbs/visuals/02_distributions.ipynb #2d7f32d8
 import difflib
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from ..errors import InputError
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..ops.builder import input_bits
-from ..proto.tensors import BFLOAT16, Array
+from ..proto.tensors import BFLOAT16, Array, Edge
 from ..runtime.batching import fix_batch
 from ..runtime.run import stream
 from ..runtime.stages import float_stages
@@ -114,14 +115,19 @@ def by_tensor(graph: LightGraph, histograms: Mapping[str, Any]) -> dict[str, Dis
         raise InputError(f"There is a histogram for {name!r}, which isn't in this graph. {hint}")
     return {tensors[name]: distribution(given, name) for name, given in histograms.items()}
 
-# %% ../../nbs/visuals/02_distributions.ipynb #ec5fcff4
+# %% ../../nbs/visuals/02_distributions.ipynb #eb9bb1b6
+def _unrounded(edge: Edge) -> Edge:
+    return replace(edge, dtype="float32") if edge.dtype == "bfloat16" else edge
+
+
 def observe(graph: LightGraph, data: Inputs, names: Collection[str]) -> Iterator[dict[str, Array]]:
     "The float values of the named tensors, one batch at a time."
     arrays = named_arrays(data, graph.inputs, "data")
     graph = fix_batch(graph, arrays) if graph.hardware is None else graph
-    inner = (name for name in names if name in graph.producers and name not in graph.output_names)
-    on_host = [graph.edges[name] for name in inner if not graph.producers[name].supported]
-    stages = float_stages(graph.replace(outputs=(*graph.outputs, *on_host)), names)
+    makers = {graph.producers[name] for name in names if name in graph.producers}
+    end = max((place for place, node in enumerate(graph.nodes, 1) if node in makers), default=0)
+    outputs = tuple(_unrounded(graph.edges[name]) for name in names)
+    stages = float_stages(graph.replace(nodes=graph.nodes[:end], outputs=outputs))
     return stream(stages, Batches(arrays, graph.inputs), names, graph.constants, label="Observing")
 
 

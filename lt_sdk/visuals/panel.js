@@ -59,7 +59,7 @@ function facts(title, pairs) {
 
 function tensorRow(tensor, range, other, visit) {
   const name = other ? make("button.jump", { onclick: () => visit(other) }, tensor.name) : tensor.name;
-  const form = [tensor.shape, tensor.dtype, tensor.fixed].filter(Boolean).join(" · ");
+  const form = [tensor.shape || "unknown shape", tensor.dtype, tensor.fixed].filter(Boolean).join(" · ");
   const missing = range && make("p.hint", {}, "Give view_graph some data to see this tensor's histogram.");
   return make("div.tensor", {}, make("div", {}, name), make("div.hint", {}, form),
     tensor.counts ? histogram(tensor, range) : missing);
@@ -72,7 +72,7 @@ function describe(box, tensors, visit) {
   return [
     make("div.hint", {}, box.type),
     make("h2", {}, box.name),
-    box.reason && make(`p.place.${box.place}`, {}, make("b", {}, `On the ${box.place}. `), box.reason),
+    box.reason && make(`p.place.${box.place}`, {}, make("b", {}, `On the ${box.place}: `), box.reason),
     facts("Quantization", [...range, ...(box.scales ?? [])]),
     inputs.length && [make("h3", {}, "Inputs"), ...inputs],
     outputs.length && [make("h3", {}, "Outputs"), ...outputs],

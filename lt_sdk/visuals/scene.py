@@ -26,7 +26,7 @@ from ..runtime.partition import partition
 from .distributions import Distribution, clipping_range, distribution
 from .markup import counted
 
-# %% ../../nbs/visuals/03_scene.ipynb #20b4a061
+# %% ../../nbs/visuals/03_scene.ipynb #9421fd88
 KINDS = {
     "product": r"conv(?!ert)|matmul|gemm|linear$|dense|einsum|\b(add|b|badd)?b?mm\b|fully",
     "pool": r"pool",
@@ -45,11 +45,11 @@ def kind_of(op_type: str) -> str:
 
 def shape_text(edge: Edge) -> str:
     if edge.shape is None:
-        return "unknown shape"
+        return ""
     sizes = ("?" if size is None else str(size) for size in edge.shape)
     return "\N{MULTIPLICATION SIGN}".join(sizes) or "scalar"
 
-# %% ../../nbs/visuals/03_scene.ipynb #55cf88bd
+# %% ../../nbs/visuals/03_scene.ipynb #f1cbdb98
 def _text(value: Any) -> str:
     if isinstance(value, np.ndarray):
         low, high = (cell_text(float(each)) for each in (value.min(), value.max()))
@@ -99,7 +99,7 @@ def _attributes(node: Node, graph: LightGraph) -> dict[str, Any]:
 def _scales(node: Node) -> dict[str, Any]:
     fields = vars(node.quantization) if node.quantization else {}
     return {
-        name.replace("_", " "): value
+        name.replace("_", " "): f"{value:.3%}" if name.endswith("_rate") else value
         for name, value in fields.items()
         if (value.size if isinstance(value, np.ndarray) else value or name == "zero_point")
     }
@@ -112,7 +112,7 @@ def _facts(values: Mapping[str, Any]) -> list[tuple[str, str]]:
 def _node(node: Node, graph: LightGraph) -> dict[str, Any]:
     function = node.attributes.get("function")
     clamps = node.op_type == "Binary" and function in ("max", "min")  # as a ReLU does
-    on_device = "The device has this operator, in this form."
+    on_device = "it has this operator, in this form"
     return {
         "name": node.name,
         "layer": node.layer,

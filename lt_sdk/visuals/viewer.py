@@ -5,17 +5,19 @@
 # %% auto #0
 __all__ = ['MAX_VIEWED_NODES', 'GraphView', 'view_graph']
 
-# %% ../../nbs/visuals/07_viewer.ipynb #773818be
+# %% ../../nbs/visuals/07_viewer.ipynb #7e32ea1d
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from ..data.inputs import Inputs
-from ..errors import ModelError
+from ..errors import LTError, ModelError
 from ..ir.graph import LightGraph
 from ..pipeline.graphs import Model, import_graph
 from ..storage.files import PathLike, write_file
+from ..transforms.constants import infer_shapes
 from .distributions import by_tensor, measure
 from .markup import Markup, asset, counted, page, tag
 from .scene import KINDS, scene
@@ -62,7 +64,7 @@ def _page(graph: LightGraph, drawn: Mapping[str, Any]) -> Markup:
         tag("script", *(Markup(asset(f"{name}.js")) for name in ("layout", "panel", "canvas"))),
     )
 
-# %% ../../nbs/visuals/07_viewer.ipynb #7df9c3ad
+# %% ../../nbs/visuals/07_viewer.ipynb #e1ca1577
 @dataclass(frozen=True, repr=False)
 class GraphView:
     "A graph to explore. `html` is the whole page."
@@ -113,4 +115,7 @@ def view_graph(
         )
     given = {} if histograms is None else by_tensor(graph, histograms)
     measured = {} if data is None else measure(graph, data)
+    if graph.hardware is None:
+        with suppress(LTError):  # without its framework, a graph is drawn without those shapes
+            graph = infer_shapes(graph)
     return GraphView(_page(graph, scene(graph, measured | given)))
