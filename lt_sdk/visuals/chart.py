@@ -17,7 +17,7 @@ from PIL import Image
 
 from .markup import Markup, tag
 
-# %% ../../nbs/visuals/08_chart.ipynb #8f95dbec
+# %% ../../nbs/visuals/08_chart.ipynb #8a1730a6
 INK, FAINT = "#1e293b", "#64748b"
 PIXELS_PER_INCH, SHARPNESS = 96, 1.5
 
@@ -34,18 +34,21 @@ class Chart(Figure):
             picture.save(file, "png")
             return file.getvalue()
 
+    def _encoded(self) -> str:
+        return base64.b64encode(self.png()).decode()
+
     @property
     def shown_width(self) -> int:
         return round(self.get_figwidth() * PIXELS_PER_INCH)
 
     def image(self, description: str) -> Markup:
         "The chart as an element of a page."
-        source = f"data:image/png;base64,{base64.b64encode(self.png()).decode()}"
+        source = f"data:image/png;base64,{self._encoded()}"
         style = "max-width:100%;height:auto"
         return tag("img", src=source, alt=description, width=self.shown_width, style=style)
 
-    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        return self.png(), {"width": self.shown_width}
+    def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, str], dict[str, Any]]:
+        return {"image/png": self._encoded()}, {"image/png": {"width": self.shown_width}}
 
 
 def new_chart(height: float, columns: int = 1, **options: Any) -> tuple[Chart, list[Axes]]:

@@ -115,7 +115,7 @@ def by_tensor(graph: LightGraph, histograms: Mapping[str, Any]) -> dict[str, Dis
         raise InputError(f"There is a histogram for {name!r}, which isn't in this graph. {hint}")
     return {tensors[name]: distribution(given, name) for name, given in histograms.items()}
 
-# %% ../../nbs/visuals/02_distributions.ipynb #eb9bb1b6
+# %% ../../nbs/visuals/02_distributions.ipynb #39af658d
 def _unrounded(edge: Edge) -> Edge:
     return replace(edge, dtype="float32") if edge.dtype == "bfloat16" else edge
 
@@ -126,8 +126,9 @@ def observe(graph: LightGraph, data: Inputs, names: Collection[str]) -> Iterator
     graph = fix_batch(graph, arrays) if graph.hardware is None else graph
     makers = {graph.producers[name] for name in names if name in graph.producers}
     end = max((place for place, node in enumerate(graph.nodes, 1) if node in makers), default=0)
-    outputs = tuple(_unrounded(graph.edges[name]) for name in names)
-    stages = float_stages(graph.replace(nodes=graph.nodes[:end], outputs=outputs))
+    edges = {name: _unrounded(edge) for name, edge in graph.edges.items()}
+    outputs = tuple(edges[name] for name in names)
+    stages = float_stages(graph.replace(nodes=graph.nodes[:end], edges=edges, outputs=outputs))
     return stream(stages, Batches(arrays, graph.inputs), names, graph.constants, label="Observing")
 
 
