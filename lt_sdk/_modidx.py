@@ -88,6 +88,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                         'lt_sdk.analysis.report._scaled': ('analysis/report.html#_scaled', 'lt_sdk/analysis/report.py')},
             'lt_sdk.analysis.sweep': { 'lt_sdk.analysis.sweep._check_client': ( 'analysis/sweep.html#_check_client',
                                                                                 'lt_sdk/analysis/sweep.py'),
+                                       'lt_sdk.analysis.sweep._is_labelled': ( 'analysis/sweep.html#_is_labelled',
+                                                                               'lt_sdk/analysis/sweep.py'),
                                        'lt_sdk.analysis.sweep.sweep': ('analysis/sweep.html#sweep', 'lt_sdk/analysis/sweep.py')},
             'lt_sdk.analysis.sweep_stages': { 'lt_sdk.analysis.sweep_stages.Failure': ( 'analysis/sweep_stages.html#failure',
                                                                                         'lt_sdk/analysis/sweep_stages.py'),

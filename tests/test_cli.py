@@ -140,8 +140,12 @@ def test_images_give_what_their_arrays_give(folder, example):
     Path("pics").mkdir()
     for index, image in enumerate(example.images[:20]):
         Image.fromarray(np.rint(image[0] * 255).astype(np.uint8)).save(f"pics/{index:02}.png")
-    for data, out in [("pics --preprocess unit", "a"), ("x.npz", "b")]:
-        assert main(f"run NET.ONNX --inputs {data} --labels y.npy --out {out}".split()) == 0
+    np.savez("both.npz", image=example.images[:20], labels=example.labels[:20])
+    assert main(shlex.split("run NET.ONNX --inputs both.npz --labels both.npz --out a")) == 0
+    assert (
+        main(shlex.split("run NET.ONNX --inputs pics --preprocess unit --labels y.npy --out b"))
+        == 0
+    )
     assert report_in(folder / "a")["accuracy"] == report_in(folder / "b")["accuracy"]
     np.testing.assert_array_equal(*(np.load(f"{out}/outputs.npz")["logits"] for out in "ab"))
 

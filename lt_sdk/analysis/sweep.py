@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['sweep']
 
-# %% ../../nbs/analysis/14_sweep.ipynb #e19a097b
+# %% ../../nbs/analysis/14_sweep.ipynb #ffa7a332
 import warnings
+from collections.abc import Mapping
 from contextlib import closing
-from typing import Any
+from typing import Any, cast
 
 from numpy.typing import ArrayLike
 
@@ -24,12 +25,19 @@ from ..hardware.config import LightConfig, checked
 from ..pipeline.graphs import Model, config_for
 from ..storage.files import PathLike
 
-# %% ../../nbs/analysis/14_sweep.ipynb #b1d6702b
+# %% ../../nbs/analysis/14_sweep.ipynb #a1668946
 def _check_client(client: Any) -> None:
     if not isinstance(client, require("distributed", "dask").Client):
         raise ConfigError(f"client must be a distributed.Client, not {type(client).__name__}.")
     if client.status != "running" or client.asynchronous:
         raise ConfigError("The Dask client is closed or asynchronous. Make a new, ordinary one.")
+
+
+def _is_labelled(data: Any) -> bool:
+    "Whether `data` is inputs with labels, and not just two samples."
+    if not (isinstance(data, tuple) and len(data) == 2):
+        return False
+    return isinstance(data[0], Mapping) or getattr(data[0], "ndim", 0) > getattr(data[1], "ndim", 1)
 
 
 def sweep(
@@ -49,6 +57,8 @@ def sweep(
         raise ConfigError("A preset in the grid would replace config. Give only one of them.")
     if client is not None:
         _check_client(client)
+    if labels is None and _is_labelled(data):
+        data, labels = cast(tuple[Inputs, ArrayLike], data)
     workload = prepare(model, data, labels, config, calibration_data)
     if config is None and workload.graph.hardware is not None:
         points = points_of([each.changes for each in points], config_for(workload.graph, None))

@@ -116,7 +116,7 @@ def add_model(parser: ArgumentParser, with_inputs: bool) -> None:
     data.add_argument("--std", type=_numbers, metavar="R,G,B", help="in place of its deviation")
     data.add_argument("--image-size", type=_size, metavar="HxW", help="if the model leaves it open")
 
-# %% ../../nbs/cli/00_arguments.ipynb #63a3798b
+# %% ../../nbs/cli/00_arguments.ipynb #9f836fc5
 Data: TypeAlias = Array | dict[str, Array] | None
 
 
@@ -147,7 +147,10 @@ def _data(
     options: Namespace, path: str | None, what: str, graph: LightGraph
 ) -> tuple[Data, list[Path]]:
     if path is None or not _is_folder(path):
-        return None if path is None else _arrays(path, what), []
+        arrays = None if path is None else _arrays(path, what)
+        if isinstance(arrays, dict) and path == options.labels and len(arrays) > 1:
+            arrays = {name: each for name, each in arrays.items() if name != "labels"}
+        return arrays, []
     if len(graph.inputs) != 1:
         names = [edge.name for edge in graph.inputs]
         raise InputError(f"The folder {path} can feed one input, and the model has {names}.")

@@ -18,12 +18,13 @@ from ..errors import FileError
 from ..proto.tensors import Array
 from ..storage.files import PathLike, existing_file
 
-# %% ../../nbs/data/02_array_files.ipynb #f7d2f8a4
+# %% ../../nbs/data/02_array_files.ipynb #ee98cccc
 _DAMAGE = (
     OSError,
     ValueError,
     EOFError,
     MemoryError,
+    RuntimeError,  # a zip that is encrypted, or packed in a way that Python lacks
     zipfile.BadZipFile,
     zlib.error,
     tokenize.TokenError,
@@ -43,7 +44,13 @@ def load_arrays(path: PathLike, what: str) -> Array | dict[str, Array]:
         if isinstance(loaded, np.ndarray):
             return loaded
         with loaded:
-            return {name: np.asarray(loaded[name]) for name in loaded.files}
+            members = {name: loaded[name] for name in loaded.files if "__MACOSX/" not in name}
+        if others := [name for name, each in members.items() if not isinstance(each, np.ndarray)]:
+            raise FileError(
+                f"The {what} {path} is a zip file in which {others[0]!r} isn't an array. Write it "
+                "with np.savez; or, if it holds images, unpack it."
+            )
+        return members
     except _DAMAGE as error:
         raise FileError(
             f"The {what} {path} is cut off, damaged, or holds Python objects, which are never "
