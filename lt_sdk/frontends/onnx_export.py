@@ -5,15 +5,17 @@
 # %% auto #0
 __all__ = ['original_node', 'to_onnx', 'value_info', 'Excerpts']
 
-# %% ../../nbs/frontends/11_onnx_export.ipynb #7132f458
+# %% ../../nbs/frontends/11_onnx_export.ipynb #d3489494
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
+from .onnx_writer import NodeWriter
+from .qonnx_host import is_qonnx, spell_out
 from ..ir.graph import LightGraph
-from ..ir.nodes import Node
+from ..ir.nodes import Names, Node
 from ..proto.tensors import Array, Edge
 
 # %% ../../nbs/frontends/11_onnx_export.ipynb #fd0fb296
@@ -33,7 +35,7 @@ def to_onnx(graph: LightGraph) -> onnx.ModelProto:
     model.graph.initializer.extend(_initializers(graph.constants))
     return model
 
-# %% ../../nbs/frontends/11_onnx_export.ipynb #906cb690
+# %% ../../nbs/frontends/11_onnx_export.ipynb #041827fb
 def value_info(edge: Edge) -> onnx.ValueInfoProto:
     "An edge as ONNX describes it."
     if not edge.dtype:
@@ -41,6 +43,9 @@ def value_info(edge: Edge) -> onnx.ValueInfoProto:
     return helper.make_tensor_value_info(
         edge.name, helper.np_dtype_to_tensor_dtype(np.dtype(edge.dtype)), edge.shape
     )
+
+
+_USUAL_OPSET = 17  # for a model that declares only other domains
 
 
 class Excerpts:
@@ -61,11 +66,20 @@ class Excerpts:
         outputs: Iterable[str],
         constants: Mapping[str, Array],
     ) -> onnx.ModelProto:
-        originals = [original_node(node) for node in nodes]
-        for original, node in zip(originals, nodes, strict=True):
+        taken = (name for node in nodes for name in (node.name, *node.inputs, *node.outputs))
+        write = NodeWriter(self.opsets.get("", _USUAL_OPSET), Names(taken))
+        for node in nodes:
+            original = original_node(node)
             original.name = node.name
             original.domain = "" if original.domain == "ai.onnx" else original.domain
-        versions = {original.domain: 1 for original in originals} | self.opsets
+            if is_qonnx(original):
+                spell_out(write, original)
+            else:
+                write.nodes.append(original)
+        originals, constants = write.nodes, {**constants, **write.constants}
+        versions = {
+            each.domain: 1 if each.domain else write.opset for each in originals
+        } | self.opsets
         opsets = [helper.make_opsetid(domain, version) for domain, version in versions.items()]
         ir_version = max(8, helper.find_min_ir_version_for(opsets, ignore_unknown=True))
         model = onnx.ModelProto(

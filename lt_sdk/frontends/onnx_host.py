@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SESSION_SETTINGS', 'within_runtime_opset', 'HostRun', 'OnnxHost']
 
-# %% ../../nbs/frontends/12_onnx_host.ipynb #2e9b5ead
+# %% ../../nbs/frontends/12_onnx_host.ipynb #fbda3cf2
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -21,6 +21,7 @@ from onnx.parser import parse_model
 from ..errors import ModelError
 from .onnx_export import Excerpts, original_node, value_info
 from .onnx_import import edge_of, inner_graphs
+from .qonnx_host import is_qonnx
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..proto.tensors import Array, Edge
@@ -130,7 +131,7 @@ class HostRun:
             model.SerializeToString(), options, ["CPUExecutionProvider"]
         )
 
-# %% ../../nbs/frontends/12_onnx_host.ipynb #03af7e88
+# %% ../../nbs/frontends/12_onnx_host.ipynb #e824282c
 _RANDOM = {
     "RandomNormal",
     "RandomUniform",
@@ -164,6 +165,8 @@ class OnnxHost:
     ) -> list[Edge]:
         "The node's outputs, as far as they can be known."
         names, outputs = dict.fromkeys(filter(None, node.inputs)), list(filter(None, node.outputs))
+        if node.op_type == "MultiThreshold" and is_qonnx(original_node(node)):
+            return [Edge(name, "float32", edges[node.inputs[0]].shape) for name in outputs]
         small = {
             name: constants[name]
             for name in names
