@@ -2293,7 +2293,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
             'lt_sdk.visuals.chart': { 'lt_sdk.visuals.chart.Chart': ('visuals/chart.html#chart', 'lt_sdk/visuals/chart.py'),
                                       'lt_sdk.visuals.chart.Chart._encoded': ( 'visuals/chart.html#chart._encoded',
                                                                                'lt_sdk/visuals/chart.py'),
-                                      'lt_sdk.visuals.chart.Chart._repr_mimebundle_': ( 'visuals/chart.html#chart._repr_mimebundle_',
+                                      'lt_sdk.visuals.chart.Chart._ipython_display_': ( 'visuals/chart.html#chart._ipython_display_',
                                                                                         'lt_sdk/visuals/chart.py'),
                                       'lt_sdk.visuals.chart.Chart.image': ('visuals/chart.html#chart.image', 'lt_sdk/visuals/chart.py'),
                                       'lt_sdk.visuals.chart.Chart.png': ('visuals/chart.html#chart.png', 'lt_sdk/visuals/chart.py'),

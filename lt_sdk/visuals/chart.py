@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['INK', 'FAINT', 'PIXELS_PER_INCH', 'SHARPNESS', 'Chart', 'new_chart', 'set_title', 'short']
 
-# %% ../../nbs/visuals/08_chart.ipynb #3eaeb0d0
+# %% ../../nbs/visuals/08_chart.ipynb #736d3dfe
 import base64
 import io
 import warnings
+from importlib import import_module
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -17,7 +18,7 @@ from PIL import Image
 
 from .markup import Markup, tag
 
-# %% ../../nbs/visuals/08_chart.ipynb #8a1730a6
+# %% ../../nbs/visuals/08_chart.ipynb #4f9f0af1
 INK, FAINT = "#1e293b", "#64748b"
 PIXELS_PER_INCH, SHARPNESS = 96, 1.5
 
@@ -47,8 +48,11 @@ class Chart(Figure):
         style = "max-width:100%;height:auto"
         return tag("img", src=source, alt=description, width=self.shown_width, style=style)
 
-    def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, str], dict[str, Any]]:
-        return {"image/png": self._encoded()}, {"image/png": {"width": self.shown_width}}
+    def _ipython_display_(self) -> None:
+        "The same picture whether or not pyplot's inline backend is in use."
+        size = {"image/png": {"width": self.shown_width}}
+        bundle = {"image/png": self._encoded(), "text/plain": repr(self)}
+        import_module("IPython.display").display(bundle, raw=True, metadata=size)
 
 
 def new_chart(height: float, columns: int = 1, **options: Any) -> tuple[Chart, list[Axes]]:
