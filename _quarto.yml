@@ -28,7 +28,8 @@ website:
           - {section: Import, contents: frontends/*}
           - {section: Operators, contents: ops/*}
           - {section: Transforms, contents: transforms/*}
-          - {section: Calibration, contents: calibration/*}
+          - {section: FINN networks, contents: finn/*}
+      - {section: Calibration, contents: calibration/*}
           - {section: The compiler, contents: compiler/*}
           - {section: Programs, contents: isa/*}
           - {section: Functional simulation, contents: funcsim/*}

@@ -6,13 +6,13 @@
 __all__ = ['get_default_config', 'load_config', 'save_config', 'LightConfig', 'import_graph', 'transform_graph', 'export_graph',
            'LightGraph', 'compile_graph', 'encode', 'decode', 'disassemble', 'Program', 'run_functional_simulation',
            'run_program', 'run_performance_simulation', 'layer_costs', 'save_trace', 'view_graph', 'plot_timeline',
-           'plot_memory', 'plot_energy', 'explore_calibration', 'evaluate', 'Report', 'sweep', 'Sweep', 'zoo',
+           'plot_memory', 'plot_energy', 'explore_calibration', 'evaluate', 'Report', 'sweep', 'Sweep', 'finn', 'zoo',
            'runtime', 'LGF', 'LNF', 'EdgeInfo', 'OPUBinary', 'InferenceInput', 'InferenceOutput', 'ExecutionStats',
            'HardwareSpecs', 'SoftwareConfig', 'SimulationParams', 'tensor_to_proto', 'tensor_from_proto', 'LTError',
            'FileError', 'ModelError', 'InputError', 'ConfigError', 'CompileError', 'ProgramError', 'LTWarning']
 
-# %% ../nbs/reference/05___init__.ipynb #665bde9c
-from . import runtime, zoo
+# %% ../nbs/reference/05___init__.ipynb #303ed6a7
+from . import finn, runtime, zoo
 from .analysis.evaluate import evaluate
 from .analysis.pareto import Sweep
 from .analysis.report import Report
@@ -84,6 +84,7 @@ _all_ = [
     "Report",
     "sweep",
     "Sweep",
+    "finn",
     "zoo",
     "runtime",
     "LGF",

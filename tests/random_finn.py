@@ -25,7 +25,9 @@ def flat(x, interleaved):
 
 def unflat(rows, shape, interleaved):
     c, h, w = shape
-    return np.moveaxis(rows.reshape(-1, h, w, c), -1, 1) if interleaved else rows.reshape(-1, c, h, w)
+    return (
+        np.moveaxis(rows.reshape(-1, h, w, c), -1, 1) if interleaved else rows.reshape(-1, c, h, w)
+    )
 
 
 def by_the_book(layer, x, interleaved):
@@ -35,7 +37,9 @@ def by_the_book(layer, x, interleaved):
     def long(short):
         short = np.ravel(short).astype(np.float64)
         times = x[0].size // len(short)
-        return unflat(np.tile(short, times) if interleaved else short.repeat(times), shape, interleaved)
+        return unflat(
+            np.tile(short, times) if interleaved else short.repeat(times), shape, interleaved
+        )
 
     def slide(size, function):
         out = np.zeros((len(x), *shape))
@@ -101,16 +105,25 @@ class _Grower:
                 weights = (values(rng, kind, (6 * count, image.size)), kind)
                 return finn.MatrixVectorLayer(name, weights, out=out and ((count, 2, 3), out))
             case "pointwise":
-                return finn.MatrixMatrixLayer(name, (values(rng, kind, (count, channels)), kind), out=out)
+                return finn.MatrixMatrixLayer(
+                    name, (values(rng, kind, (count, channels)), kind), out=out
+                )
             case "window":
                 return finn.SlidingWindowLayer(name, window, pick(1, 2))
             case "pad":
                 return finn.PaddingLayer(name, (pick(0, 1), pick(1, 2)), pick(0, 0, 1, -1))
             case "pool":
-                return finn.PoolingLayer(name, pick("MAX", "MAX", "AVG"), (2, pick(1, 2)), pick(1, 2))
+                return finn.PoolingLayer(
+                    name, pick("MAX", "MAX", "AVG"), (2, pick(1, 2)), pick(1, 2)
+                )
             case "linear":
-                a, b = rng.choice(scales, self.length(image)), values(rng, "float", self.length(image))
-                return finn.LinearLayer(name, *((a, b) if image.dtype == "float" else (a // 1, b // 1)))
+                a, b = (
+                    rng.choice(scales, self.length(image)),
+                    values(rng, "float", self.length(image)),
+                )
+                return finn.LinearLayer(
+                    name, *((a, b) if image.dtype == "float" else (a // 1, b // 1))
+                )
             case "threshold":  # values that occur, so that ties do
                 return finn.ThresholdLayer(name, rng.choice(x.ravel(), (count, self.length(image))))
             case "quantize":
@@ -122,7 +135,9 @@ class _Grower:
     def closed(self, layers):
         read = {name for layer in layers for name in layer.consume}
         ends = [layer.name for layer in layers if layer.name not in read]
-        return finn.Network([*layers, *(finn.OutputLayer(f"{end} out", consume=end) for end in ends)])
+        return finn.Network(
+            [*layers, *(finn.OutputLayer(f"{end} out", consume=end) for end in ends)]
+        )
 
     def grow(self):
         after = self.layers[-1] if self.rng.random() < 0.9 else self.pick(*self.layers)
