@@ -29,7 +29,7 @@ website:
           - {section: Operators, contents: ops/*}
           - {section: Transforms, contents: transforms/*}
           - {section: FINN networks, contents: finn/*}
-      - {section: Calibration, contents: calibration/*}
+          - {section: Calibration, contents: calibration/*}
           - {section: The compiler, contents: compiler/*}
           - {section: Programs, contents: isa/*}
           - {section: Functional simulation, contents: funcsim/*}
