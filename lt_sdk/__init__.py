@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['get_default_config', 'load_config', 'save_config', 'LightConfig', 'import_graph', 'transform_graph', 'export_graph',
            'LightGraph', 'compile_graph', 'encode', 'decode', 'disassemble', 'Program', 'run_functional_simulation',
-           'run_program', 'run_performance_simulation', 'layer_costs', 'save_trace', 'view_graph', 'plot_timeline',
-           'plot_memory', 'plot_energy', 'explore_calibration', 'evaluate', 'Report', 'sweep', 'Sweep', 'finn', 'zoo',
-           'runtime', 'LGF', 'LNF', 'EdgeInfo', 'OPUBinary', 'InferenceInput', 'InferenceOutput', 'ExecutionStats',
-           'HardwareSpecs', 'SoftwareConfig', 'SimulationParams', 'tensor_to_proto', 'tensor_from_proto', 'LTError',
-           'FileError', 'ModelError', 'InputError', 'ConfigError', 'CompileError', 'ProgramError', 'LTWarning']
+           'run_program', 'run_performance_simulation', 'noise_source', 'load_transfer_curve', 'layer_costs',
+           'save_trace', 'view_graph', 'plot_timeline', 'plot_memory', 'plot_energy', 'explore_calibration', 'evaluate',
+           'Report', 'sweep', 'Sweep', 'finn', 'zoo', 'runtime', 'LGF', 'LNF', 'EdgeInfo', 'OPUBinary',
+           'InferenceInput', 'InferenceOutput', 'ExecutionStats', 'HardwareSpecs', 'SoftwareConfig', 'SimulationParams',
+           'tensor_to_proto', 'tensor_from_proto', 'LTError', 'FileError', 'ModelError', 'InputError', 'ConfigError',
+           'CompileError', 'ProgramError', 'LTWarning']
 
-# %% ../nbs/reference/05___init__.ipynb #303ed6a7
+# %% ../nbs/reference/05___init__.ipynb #a6be53c4
 from . import finn, runtime, zoo
 from .analysis.evaluate import evaluate
 from .analysis.pareto import Sweep
@@ -33,6 +34,8 @@ from .ir.graph import LightGraph
 from .isa.disassembler import disassemble
 from .isa.encoding import decode, encode
 from .isa.program import Program
+from .noise.curves import load_transfer_curve
+from .noise.sources import noise_source
 from .perfsim.layers import layer_costs
 from .pipeline.graphs import export_graph, import_graph
 from lt_sdk.pipeline.simulate import (
@@ -73,6 +76,8 @@ _all_ = [
     "run_functional_simulation",
     "run_program",
     "run_performance_simulation",
+    "noise_source",
+    "load_transfer_curve",
     "layer_costs",
     "save_trace",
     "view_graph",

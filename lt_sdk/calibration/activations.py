@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Observer', 'uncalibrated', 'calibrate_activations']
 
-# %% ../../nbs/calibration/02_activations.ipynb #07cfd584
+# %% ../../nbs/calibration/02_activations.ipynb #7f457531
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import TypeAlias
@@ -19,10 +19,10 @@ from ..hardware.config import LightConfig
 from ..hardware.numbers import from_host
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node, Quantization
-from ..ops.builder import input_bits, operator_of
+from ..ops.builder import input_bits, is_product, operator_of, settings_of
 from ..proto.tensors import Array
 
-# %% ../../nbs/calibration/02_activations.ipynb #df350704
+# %% ../../nbs/calibration/02_activations.ipynb #87216ebe
 Observer: TypeAlias = Callable[[list[str], str], Iterable[Mapping[str, Array]]]
 
 
@@ -35,20 +35,28 @@ def uncalibrated(graph: LightGraph) -> list[Node]:
 def calibrate_activations(graph: LightGraph, config: LightConfig, observe: Observer) -> LightGraph:
     "Give each node that needs one an input scale and a zero point."
     software, nodes = config.sw_config, uncalibrated(graph)
-    find_limit = method_for("activation_calibration", software)
+    methods = {node: method_for("activation_calibration", software, node.layer) for node in nodes}
     histograms = {node.inputs[0]: Histogram() for node in nodes}
     for tensors in observe(list(histograms), "Calibrating activations") if nodes else ():
         for name, histogram in histograms.items():
             histogram.add(tensors[name])
 
     def calibrated(node: Node) -> Node:
-        histogram, top = histograms[node.inputs[0]], 2 ** (input_bits(node, config.hw_specs) - 1)
+        histogram, own_bits = (
+            histograms[node.inputs[0]],
+            settings_of(node, software).input_precision,
+        )
+        top = 2 ** ((own_bits or input_bits(node, config.hw_specs)) - 1)
         unsigned = (
             software.unsigned_activations and histogram.peak > 0 and not histogram.has_negative
         )
         levels = 2 * top - 1 if unsigned else top - 1
-        scale = from_host(np.array([max(find_limit(histogram, levels) / levels, 2.0**-100)]))
-        return replace(node, quantization=Quantization(float(scale[0]), -top if unsigned else 0))
+        scale = from_host(np.array([max(methods[node](histogram, levels) / levels, 2.0**-100)]))
+        dynamic = software.dynamic_input_scaling and is_product(node)
+        chosen = Quantization(
+            float(scale[0]), -top if unsigned else 0, input_bits=own_bits, dynamic=dynamic
+        )
+        return replace(node, quantization=chosen)
 
     done = dict(
         zip(nodes, map_in_order(calibrated, nodes, software.num_threads_scales), strict=True)

@@ -55,13 +55,18 @@ def kl(histogram: Histogram, levels: int, software: SoftwareConfig) -> float:
     kept = min(choices.tolist(), key=lambda kept: _divergence(counts, kept, levels))
     return float(min(histogram.peak, kept * histogram.span / len(histogram.counts)))
 
-# %% ../../nbs/calibration/01_methods.ipynb #b224826e
+# %% ../../nbs/calibration/01_methods.ipynb #bebd81cd
 METHODS: dict[str, Callable[[Histogram, int, SoftwareConfig], float]] = {
     method.__name__: method for method in (max_abs, percentile, mse, kl)
 }
 
 
-def method_for(field: str, software: SoftwareConfig) -> Callable[[Histogram, int], float]:
+def method_for(
+    field: str, software: SoftwareConfig, layer: str | None = None
+) -> Callable[[Histogram, int], float]:
     "The method that a field of `software` names. A tensor that was always zero gets the limit 1."
-    method = METHODS[choose(getattr(software, field), METHODS, f"method, in sw_config.{field}")]
+    own = getattr(software.layers[layer], field) if layer and layer in software.layers else ""
+    method = METHODS[
+        choose(own or getattr(software, field), METHODS, f"method, in sw_config.{field}")
+    ]
     return lambda histogram, levels: method(histogram, levels, software) if histogram.peak else 1.0

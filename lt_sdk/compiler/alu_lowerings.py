@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['by_column_tile', 'step_for']
 
-# %% ../../nbs/compiler/01_alu_lowerings.ipynb #9d44c28d
+# %% ../../nbs/compiler/01_alu_lowerings.ipynb #9aed7ea5
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -13,13 +13,14 @@ from .emitter import Emitter, Task, lowers, spans
 from ..ir.nodes import Node
 from ..ops.builder import operator_of
 from ..ops.functions import MIRRORED
+from ..ops.integer import Threshold
 from ..ops.layout import Concat, Pad, Reshape, Slice, Transpose
 from ..ops.operator import Binary, Reduce, Softmax, Unary
 from ..proto.subgraph_binary_pb2 import AluStep, Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Shape
 
-# %% ../../nbs/compiler/01_alu_lowerings.ipynb #2868d851
+# %% ../../nbs/compiler/01_alu_lowerings.ipynb #d058f09e
 def by_column_tile(
     emitter: Emitter, opcode: int, source: Operand, destination: Operand, **fields: Any
 ) -> None:
@@ -52,6 +53,22 @@ def _elementwise(emitter: Emitter, task: Task) -> None:
         emitter.result(task.output),
         steps=steps,
     )
+
+
+@lowers(Threshold, takes_steps=True)
+def _threshold(emitter: Emitter, task: Task) -> None:
+    x, thresholds = task.node.inputs
+    sources = [emitter.operand(x), emitter.operand(thresholds, broadcasts=True)]
+    destination, affine = emitter.result(task.output), [task.operator.scale, task.operator.bias]
+    for columns in spans(0, destination.shape[-1], emitter.chip.dimension):
+        emitter.emit(
+            Instruction.THRESHOLD,
+            sources=sources,
+            destination=destination,
+            columns=columns,
+            integers=affine,
+            steps=task.steps,
+        )
 
 # %% ../../nbs/compiler/01_alu_lowerings.ipynb #e64020e3
 def _shifted(axes: Sequence[int]) -> Shape:
@@ -87,7 +104,7 @@ def _softmax(emitter: Emitter, task: Task) -> None:
     divide = AluStep(function="div", operand=reduced("sum", x))
     by_column_tile(emitter, Instruction.ELEMENTWISE, x, emitter.result(task.output), steps=[divide])
 
-# %% ../../nbs/compiler/01_alu_lowerings.ipynb #07221de3
+# %% ../../nbs/compiler/01_alu_lowerings.ipynb #9a3f8566
 _REARRANGE: dict[type, Callable[[Any], tuple[int, Shape]]] = {
     Reshape: lambda op: (Instruction.RESHAPE, ()),
     Transpose: lambda op: (Instruction.TRANSPOSE, (0, *_shifted(op.axes))),
@@ -104,8 +121,9 @@ def _rearrange(emitter: Emitter, task: Task) -> None:
         emitter.shape(task.output),
     )
     opcode, integers = _REARRANGE[type(task.operator)](task.operator)
-    if opcode == Instruction.RESHAPE and shape[-1] == sources[0].shape[-1]:
-        emitter.tensors[task.output] = Operand(address=sources[0].address, shape=shape)
+    source, kind = sources[0], emitter.type(task.output)
+    if opcode == Instruction.RESHAPE and (shape[-1], kind) == (source.shape[-1], source.type):
+        emitter.tensors[task.output] = Operand(address=source.address, shape=shape, type=kind)
     else:
         emitter.emit(
             opcode, sources=sources, destination=emitter.result(task.output), integers=integers

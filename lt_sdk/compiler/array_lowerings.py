@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = []
 
-# %% ../../nbs/compiler/02_array_lowerings.ipynb #ebb1770a
+# %% ../../nbs/compiler/02_array_lowerings.ipynb #ca30846f
+import zlib
 from collections.abc import Iterable, Iterator
 from math import prod
 from typing import Any
@@ -15,15 +16,17 @@ import numpy as np
 from .alu_lowerings import by_column_tile
 from .emitter import Buffer, Emitter, Task, lowers, spans
 from ..errors import CompileError
-from ..hardware.core import Core, Tile, combined_scales
+from ..hardware.core import Tile, combined_scales
 from ..ir.nodes import Node, Quantization
 from ..isa.layout import Layout
 from ..isa.tiles import pack_tile, weight_rows
 from ..ops.array import BatchMatMul, Conv, MatMul, Pool
+from ..ops.builder import core_of, precision_of
+from ..ops.integer import IntegerConv, IntegerMatMul, IntegerMaxPool
 from ..proto.subgraph_binary_pb2 import InputQuantizer, Operand, Span
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/compiler/02_array_lowerings.ipynb #5a0ef959
+# %% ../../nbs/compiler/02_array_lowerings.ipynb #da2199ea
 def _calibrated(node: Node) -> Quantization:
     if node.quantization is None:
         raise CompileError(
@@ -34,8 +37,10 @@ def _calibrated(node: Node) -> Quantization:
 
 def _quantizer(node: Node) -> InputQuantizer:
     quantization = _calibrated(node)
-    scale = quantization.input_scale
-    return InputQuantizer(scale=scale, reciprocal=1 / scale, zero_point=quantization.zero_point)
+    scale, dynamic = (1, True) if quantization.dynamic else (quantization.input_scale, False)
+    return InputQuantizer(
+        scale=scale, reciprocal=1 / scale, zero_point=quantization.zero_point, dynamic=dynamic
+    )
 
 
 def _run_tiles(
@@ -47,6 +52,8 @@ def _run_tiles(
         "sources": [emitter.operand(task.node.inputs[0])],
         "destination": destination,
         "quantizer": _quantizer(task.node),
+        "precision": precision_of(task.node),
+        "noise_key": zlib.crc32(task.node.name.encode()),
     }
     capacity = emitter.chip.accumulator_rows * Layout.of(destination.shape, emitter.chip).packing
     for block in (
@@ -65,9 +72,9 @@ def _run_tiles(
                 **fields,
             )
 
-# %% ../../nbs/compiler/02_array_lowerings.ipynb #ecf69519
+# %% ../../nbs/compiler/02_array_lowerings.ipynb #a17e6da2
 def _static_tiles(emitter: Emitter, node: Node, columns: Span) -> Iterator[Operand]:
-    quantization, core = _calibrated(node), Core.of(emitter.chip)
+    quantization, core = _calibrated(node), core_of(node, emitter.chip)
     codes, scales, steps = (
         quantization.weight_codes,
         quantization.weight_scales,
@@ -77,19 +84,20 @@ def _static_tiles(emitter: Emitter, node: Node, columns: Span) -> Iterator[Opera
         raise CompileError(
             f"Node {node.layer!r} isn't phasified. Pass the graph through transform_graph."
         )
-    block = slice(columns.start, columns.stop)
-    for index, combined in enumerate(combined_scales(scales[:, block], quantization.input_scale)):
+    block, precision = slice(columns.start, columns.stop), precision_of(node)
+    for index, combined in enumerate(combined_scales(scales[:, block], _quantizer(node).scale)):
         adc_steps = (
-            np.ones((core.passes, len(combined))) if steps is None else steps[index, :, block]
+            np.ones((core.conversions, len(combined))) if steps is None else steps[index, :, block]
         )
         tile = Tile(
             codes[index * core.height : (index + 1) * core.height, block], combined, adc_steps
         )
-        rows = pack_tile(tile, emitter.chip)
-        yield emitter.buffer(Buffer(node.inputs[1], len(rows), rows), tile.codes.shape)
+        rows = pack_tile(tile, emitter.chip, precision)
+        buffer = Buffer(node.inputs[1], len(rows), rows)
+        yield emitter.buffer(buffer, tile.codes.shape, precision=precision)
 
 
-@lowers(MatMul, Conv, takes_steps=True)
+@lowers(MatMul, Conv, IntegerMatMul, IntegerConv, takes_steps=True)
 def _product(emitter: Emitter, task: Task) -> None:
     operator, chip = task.operator, emitter.chip
     channels, (*lead, width) = (
@@ -117,7 +125,7 @@ def _product(emitter: Emitter, task: Task) -> None:
                 **fields,
             )
 
-# %% ../../nbs/compiler/02_array_lowerings.ipynb #775a0a1a
+# %% ../../nbs/compiler/02_array_lowerings.ipynb #64b756fb
 def _runtime_tiles(emitter: Emitter, node: Node, matrix: int, columns: Span) -> Iterator[Operand]:
     chip, weights, steps = (
         emitter.chip,
@@ -126,9 +134,9 @@ def _runtime_tiles(emitter: Emitter, node: Node, matrix: int, columns: Span) -> 
     )
     for depth in spans(0, weights.shape[-2], chip.dimension):
         shape = (depth.stop - depth.start, columns.stop - columns.start)
-        tile = emitter.buffer(
-            Buffer(f"{node.inputs[1]} (phasified)", weight_rows(shape, chip)), shape
-        )
+        precision = precision_of(node)
+        buffer = Buffer(f"{node.inputs[1]} (phasified)", weight_rows(shape, chip, precision))
+        tile = emitter.buffer(buffer, shape, precision=precision)
         emitter.emit(
             Instruction.PHASIFY,
             sources=[weights],
@@ -137,7 +145,9 @@ def _runtime_tiles(emitter: Emitter, node: Node, matrix: int, columns: Span) -> 
             positions=Span(start=matrix, stop=matrix + 1),
             depth=depth,
             columns=columns,
-            reals=[1] * Core.of(chip).passes if steps is None else steps.ravel().tolist(),
+            reals=[1] * core_of(node, chip).conversions
+            if steps is None
+            else steps.ravel().tolist(),
         )
         yield tile
 
@@ -157,18 +167,21 @@ def _batch_product(emitter: Emitter, task: Task) -> None:
                 opcode=Instruction.MATMUL,
                 columns=columns,
                 channels=channels,
+                integers=[height],
             )
 
 
-@lowers(Pool, takes_steps=True)
+@lowers(Pool, IntegerMaxPool, takes_steps=True)
 def _pool(emitter: Emitter, task: Task) -> None:
+    exact = isinstance(task.operator, IntegerMaxPool)
     by_column_tile(
         emitter,
         Instruction.POOL,
         emitter.operand(task.node.inputs[0]),
         emitter.result(task.output),
         window=task.operator.geometry,
-        function=task.operator.function,
-        quantizer=_quantizer(task.node),
+        function="max" if exact else task.operator.function,
+        quantizer=None if exact else _quantizer(task.node),
+        precision=precision_of(task.node),
         steps=task.steps,
     )

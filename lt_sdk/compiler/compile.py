@@ -29,12 +29,17 @@ from ..proto.subgraph_binary_pb2 import Manifest, Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array
 
-# %% ../../nbs/compiler/07_compile.ipynb #0a284925
+# %% ../../nbs/compiler/07_compile.ipynb #dbebdf5a
 def _ports(emitter: Emitter) -> Iterator[Manifest.Port]:
     address = 0
     for edge in (*emitter.graph.inputs, *emitter.graph.outputs):
-        buffer = Operand(memory=Operand.HOSTMEM, address=address, shape=emitter.shape(edge.name))
-        address += Layout.of(buffer.shape, emitter.chip).rows
+        buffer = Operand(
+            memory=Operand.HOSTMEM,
+            address=address,
+            shape=emitter.shape(edge.name),
+            type=emitter.type(edge.name),
+        )
+        address += Layout.at(buffer, emitter.chip).rows
         yield Manifest.Port(edge=edge.to_proto(), buffer=buffer)
 
 
@@ -71,7 +76,7 @@ def compile_subgraph(graph: LightGraph, config: LightConfig) -> Program:
         )
 
     arrivals = {emitter.tensors[edge.name].address for edge in graph.inputs}
-    first = sum(Layout.of(port.buffer.shape, chip).rows for port in ports)
+    first = sum(Layout.at(port.buffer, chip).rows for port in ports)
     binary, buffers, streamed = emitter.binary, emitter.buffers, list[Array]()
     if config.sw_config.stream_weights:
         binary, buffers, streamed = make_room(binary, buffers, arrivals, chip, first)

@@ -5,22 +5,22 @@
 # %% auto #0
 __all__ = ['Lowering', 'LOWERINGS', 'TAKES_STEPS', 'Buffer', 'Emitter', 'spans', 'Task', 'lowers']
 
-# %% ../../nbs/compiler/00_emitter.ipynb #b82b56c8
+# %% ../../nbs/compiler/00_emitter.ipynb #28efac25
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..hardware.numbers import from_host, to_words
+from ..hardware.numbers import from_host
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
-from ..isa.layout import Layout
+from ..isa.layout import Layout, as_words, storage_type
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import AluStep, Operand, OPUBinary, Span
 from ..proto.tensors import Array, Shape
 
-# %% ../../nbs/compiler/00_emitter.ipynb #e7bdff52
+# %% ../../nbs/compiler/00_emitter.ipynb #1aeefa92
 @dataclass(frozen=True)
 class Buffer:
     "Rows of UMEM for a tensor. A static one has `contents`; a dynamic one has none yet."
@@ -38,35 +38,39 @@ class Emitter:
         self.binary, self.layer = OPUBinary(), ""
         self.buffers: list[Buffer] = []
         self.tensors: dict[str, Operand] = {}
-        self._constants: dict[tuple[Shape, bytes], Operand] = {}
+        self._constants: dict[tuple[Shape, int, bytes], Operand] = {}
 
-    def buffer(self, buffer: Buffer, shape: Shape) -> Operand:
+    def buffer(self, buffer: Buffer, shape: Shape, **fields: Any) -> Operand:
         self.buffers.append(buffer)
-        return Operand(address=len(self.buffers) - 1, shape=shape)
+        return Operand(address=len(self.buffers) - 1, shape=shape, **fields)
 
-    def scratch(self, name: str, shape: Shape) -> Operand:
-        return self.buffer(Buffer(name, Layout.of(shape, self.chip).rows), shape)
+    def scratch(self, name: str, shape: Shape, type: int = Operand.BFLOAT16) -> Operand:
+        return self.buffer(Buffer(name, Layout.of(shape, self.chip, type).rows), shape, type=type)
+
+    def type(self, name: str) -> Operand.Type:
+        return storage_type(self.graph.edges[name].dtype)
 
     def shape(self, name: str) -> Shape:
         return (self.batch_size, *self.graph.edges[name].sizes)
 
     def result(self, name: str) -> Operand:
         "A new buffer for one of the graph's tensors."
-        self.tensors[name] = self.scratch(name, self.shape(name))
+        self.tensors[name] = self.scratch(name, self.shape(name), self.type(name))
         return self.tensors[name]
 
     def operand(self, name: str, broadcasts: bool = False) -> Operand:
         "Where a tensor is. A constant is repeated for each batch, unless its reader `broadcasts`."
         if name not in self.graph.constants:
             return self.tensors[name]
-        values = self.graph.constants[name][None]
-        words = to_words(
-            from_host(values if broadcasts else np.repeat(values, self.batch_size, axis=0))
-        )
-        key = (words.shape, words.tobytes())
+        values, kind = self.graph.constants[name][None], self.type(name)
+        values = values if broadcasts else np.repeat(values, self.batch_size, axis=0)
+        words = as_words(from_host(values) if kind == Operand.BFLOAT16 else values, kind)
+        key = (words.shape, kind, words.tobytes())
         if key not in self._constants:
-            rows = Layout.of(words.shape, self.chip).pack(words.reshape(-1, words.shape[-1]))
-            self._constants[key] = self.buffer(Buffer(name, len(rows), rows), words.shape)
+            rows = Layout.of(words.shape, self.chip, kind).pack(words.reshape(-1, words.shape[-1]))
+            self._constants[key] = self.buffer(
+                Buffer(name, len(rows), rows), words.shape, type=kind
+            )
         return self._constants[key]
 
     def emit(self, opcode: int, **fields: Any) -> None:

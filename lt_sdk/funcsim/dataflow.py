@@ -56,7 +56,7 @@ class Dataflow(NamedTuple):
     computed: list[Value]
     outputs: list[Value]
 
-# %% ../../nbs/funcsim/04_dataflow.ipynb #8aac90ea
+# %% ../../nbs/funcsim/04_dataflow.ipynb #3dd83d19
 _UNWRITTEN, _CONSTANT = -1, -2  # row r of the constants is known as _CONSTANT - r
 
 
@@ -68,6 +68,7 @@ def _place(access: Access) -> Hashable:
         operand.address,
         prod(operand.shape[:-1]),
         operand.shape[-1],
+        operand.type,
         access.is_tile,
     )
 
@@ -125,19 +126,20 @@ class _Owners:
         return brings_constants
 
     def _constant(self, access: Access, row: int) -> Value:
-        shape = access.operand.shape
-        if (key := (row, *shape, access.is_tile)) not in self.constants:
+        shape, precision = access.operand.shape, access.operand.precision
+        key = (row, *shape, access.operand.type, precision.SerializeToString(), access.is_tile)
+        if key not in self.constants:
             whole = Access.whole(access.operand, access.is_tile)
             rows = self.image[row : row + whole.rows(self.chip)[-1].stop - access.operand.address]
             contents = (
-                unpack_tile(rows, shape, self.chip)
+                unpack_tile(rows, shape, self.chip, precision)
                 if access.is_tile
                 else read_rows(rows, whole, self.chip)
             )
             self.constants[key] = Value(access.operand, contents)
         return self.constants[key]
 
-# %% ../../nbs/funcsim/04_dataflow.ipynb #f69289f8
+# %% ../../nbs/funcsim/04_dataflow.ipynb #e5cc6a60
 def _recipe(instruction: Instruction) -> bytes:
     recipe = Instruction()
     recipe.CopyFrom(instruction)
@@ -191,6 +193,7 @@ class _Resolver:
         summing = (
             source,
             product.opcode,
+            product.noise_key,
             *(
                 each.SerializeToString()
                 for each in (product.channels, product.window, product.quantizer)
@@ -204,6 +207,8 @@ class _Resolver:
             raise ProgramError(
                 f"the array holds a tile of another shape, {tuple(tile.operand.shape)}"
             )
+        if tile.operand.precision != product.precision:
+            raise ProgramError("the array holds a tile of another precision")
         self.tiles.append(tile)
 
     def store(

@@ -5,22 +5,26 @@
 # %% auto #0
 __all__ = ['Engine', 'ENGINES', 'engine_for', 'DeviceRun']
 
-# %% ../../nbs/funcsim/08_engines.ipynb #05d3698a
+# %% ../../nbs/funcsim/08_engines.ipynb #dc5981e8
+import itertools
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ..data.batches import SAMPLE_NUMBER
+from ..errors import InputError
 from .jitted import JittedEngine
 from .reference import ReferenceEngine
 from ..hardware.config import choose
 from ..hardware.numbers import as_float32
 from ..isa.program import Program
-from ..proto.tensors import Array
+from ..noise.settings import Noise
+from ..proto.tensors import Array, Edge
 
-# %% ../../nbs/funcsim/08_engines.ipynb #26d5e4cc
-Engine: TypeAlias = Callable[[Sequence[Array]], list[Array]]
+# %% ../../nbs/funcsim/08_engines.ipynb #7bbe8cd4
+Engine: TypeAlias = JittedEngine | ReferenceEngine
 ENGINES: dict[str, Callable[[Program], Engine]] = {
     "jax": JittedEngine,
     "reference": ReferenceEngine,
@@ -36,18 +40,35 @@ def engine_for(program: Program, name: str) -> Engine:
         made[name] = (text, ENGINES[name](program))
     return made[name][1]
 
-# %% ../../nbs/funcsim/08_engines.ipynb #ba8ede57
+# %% ../../nbs/funcsim/08_engines.ipynb #bde731bc
+def _for_device(array: Array, edge: Edge) -> Array:
+    if edge.is_float:
+        return as_float32(array)
+    if ((narrow := array.astype(np.int32)) != array).any():
+        raise InputError(f"{edge.name!r} holds values that don't fit the device's 32-bit integers.")
+    return narrow
+
+
 class DeviceRun:
     "A program as a function on up to `compiled_batch_size` batches of named tensors."
 
-    def __init__(self, program: Program, engine: str) -> None:
-        self.engine, self.size = engine_for(program, engine), program.manifest.batch_size
-        self.inputs, self.outputs = program.inputs, program.outputs
+    def __init__(self, program: Program, engine: str, noise: Noise | None = None) -> None:
+        self.run, self.size = (
+            engine_for(program, engine).with_noise(noise),
+            program.manifest.batch_size,
+        )
+        self.inputs, self.outputs, self.seen = program.inputs, program.outputs, itertools.count()
 
     def __call__(self, batches: Sequence[Mapping[str, Array]]) -> list[dict[str, Array]]:
-        filled = [*batches, *[batches[-1]] * (self.size - len(batches))]
-        results = self.engine(
-            [as_float32(np.stack([batch[edge.name] for batch in filled])) for edge in self.inputs]
+        spare = self.size - len(batches)
+        samples = [int(each.get(SAMPLE_NUMBER, next(self.seen))) for each in batches]
+        filled = [*batches, *[batches[-1]] * spare]
+        results = self.run(
+            [
+                _for_device(np.stack([each[edge.name] for each in filled]), edge)
+                for edge in self.inputs
+            ],
+            samples + [0] * spare,
         )
         with np.errstate(over="ignore"):
             typed = {

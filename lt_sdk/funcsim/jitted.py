@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['SEGMENT_VALUES', 'JittedEngine']
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #4baa0bba
+# %% ../../nbs/funcsim/07_jitted.ipynb #3b06ee89
+import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -16,81 +17,114 @@ import numpy as np
 from ..errors import ProgramError
 from .dataflow import Dataflow, Value, resolve
 from .kernels import apply_steps, execute
-from .products import multiply, operand_type
+from .products import applied, multiply
 from .rolling import Phasified, Rolled, roll
-from ..hardware.core import Core, Readout, Tile, readout
-from ..hardware.numbers import to_bfloat16
+from .tile import Product
+from ..hardware.core import Tile
 from ..hardware.phasify import cut_into_tiles, phasify_on_chip
+from ..isa.layout import stored
 from ..isa.program import Program, blaming
+from ..noise.settings import Keys, Noise, TileNoise
+from ..noise.sources import Source
+from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import AnyArray, Array
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #aab663e9
+# %% ../../nbs/funcsim/07_jitted.ipynb #8e6735cb
 class _Tracer:
     "Knows what each value is made from, and how."
 
     def __init__(self, program: Program, flow: Dataflow) -> None:
-        self.chip, self.core = program.hardware, Core.of(program.hardware)
-        self.layers: dict[Value, Rolled] = {}
+        self.chip = program.hardware
+        self.layers: dict[Value, tuple[Product, Rolled]] = {}
         self.needs: dict[Value, list[Value]] = {}
-        self.stored: dict[Value, Any] = {}  # constants, and the weights of layers
+        self.held: dict[Value, Any] = {}  # constants, and the weights of layers
         for value in flow.computed:
             assert value.instruction is not None
             needs = self.needs[value] = [argument for argument, _ in value.arguments]
             if value.pieces:
                 with blaming(value.pc, value.instruction), np.errstate(all="ignore"):
-                    layer = self.layers[value] = roll(value, self.core.height)
+                    product, layer = (
+                        Product(value.instruction, self.chip),
+                        roll(value, self.chip.dimension),
+                    )
+                    self.layers[value] = product, layer
                     if isinstance(layer.weights, Tile):
-                        self.stored[value] = self._applied(layer.weights, value.instruction)
+                        self.held[value] = jax.device_put(applied(layer.weights, product))
                     else:
                         needs.append(layer.weights.source)
-            self.stored |= {each: each.constant for each in needs if each.constant is not None}
+            for each in needs:
+                if each.constant is not None and each not in self.held:
+                    self.held[each] = jax.device_put(each.constant)
 
-    def _applied(self, tiles: Tile, product: Instruction) -> tuple[AnyArray, Readout]:
-        codes = tiles.codes.astype(operand_type(self.core))
-        return codes, readout(tiles, product.quantizer.zero_point, self.core)
+    def _multiply(
+        self,
+        value: Value,
+        x: AnyArray,
+        known: dict[Value, Any],
+        noise_of: Callable[[AnyArray], TileNoise] | None,
+    ) -> AnyArray:
+        product, layer = self.layers[value]
+        if isinstance(made := layer.weights, Phasified):
+            matrices = known[made.source].reshape(layer.blocks, layer.depth, made.shape[-1])
+            parts = cut_into_tiles(matrices, self.chip.dimension)
+            tiles = phasify_on_chip(parts, made.input_scale, made.steps, product.core)
+            known[value] = applied(tiles, product)
+        return multiply(product, layer, x, known[value], noise_of)
 
-    def _compute(self, value: Value, instruction: Instruction, known: dict[Value, Any]) -> AnyArray:
+    def _compute(
+        self, value: Value, instruction: Instruction, known: dict[Value, Any], noise_of: Any
+    ) -> AnyArray:
         arguments = [known[each].reshape(shape) for each, shape in value.arguments]
         count = len(instruction.sources)
-        if layer := self.layers.get(value):
-            if isinstance(made := layer.weights, Phasified):
-                matrices = known[made.source].reshape(layer.blocks, layer.depth, made.shape[-1])
-                parts = cut_into_tiles(matrices, self.core.height)
-                tiles = phasify_on_chip(parts, made.input_scale, made.steps, self.core)
-                known[value] = self._applied(tiles, instruction)
-            codes, readouts = known[value]
-            result = multiply(instruction, layer, arguments[0], codes, readouts, self.core)
+        if value in self.layers:
+            result = self._multiply(value, arguments[0], known, noise_of)
         else:
             result = execute(instruction, arguments[:count], tuple(value.operand.shape), self.chip)
-        return apply_steps(result, instruction.steps, arguments[count:])
+        result = apply_steps(result, instruction.steps, arguments[count:])
+        rounded = result.dtype == np.float32 and value.operand.type == Operand.BFLOAT16
+        return result if rounded else stored(result, value.operand.type)
 
-    def compile(
+    def segment(
         self, values: list[Value], taken: list[Value], given: list[Value]
-    ) -> Callable[[list[AnyArray]], Any]:
+    ) -> Callable[..., list[AnyArray]]:
         "A function from the arrays of `taken` to those of `given`, which computes `values`."
         used = dict.fromkeys(each for value in values for each in (value, *self.needs[value]))
         holders = [
             each
             for each in used
-            if each in self.stored and (each in values or each.constant is not None)
+            if each in self.held and (each in values or each.constant is not None)
         ]
 
-        def trace(stored: list[Any], arrays: list[AnyArray]) -> list[AnyArray]:
-            known = dict(zip(holders, stored, strict=True))
+        def trace(
+            held: list[Any],
+            sources: tuple[Source, ...],
+            arrays: list[AnyArray],
+            levels: dict[int, list[AnyArray]],
+            keys: Keys,
+        ) -> list[AnyArray]:
+            known = dict(zip(holders, held, strict=True))
             for each, array in zip(taken, arrays, strict=True):
-                known[each] = array if each.instruction else to_bfloat16(array)  # an input
+                known[each] = array if each.instruction else stored(array, each.operand.type)
             for value in values:
                 assert value.instruction is not None
+                noise_of = None
+                if value.pc in levels:
+                    noise_of = partial(self.layers[value][0].noise, sources, levels[value.pc], keys)
                 with blaming(value.pc, value.instruction):
-                    known[value] = self._compute(value, value.instruction, known)
+                    known[value] = self._compute(value, value.instruction, known, noise_of)
             return [known[each] for each in given]
 
-        stored = jax.device_put([self.stored[each] for each in holders])
-        shapes = [jax.ShapeDtypeStruct(tuple(each.operand.shape), np.float32) for each in taken]
-        return partial(jax.jit(trace).lower(stored, shapes).compile(), stored)
+        return partial(jax.jit(trace, static_argnums=1), [self.held[each] for each in holders])
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #331fe8fd
+    def levels(self, noise: Noise) -> dict[int, list[Array]]:
+        "The noise's levels in each product, by its place in the program."
+        return {
+            value.pc: noise.levels(product.instruction.layer, product.core)
+            for value, (product, _) in self.layers.items()
+        }
+
+# %% ../../nbs/funcsim/07_jitted.ipynb #3e0327ae
 SEGMENT_VALUES = 128
 
 
@@ -98,11 +132,13 @@ class JittedEngine:
     "Runs a program as compiled JAX functions. Inputs and outputs have their ports' shapes."
 
     def __init__(self, program: Program) -> None:
-        tracer = _Tracer(program, flow := resolve(program))
+        tracer = self.tracer = _Tracer(program, flow := resolve(program))
         numbers = {value: number for number, value in enumerate((*flow.inputs, *flow.computed))}
         if any(value not in numbers for value in flow.outputs):
             raise ProgramError("An output's rows hold constants, and no result.")
         self.outputs, self.segments = [numbers[value] for value in flow.outputs], []
+        self.compiled: set[tuple[Source, ...]] = set()
+        self.compiling = threading.Lock()
         wanted = set(flow.outputs)
         for start in reversed(range(0, len(flow.computed), SEGMENT_VALUES)):
             values = flow.computed[start : start + SEGMENT_VALUES]
@@ -111,10 +147,34 @@ class JittedEngine:
             given = [each for each in values if each in wanted]
             wanted.update(taken)
             takes, gives = ([numbers[each] for each in side] for side in (taken, given))
-            self.segments.append((takes, tracer.compile(values, taken, given), gives))
+            self.segments.append((takes, tracer.segment(values, taken, given), gives))
 
-    def __call__(self, inputs: Sequence[Array]) -> list[Array]:
+    def _run(
+        self, inputs: Sequence[Array], sources: tuple[Source, ...], *noise: Any
+    ) -> list[Array]:
         arrays = dict(enumerate(inputs))
         for takes, segment, gives in reversed(self.segments):
-            arrays |= zip(gives, segment([arrays[number] for number in takes]), strict=True)
+            results = segment(sources, [arrays[number] for number in takes], *noise)
+            arrays |= zip(gives, results, strict=True)
         return [np.asarray(arrays[number]) for number in self.outputs]
+
+    def with_noise(
+        self, noise: Noise | None
+    ) -> Callable[[Sequence[Array], Sequence[int]], list[Array]]:
+        "The program as a function of its inputs, and of the number of each batch's first sample."
+        sources = noise.sources if noise else ()
+        levels = jax.device_put(self.tracer.levels(noise)) if noise else {}
+
+        def run(inputs: Sequence[Array], samples: Sequence[int]) -> list[Array]:
+            keys = noise.keys(samples) if noise else None
+            if sources in self.compiled:
+                return self._run(inputs, sources, levels, keys)
+            with self.compiling:  # so that the other threads don't compile it too
+                outputs = self._run(inputs, sources, levels, keys)
+                self.compiled.add(sources)
+            return outputs
+
+        return run
+
+    def __call__(self, inputs: Sequence[Array]) -> list[Array]:
+        return self.with_noise(None)(inputs, ())

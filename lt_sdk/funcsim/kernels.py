@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['apply_steps', 'tree_sum', 'execute']
 
-# %% ../../nbs/funcsim/00_kernels.ipynb #16b564fc
+# %% ../../nbs/funcsim/00_kernels.ipynb #64d7ddd1
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, reduce
 from math import prod
@@ -16,13 +16,14 @@ from ..errors import ProgramError
 from ..hardware.numbers import flush, from_host, from_words, quantize, to_bfloat16
 from ..isa.instructions import window_of
 from ..ops.functions import BINARY, UNARY
+from ..ops.integer import IntegerMaxPool, Threshold
 from ..ops.layout import Concat, Pad, Slice
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import AluStep
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import AnyArray, Array, Shape, namespace
 
-# %% ../../nbs/funcsim/00_kernels.ipynb #c39d7a77
+# %% ../../nbs/funcsim/00_kernels.ipynb #d0443928
 @lru_cache(maxsize=256)
 def _table(function: Callable[..., Array], parameters: tuple[float, ...]) -> Array:
     with np.errstate(all="ignore"):
@@ -39,7 +40,8 @@ def apply_steps(x: AnyArray, steps: Iterable[AluStep], operands: Sequence[AnyArr
             raise ProgramError(f"the function {step.function!r} isn't defined")
         if step.HasField("operand"):
             x = BINARY[step.function](x, next(remaining))
-            x = x if step.function in ("max", "min") else to_bfloat16(x)  # those two round nothing
+            exact = step.function in ("max", "min") or x.dtype == np.int32
+            x = x if exact else to_bfloat16(x)
         else:
             table = namespace(x).asarray(_table(UNARY[step.function], tuple(step.parameters)))
             x = table[x.view(np.uint32) >> 16]
@@ -63,9 +65,11 @@ def _reduce(instruction: Instruction, x: AnyArray) -> AnyArray:
     weight = {"sum": 1, "mean": 1 / prod(x.shape[axis] for axis in axes)}[instruction.function]
     return to_bfloat16(tree_sum(x, axes) * np.float32(weight))
 
-# %% ../../nbs/funcsim/00_kernels.ipynb #ba22b580
+# %% ../../nbs/funcsim/00_kernels.ipynb #839c0b47
 def _pool(instruction: Instruction, x: AnyArray, bits: int) -> AnyArray:
     window, quantizer, xp = window_of(instruction), instruction.quantizer, namespace(x)
+    if x.dtype == np.int32:
+        return IntegerMaxPool(**window.geometry).compute(x)
     codes = quantize(x, quantizer.reciprocal, quantizer.zero_point, bits) - quantizer.zero_point
     scale: AnyArray = np.float32(quantizer.scale)
     if instruction.function == "max":
@@ -90,7 +94,10 @@ def execute(
     x, integers = sources[0], tuple(instruction.integers)
     kernels: dict[int, Callable[[], AnyArray]] = {
         Instruction.MOVE: lambda: x,
-        Instruction.POOL: lambda: _pool(instruction, x, chip.pool_precision),
+        Instruction.POOL: lambda: _pool(
+            instruction, x, instruction.precision.inputs or chip.pool_precision
+        ),
+        Instruction.THRESHOLD: lambda: Threshold(*integers).compute(x, sources[1].swapaxes(0, 1)),
         Instruction.ELEMENTWISE: lambda: namespace(x).broadcast_to(x, shape),
         Instruction.REDUCE: lambda: _reduce(instruction, x),
         Instruction.RESHAPE: lambda: x.reshape(shape),

@@ -5,21 +5,20 @@
 # %% auto #0
 __all__ = ['Memories', 'read_rows']
 
-# %% ../../nbs/funcsim/02_memory.ipynb #65bcb2a8
+# %% ../../nbs/funcsim/02_memory.ipynb #d837b8d3
 from collections.abc import Mapping
 
 import numpy as np
 
 from ..errors import ProgramError
 from ..hardware.core import Tile
-from ..hardware.numbers import from_words, to_words
 from ..isa.instructions import Access
-from ..isa.layout import Layout
+from ..isa.layout import Layout, as_values, as_words
 from ..isa.tiles import pack_tile, unpack_tile
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.tensors import Array
 
-# %% ../../nbs/funcsim/02_memory.ipynb #5a8982b8
+# %% ../../nbs/funcsim/02_memory.ipynb #9230f023
 class Memories:
     "UMEM, HOSTMEM and TMEM, with as many `rows` as a program uses."
 
@@ -44,7 +43,9 @@ class Memories:
         return read_rows(self._checked(access), access, self.chip)
 
     def read_tile(self, access: Access) -> Tile:
-        return unpack_tile(self._checked(access), access.operand.shape, self.chip)
+        return unpack_tile(
+            self._checked(access), access.operand.shape, self.chip, access.operand.precision
+        )
 
     def _checked(self, access: Access) -> Array:
         for span in access.rows(self.chip):
@@ -58,14 +59,16 @@ class Memories:
     def write(self, access: Access, values: Array | Tile) -> None:
         rows = self._rows(access)
         if isinstance(values, Tile):
-            rows[:] = pack_tile(values, self.chip)
+            rows[:] = pack_tile(values, self.chip, access.operand.precision)
         else:
             layout, first = (
-                Layout.of(access.operand.shape, self.chip),
+                Layout.at(access.operand, self.chip),
                 access.columns.start % self.chip.dimension,
             )
             matrix = layout.unpack(rows).copy()
-            block = to_words(values).reshape(len(access.positions), len(access.columns))
+            block = as_words(values, access.operand.type).reshape(
+                len(access.positions), len(access.columns)
+            )
             matrix[
                 access.positions.start : access.positions.stop, first : first + len(access.columns)
             ] = block
@@ -77,5 +80,5 @@ class Memories:
 def read_rows(rows: Array, access: Access, chip: HardwareSpecs) -> Array:
     "The values that `access` finds in the rows of its column tiles."
     shape, first = access.operand.shape, access.columns.start % chip.dimension
-    words = Layout.of(shape, chip).unpack(rows)[:, first : first + len(access.columns)]
-    return from_words(words).reshape(*shape[:-1], -1)
+    words = Layout.at(access.operand, chip).unpack(rows)[:, first : first + len(access.columns)]
+    return as_values(words, access.operand.type).reshape(*shape[:-1], -1)

@@ -5,8 +5,11 @@
 # %% auto #0
 __all__ = ['ReferenceEngine']
 
-# %% ../../nbs/funcsim/03_reference.ipynb #6a6d5af8
-from collections.abc import Sequence
+# %% ../../nbs/funcsim/03_reference.ipynb #1f6a918c
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from math import prod
 
 import numpy as np
 
@@ -14,46 +17,43 @@ from ..errors import ProgramError
 from .kernels import apply_steps, execute
 from .latch import Latch
 from .memory import Memories
-from ..hardware.core import Core, Tile, accumulate, drive, readout
-from ..hardware.numbers import quantize, to_bfloat16
+from .tile import Product
+from ..hardware.core import Core, Tile, readout, slice_weights
+from ..hardware.numbers import to_bfloat16
 from ..hardware.phasify import phasify_on_chip
 from ..isa.instructions import PRODUCTS, Access, as_range, computes, reads, window_of
+from ..isa.layout import stored
 from ..isa.program import Program, blaming, verify
+from ..noise.settings import Noise
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array
 
-# %% ../../nbs/funcsim/03_reference.ipynb #d601f64d
-def _column_sums(instruction: Instruction, x: Array, weights: Array, core: Core) -> list[Array]:
-    "The exact sums of one tile, for each pass."
-    quantizer, depth = instruction.quantizer, as_range(instruction.depth)
-    codes = quantize(x, quantizer.reciprocal, quantizer.zero_point, core.input_bits)
-    taps = (
-        window_of(instruction).taps(codes, quantizer.zero_point)
-        if instruction.HasField("window")
-        else [codes]
-    )
-    channels, positions = (
-        x.shape[-1],
-        slice(instruction.positions.start, instruction.positions.stop),
-    )
+# %% ../../nbs/funcsim/03_reference.ipynb #056b5171
+def _tile_inputs(instruction: Instruction, x: Array) -> Array:
+    "The values that meet one tile, at every position."
+    depth, channels = as_range(instruction.depth), x.shape[-1]
+    taps = window_of(instruction).taps(x, 0) if instruction.HasField("window") else [x]
     if instruction.opcode == Instruction.DEPTHWISE:
-        inputs = np.stack([taps[k].reshape(-1, channels)[positions] for k in depth], axis=1)
-        return [(driven * weights).sum(axis=1, dtype=np.int32) for driven in drive(inputs, core)]
+        return np.hstack([taps[k].reshape(-1, channels) for k in depth])
     needed = taps[depth.start // channels : -(-depth.stop // channels)]
     first = depth.start % channels
-    inputs = np.hstack([tap.reshape(-1, channels)[positions] for tap in needed])[
-        :, first : first + len(depth)
-    ]
-    return [
-        (driven.astype(np.float64) @ weights).astype(np.int32) for driven in drive(inputs, core)
-    ]
+    return np.hstack([tap.reshape(-1, channels) for tap in needed])[:, first : first + len(depth)]
 
-# %% ../../nbs/funcsim/03_reference.ipynb #cb5e445a
+
+def _dot(driven: Array, weights: Array) -> list[Array]:
+    exact = "f" not in (driven.dtype.kind, weights.dtype.kind)
+    if driven.shape[-1] == len(weights):
+        sums = driven.astype(np.float64) @ weights
+    else:
+        sums = (driven.reshape(*driven.shape[:2], *weights.shape) * weights).sum(axis=2)
+    return list(sums.astype(np.int32 if exact else np.float32))
+
+# %% ../../nbs/funcsim/03_reference.ipynb #a27800bc
 class _Machine:
     "The state of the chip during one run."
 
-    def __init__(self, memories: Memories) -> None:
-        self.memories, self.core = memories, Core.of(memories.chip)
+    def __init__(self, memories: Memories, noise: Noise | None, samples: Sequence[int]) -> None:
+        self.memories, self.noise, self.samples = memories, noise, samples
         self.latch: Latch[Tile] = Latch()
         self.accumulators: Array = np.zeros((), np.float32)
 
@@ -80,27 +80,51 @@ class _Machine:
                 operands = [
                     np.broadcast_to(each, shape).reshape(-1, shape[-1])[rows] for each in operands
                 ]
-                self.memories.write(
-                    target, apply_steps(to_bfloat16(self.accumulators), instruction.steps, operands)
-                )
+                sums = self.accumulators
+                sums = sums if sums.dtype == np.int32 else to_bfloat16(sums)
+                self.memories.write(target, apply_steps(sums, instruction.steps, operands))
         elif instruction.opcode == Instruction.PHASIFY:
             matrix = sources[0].reshape(-1, *sources[0].shape[-2:])[instruction.positions.start]
             tile = matrix[instruction.depth.start : instruction.depth.stop]
+            core = Core.of(self.memories.chip, target.operand.precision)
             self.memories.write(
-                target,
-                phasify_on_chip(tile, instruction.quantizer.scale, instruction.reals, self.core),
+                target, phasify_on_chip(tile, instruction.quantizer.scale, instruction.reals, core)
             )
         else:
             result = execute(instruction, sources, shape, self.memories.chip)
             self.memories.write(target, apply_steps(result, instruction.steps, operands))
 
     def multiply(self, instruction: Instruction, x: Array) -> None:
-        tile = self.latch.use(instruction)
-        so_far = self.accumulators if instruction.accumulates else np.float32(0)
-        sums = _column_sums(instruction, x, tile.codes, self.core)
-        self.accumulators = accumulate(
-            so_far, sums, readout(tile, instruction.quantizer.zero_point, self.core), self.core
+        tile, product = self.latch.use(instruction), Product(instruction, self.memories.chip)
+        core, positions = product.core, as_range(instruction.positions)
+        inputs, slices = (
+            _tile_inputs(instruction, x),
+            slice_weights(tile.codes.astype(np.int32), core),
         )
+        reading = readout(tile, instruction.quantizer.zero_point, core)
+        zero: Array = np.zeros((), product.dtype)
+        size = product.sheet if self.noise else prod(instruction.destination.shape[:-1])
+        shares = []
+        for sheet in range(positions.start // size, -(-positions.stop // size)):
+            first, noise = sheet * size, None
+            wanted = slice(max(positions.start - first, 0), positions.stop - first)
+            vectors = inputs[first : first + size]
+            if self.noise:
+                levels, keys = (
+                    self.noise.levels(instruction.layer, core),
+                    self.noise.keys(self.samples),
+                )
+                noise = replace(
+                    product.noise(self.noise.sources, levels, keys, sheet),
+                    first_column=instruction.columns.start,
+                    first_channel=instruction.channels.start,
+                ).at_tile(instruction.depth.start, len(tile.codes))
+            else:
+                vectors, wanted = vectors[wanted], slice(None)
+            share = product.add_tile(zero, product.vectors(vectors), slices, reading, _dot, noise)
+            shares.append(share[wanted])
+        so_far = self.accumulators if instruction.accumulates else zero
+        self.accumulators = so_far + np.concatenate(shares)
 
 
 class ReferenceEngine:
@@ -114,13 +138,21 @@ class ReferenceEngine:
             for memory, address, rows in program.preloaded
         ]
 
-    def __call__(self, inputs: Sequence[Array]) -> list[Array]:
+    def with_noise(
+        self, noise: Noise | None
+    ) -> Callable[[Sequence[Array], Sequence[int]], list[Array]]:
+        "The program as a function of its inputs, and of the number of each batch's first sample."
+        return partial(self, noise=noise)
+
+    def __call__(
+        self, inputs: Sequence[Array], samples: Sequence[int] = (), noise: Noise | None = None
+    ) -> list[Array]:
         memories = Memories(self.rows, self.manifest.hardware)
         for image in self.images:
             memories.load(*image)
         for port, values in zip(self.manifest.inputs, inputs, strict=True):
-            memories.write(Access.whole(port.buffer), to_bfloat16(values))
-        machine = _Machine(memories)
+            memories.write(Access.whole(port.buffer), stored(values, port.buffer.type))
+        machine = _Machine(memories, noise, samples)
         with np.errstate(all="ignore"):
             for pc, instruction in enumerate(self.binary.instr):
                 with blaming(pc, instruction):

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['LARGEST', 'SMALLEST', 'round_significand', 'flush', 'to_bfloat16', 'as_float32', 'from_host', 'to_words',
-           'from_words', 'quantize', 'on_grid']
+           'from_words', 'quantize', 'on_grid', 'quantize_dynamically']
 
 # %% ../../nbs/hardware/04_numbers.ipynb #277376ab
 import numpy as np
@@ -58,14 +58,28 @@ def from_words(words: Array) -> Array:
     "The float32 values of bfloat16 words."
     return (words.astype(np.uint32) << 16).view(np.float32)
 
-# %% ../../nbs/hardware/04_numbers.ipynb #48fd384f
-def quantize(x: AnyArray, reciprocal: float, zero_point: int, bits: int) -> AnyArray:
+# %% ../../nbs/hardware/04_numbers.ipynb #975db968
+def quantize(x: AnyArray, reciprocal: AnyArray, zero_point: int, bits: int) -> AnyArray:
     "Signed `bits`-bit codes, as int32. Ties go to the even code, and large values saturate."
     xp, top = namespace(x), 2 ** (bits - 1)
-    steps = xp.round(xp.where(xp.isnan(x), np.float32(0), x) * np.float32(reciprocal))
-    return xp.clip(steps, -top - zero_point, top - 1 - zero_point).astype(np.int32) + zero_point
+    if x.dtype.kind == "f":
+        x = xp.round(xp.where(xp.isnan(x), np.float32(0), x) * xp.asarray(reciprocal, np.float32))
+    else:
+        x = x.astype(np.int32)  # An integer is its own code, but for the zero point.
+    return xp.clip(x, -top - zero_point, top - 1 - zero_point).astype(np.int32) + zero_point
 
 
 def on_grid(x: Array, scale: float, zero_point: int, bits: int) -> Array:
     "The real values that the codes of `x` stand for."
     return np.asarray((quantize(x, 1 / scale, zero_point, bits) - zero_point) * scale, np.float32)
+
+# %% ../../nbs/hardware/04_numbers.ipynb #31a66919
+def quantize_dynamically(
+    x: AnyArray, zero_point: int, bits: int, axis: int
+) -> tuple[AnyArray, AnyArray]:
+    "The codes of `x`, and a scale for each run of values along `axis`."
+    xp, levels = namespace(x), 2 ** (bits - 1) - 1 - zero_point
+    peaks = xp.where(xp.isfinite(x), xp.abs(x), np.float32(0)).max(axis=axis, keepdims=True)
+    scales = xp.maximum(peaks * np.float32((1 + 2**-8) / levels), np.float32(2.0**-60))
+    scales = to_bfloat16(scales)
+    return quantize(x, 1 / scales, zero_point, bits), scales

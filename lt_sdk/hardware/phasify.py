@@ -69,7 +69,7 @@ def phasify(matrix: Array, core: Core, granularity: int) -> tuple[Array, Array]:
     dtype = np.int8 if core.weight_bits <= 8 else np.int16
     return codes.reshape(-1, matrix.shape[1])[: len(matrix)].astype(dtype), scales
 
-# %% ../../nbs/hardware/06_phasify.ipynb #5f061fb8
+# %% ../../nbs/hardware/06_phasify.ipynb #354c5b49
 def phasify_on_chip(
     tiles: AnyArray, input_scale: float, steps: Sequence[float], core: Core
 ) -> Tile:
@@ -78,6 +78,6 @@ def phasify_on_chip(
     tiles = xp.where(xp.isfinite(tiles), tiles, np.float32(0))
     peaks = xp.maximum(xp.abs(tiles).max(axis=-2), np.float32(2.0**-100))
     codes = xp.round(tiles * (top / peaks)[..., None, :]).astype(np.int32)
-    shape = (*peaks.shape[:-1], core.passes, peaks.shape[-1])
+    shape = (*peaks.shape[:-1], core.conversions, peaks.shape[-1])
     adc_steps = xp.broadcast_to(np.array(steps, np.float32)[:, None], shape)
     return Tile(codes, combined_scales(peaks, input_scale / float(top)), adc_steps)

@@ -5,20 +5,21 @@
 # %% auto #0
 __all__ = ['LGF_FORMAT', 'LGF_VERSION', 'to_lgf', 'from_lgf', 'save_lgf', 'load_lgf']
 
-# %% ../../nbs/ir/02_lgf.ipynb #db47ec1c
+# %% ../../nbs/ir/02_lgf.ipynb #cb6c7a28
 import zlib
+from typing import Any
 
 from google.protobuf.message import DecodeError
 
 from ..errors import FileError, ModelError
 from .graph import LightGraph, Meta
-from .nodes import QUANTIZATION_ARRAYS, Attribute, Node, Quantization
+from .nodes import QUANTIZATION_ARRAYS, QUANTIZATION_NUMBERS, Attribute, Node, Quantization
 from ..proto import lgf_pb2
 from ..proto.common_pb2 import Stamp
 from ..proto.tensors import Edge, tensor_from_proto, tensor_to_proto
 from ..storage.files import MAX_FILE_BYTES, PathLike, check_version, read_bytes, write_file
 
-# %% ../../nbs/ir/02_lgf.ipynb #2ba613c8
+# %% ../../nbs/ir/02_lgf.ipynb #23a42a57
 def _attribute_to_proto(value: Attribute) -> lgf_pb2.Attribute:
     if isinstance(value, str):
         return lgf_pb2.Attribute(text=value)
@@ -47,9 +48,8 @@ def _node_to_proto(node: Node, graph: LightGraph) -> lgf_pb2.LNF:
         origins=node.origins,
     )
     if quantization := node.quantization:
-        message.quantization.input_scale = quantization.input_scale
-        message.quantization.zero_point = quantization.zero_point
-        message.quantization.carried_bits = quantization.carried_bits
+        for name in QUANTIZATION_NUMBERS:
+            setattr(message.quantization, name, getattr(quantization, name))
         for name in QUANTIZATION_ARRAYS:
             if (array := getattr(quantization, name)) is not None:
                 getattr(message.quantization, name).CopyFrom(tensor_to_proto(name, array))
@@ -60,10 +60,11 @@ def _node_from_proto(message: lgf_pb2.LNF) -> Node:
     stored, quantization = message.quantization, None
     if message.HasField("quantization"):
         present = filter(stored.HasField, QUANTIZATION_ARRAYS)
-        arrays = {name: tensor_from_proto(getattr(stored, name)) for name in present}
-        quantization = Quantization(
-            stored.input_scale, stored.zero_point, carried_bits=stored.carried_bits, **arrays
-        )
+        arrays: dict[str, Any] = {
+            name: tensor_from_proto(getattr(stored, name)) for name in present
+        }
+        numbers = {name: getattr(stored, name) for name in QUANTIZATION_NUMBERS}
+        quantization = Quantization(**numbers | arrays)
     return Node(
         name=message.name,
         op_type=message.op_type,

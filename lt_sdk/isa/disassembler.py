@@ -13,10 +13,11 @@ from .program import Program
 from ..proto.subgraph_binary_pb2 import AluStep, Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/isa/06_disassembler.ipynb #42f15dc8
+# %% ../../nbs/isa/06_disassembler.ipynb #6ded561e
 def _operand(operand: Operand) -> str:
     memory = Operand.Memory.Name(operand.memory).lower()
-    return f"{memory}@{operand.address}[{'x'.join(map(str, operand.shape))}]"
+    kind = Operand.Type.Name(operand.type).lower() if operand.type else ""
+    return f"{memory}@{operand.address}[{'x'.join(map(str, operand.shape))}]{kind}"
 
 
 def _step(step: AluStep) -> str:
@@ -46,9 +47,12 @@ def _details(instruction: Instruction) -> list[str]:
         ]
     if instruction.HasField("quantizer"):
         words += [
-            f"scale={instruction.quantizer.scale:g}",
+            "dynamic"
+            if instruction.quantizer.dynamic
+            else f"scale={instruction.quantizer.scale:g}",
             f"zero={instruction.quantizer.zero_point}",
         ]
+    words += [f"{field.name}={bits}b" for field, bits in instruction.precision.ListFields()]
     if instruction.opcode in PRODUCTS:
         words += [flag for flag in ("accumulates", "stores") if getattr(instruction, flag)]
     return [

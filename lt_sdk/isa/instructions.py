@@ -18,7 +18,7 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import AluStep, Operand, Span
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/isa/02_instructions.ipynb #01b7f026
+# %% ../../nbs/isa/02_instructions.ipynb #bca6cc82
 PRODUCTS = frozenset({Instruction.MATMUL, Instruction.CONV2D, Instruction.DEPTHWISE})
 ON_ARRAY = PRODUCTS | {Instruction.POOL}
 REARRANGING = frozenset(
@@ -30,7 +30,12 @@ REARRANGING = frozenset(
         Instruction.CONCAT,
     }
 )
-ON_ALU = REARRANGING | {Instruction.ELEMENTWISE, Instruction.REDUCE, Instruction.PHASIFY}
+ON_ALU = REARRANGING | {
+    Instruction.ELEMENTWISE,
+    Instruction.REDUCE,
+    Instruction.PHASIFY,
+    Instruction.THRESHOLD,
+}
 
 
 def mnemonic(instruction: Instruction) -> str:
@@ -73,7 +78,7 @@ def may_overlap(earlier: Instruction, later: Instruction) -> bool:
         return later.opcode in PRODUCTS
     return all(each.opcode in ON_ALU or writes_back(each) for each in (earlier, later))
 
-# %% ../../nbs/isa/02_instructions.ipynb #3484b878
+# %% ../../nbs/isa/02_instructions.ipynb #c5838cfc
 class Access(NamedTuple):
     "Some channels, at some positions, of a tensor or a weight tile."
 
@@ -87,10 +92,10 @@ class Access(NamedTuple):
         return cls(operand, range(operand.shape[-1]), range(prod(operand.shape[:-1])), is_tile)
 
     def rows(self, chip: HardwareSpecs) -> list[slice]:
-        address, shape = self.operand.address, self.operand.shape
+        operand, address = self.operand, self.operand.address
         if self.is_tile:
-            return [slice(address, address + weight_rows(shape, chip))]
-        return Layout.of(shape, chip).row_spans(address, self.columns, self.positions)
+            return [slice(address, address + weight_rows(operand.shape, chip, operand.precision))]
+        return Layout.at(operand, chip).row_spans(address, self.columns, self.positions)
 
 
 def _alongside(operand: Operand, instruction: Instruction) -> Access:

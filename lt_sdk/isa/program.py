@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Program', 'check_is_program', 'blaming', 'verify', 'check_runs_on']
 
-# %% ../../nbs/isa/03_program.ipynb #4a5997b1
+# %% ../../nbs/isa/03_program.ipynb #812887b2
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,9 +14,9 @@ from ..errors import ConfigError, ProgramError
 from ..hardware.limits import PROGRAM_FIELDS, check_compatible
 from ..hardware.presets import umem_rows
 from .instructions import PRODUCTS, Access, as_range, computes, mnemonic, reads
-from .layout import Layout
+from .layout import Layout, storage_type
 from ..proto.hw_spec_pb2 import HardwareSpecs
-from ..proto.subgraph_binary_pb2 import Manifest, Operand, OPUBinary
+from ..proto.subgraph_binary_pb2 import Manifest, Operand, OPUBinary, Precision
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array, Edge, frozen
 
@@ -71,7 +71,7 @@ def check_is_program(program: object) -> None:
             f"{type(program).__name__}."
         )
 
-# %% ../../nbs/isa/03_program.ipynb #bbbe219b
+# %% ../../nbs/isa/03_program.ipynb #16dc39ac
 @contextmanager
 def blaming(pc: int, instruction: Instruction) -> Iterator[None]:
     "Report any failure as a fault of this instruction."
@@ -95,8 +95,15 @@ def blaming(pc: int, instruction: Instruction) -> Iterator[None]:
         ) from error
 
 
+def _check_precision(bits: Precision) -> None:
+    if bits.inputs > 31 or bits.weights > 16 or bits.outputs > 32 or bits.weights == 1:
+        raise ProgramError("it asks for a precision that no array has")
+
+
 def _check_access(access: Access) -> None:
     whole = Access.whole(access.operand)
+    Operand.Type.Name(access.operand.type)
+    _check_precision(access.operand.precision)
     for part, full in ((access.columns, whole.columns), (access.positions, whole.positions)):
         if not part or part.stop > full.stop:
             raise ProgramError(
@@ -106,6 +113,7 @@ def _check_access(access: Access) -> None:
 
 def _check_instruction(pc: int, instruction: Instruction, chip: HardwareSpecs) -> list[Access]:
     mnemonic(instruction)
+    _check_precision(instruction.precision)
     if any(dependency.pc >= pc for dependency in instruction.dependencies):
         raise ProgramError("it depends on an instruction that doesn't come before it")
     bare = instruction.opcode in (Instruction.NOOP, Instruction.APW)
@@ -134,12 +142,11 @@ def verify(program: Program) -> dict[int, int]:
     used = {memory: len(rows) for memory, _, rows in program.preloaded} | {Operand.TMEM: 0}
     for port in (*program.manifest.inputs, *program.manifest.outputs):
         edge, buffer = Edge.from_proto(port.edge), port.buffer
-        if not (edge.is_static and edge.is_float and all(buffer.shape)) or tuple(buffer.shape) != (
-            program.manifest.batch_size,
-            *edge.sizes,
-        ):
+        typed = (edge.is_float or "int" in edge.dtype) and buffer.type == storage_type(edge.dtype)
+        shape = (program.manifest.batch_size, *edge.sizes) if edge.is_static else None
+        if not (typed and all(buffer.shape) and tuple(buffer.shape) == shape):
             raise ProgramError(f"The port {edge.name!r} doesn't match its buffer.")
-        used[Operand.HOSTMEM] += Layout.of(buffer.shape, chip).rows
+        used[Operand.HOSTMEM] += Layout.at(buffer, chip).rows
     if (
         len(streamed := as_range(program.manifest.streamed)) > len(program.constants)
         or streamed.stop > used[Operand.HOSTMEM]

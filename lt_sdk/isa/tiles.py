@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['group_rows', 'weight_rows', 'pack_tile', 'unpack_tile']
 
-# %% ../../nbs/isa/01_tiles.ipynb #dc2ddaf8
+# %% ../../nbs/isa/01_tiles.ipynb #a66d5e52
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,30 +13,34 @@ import numpy as np
 from ..hardware.core import Core, Tile
 from ..hardware.numbers import from_words, to_words
 from ..proto.hw_spec_pb2 import HardwareSpecs
+from ..proto.subgraph_binary_pb2 import Precision
 from ..proto.tensors import Array
 
-# %% ../../nbs/isa/01_tiles.ipynb #ec31e653
-def _code_rows(depth: int, chip: HardwareSpecs) -> int:
-    return -(-depth // 2) if chip.weight_precision <= 8 else depth
+# %% ../../nbs/isa/01_tiles.ipynb #776b76f8
+def _code_rows(depth: int, core: Core) -> int:
+    return -(-depth // 2) if core.weight_bits <= 8 else depth
 
 
-def group_rows(depth: int, chip: HardwareSpecs) -> int:
+def group_rows(depth: int, chip: HardwareSpecs, precision: Precision | None = None) -> int:
     "The rows of one column group, for a tile of `depth` matrix rows."
-    return _code_rows(depth, chip) + max(chip.weight_scale_rows, 1 + Core.of(chip).passes)
+    core = Core.of(chip, precision)
+    return _code_rows(depth, core) + max(chip.weight_scale_rows, 1 + core.conversions)
 
 
-def weight_rows(shape: Sequence[int], chip: HardwareSpecs) -> int:
+def weight_rows(
+    shape: Sequence[int], chip: HardwareSpecs, precision: Precision | None = None
+) -> int:
     "All the rows of a depth x columns tile."
     depth, columns = shape
-    return group_rows(depth, chip) * -(-columns // chip.dimension)
+    return group_rows(depth, chip, precision) * -(-columns // chip.dimension)
 
 
-def pack_tile(tile: Tile, chip: HardwareSpecs) -> Array:
+def pack_tile(tile: Tile, chip: HardwareSpecs, precision: Precision | None = None) -> Array:
     "The rows that hold a tile."
-    depth, columns = tile.codes.shape
-    start, groups = _code_rows(depth, chip), -(-columns // chip.dimension)
-    words = np.zeros((group_rows(depth, chip), groups * chip.dimension), np.uint16)
-    if chip.weight_precision <= 8:
+    (depth, columns), core = tile.codes.shape, Core.of(chip, precision)
+    start, groups = _code_rows(depth, core), -(-columns // chip.dimension)
+    words = np.zeros((group_rows(depth, chip, precision), groups * chip.dimension), np.uint16)
+    if core.weight_bits <= 8:
         octets = tile.codes.astype(np.uint8).astype(np.uint16)
         words[:start, :columns] = octets[::2]
         words[: depth // 2, :columns] |= octets[1::2] << 8
@@ -47,16 +51,15 @@ def pack_tile(tile: Tile, chip: HardwareSpecs) -> Array:
     return words.reshape(len(words), groups, -1).swapaxes(0, 1).reshape(-1, chip.dimension)
 
 
-def unpack_tile(rows: Array, shape: Sequence[int], chip: HardwareSpecs) -> Tile:
+def unpack_tile(
+    rows: Array, shape: Sequence[int], chip: HardwareSpecs, precision: Precision | None = None
+) -> Tile:
     "The depth x columns tile that some rows hold."
-    (depth, columns), height = shape, group_rows(shape[0], chip)
+    (depth, columns), core = shape, Core.of(chip, precision)
+    height, start = group_rows(depth, chip, precision), _code_rows(depth, core)
     words = rows.reshape(-1, height, chip.dimension).swapaxes(0, 1).reshape(height, -1)[:, :columns]
-    start = _code_rows(depth, chip)
     codes: Array = words[:start].astype(np.int16)
-    if chip.weight_precision <= 8:
+    if core.weight_bits <= 8:
         codes = np.stack([codes, codes >> 8], axis=1).astype(np.int8).reshape(-1, columns)[:depth]
-    return Tile(
-        codes,
-        from_words(words[start]),
-        from_words(words[start + 1 : start + 1 + Core.of(chip).passes]),
-    )
+    steps = words[start + 1 : start + 1 + core.conversions]
+    return Tile(codes, from_words(words[start]), from_words(steps))

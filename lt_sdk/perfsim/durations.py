@@ -15,11 +15,11 @@ from ..isa.tiles import group_rows
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/perfsim/00_durations.ipynb #f50a2ed7
+# %% ../../nbs/perfsim/00_durations.ipynb #c8f2cb12
 def streamed_rows(instruction: Instruction, chip: HardwareSpecs) -> int:
     "The clocks for which an array or ALU instruction is streaming rows."
     accesses = [*reads(instruction), computes(instruction)]
-    layouts = [Layout.of(access.operand.shape, chip) for access in accesses]
+    layouts = [Layout.at(access.operand, chip) for access in accesses]
     if instruction.opcode in REARRANGING:
         return max(sum(layout.rows for layout in layouts[:-1]), layouts[-1].rows)
     if instruction.opcode == Instruction.PHASIFY:
@@ -27,15 +27,13 @@ def streamed_rows(instruction: Instruction, chip: HardwareSpecs) -> int:
     rows = max(layout.tile_rows for layout in layouts)
     if instruction.opcode == Instruction.REDUCE:
         return rows * len(layouts[0].tiles(accesses[0].columns))
+    core = Core.of(chip, instruction.precision)
+    turns = core.conversions if instruction.opcode in PRODUCTS else core.passes
     if instruction.opcode in PRODUCTS:
         rows = -(-rows * len(accesses[-1].positions) // layouts[-1].positions)
-    return (
-        -(-rows * Core.of(chip).passes // chip.wavelengths)
-        if instruction.opcode in ON_ARRAY
-        else rows
-    )
+    return -(-rows * turns // chip.wavelengths) if instruction.opcode in ON_ARRAY else rows
 
-# %% ../../nbs/perfsim/00_durations.ipynb #9fc8f5d3
+# %% ../../nbs/perfsim/00_durations.ipynb #e76d9139
 def clocks_in(nanoseconds: float, chip: HardwareSpecs) -> int:
     return ceil(round(nanoseconds * chip.clock_ghz, 6))
 
@@ -46,11 +44,13 @@ def duration(instruction: Instruction, chip: HardwareSpecs) -> int:
     if opcode == Instruction.NOOP:
         return 1
     if opcode == Instruction.LDW:
-        return 1 + group_rows(instruction.sources[0].shape[0], chip)
+        return 1 + group_rows(
+            instruction.sources[0].shape[0], chip, instruction.sources[0].precision
+        )
     if opcode == Instruction.APW:
         return max(timing.apply_weights_clocks, clocks_in(timing.weight_change_ns, chip))
     if opcode == Instruction.MOVE:
-        rows = Layout.of(instruction.sources[0].shape, chip).rows
+        rows = Layout.at(instruction.sources[0], chip).rows
         return timing.link_latency_clocks + ceil(round(rows / timing.link_rows_per_clock, 6))
     latency = timing.array_latency_clocks if opcode in ON_ARRAY else 1
     if opcode == Instruction.CONV2D:

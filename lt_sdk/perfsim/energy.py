@@ -16,7 +16,7 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/perfsim/03_energy.ipynb #6c75e3b2
+# %% ../../nbs/perfsim/03_energy.ipynb #1a4ca139
 def _conversion_pj(bits: int, pj_per_bit: float, reference_bits: int) -> float:
     return pj_per_bit * reference_bits * 2.0 ** (bits - reference_bits)
 
@@ -27,14 +27,14 @@ def _tile_inputs(product: Instruction) -> int:
 
 
 def _array_pj(instruction: Instruction, chip: HardwareSpecs) -> dict[str, float]:
-    core, cost = Core.of(chip), chip.energy
+    core, cost = Core.of(chip, instruction.precision), chip.energy
     if instruction.opcode == Instruction.LDW:
-        entering, bits, leaving = prod(instruction.sources[0].shape), core.weight_bits, 0
+        core = Core.of(chip, (tile := instruction.sources[0]).precision)
+        entering, bits, leaving = prod(tile.shape) * len(core.slice_shifts), core.slice_bits, 0
     elif instruction.opcode in PRODUCTS:
-        entering, bits = _tile_inputs(instruction) * core.passes, core.pass_bits
-        leaving = (
-            len(as_range(instruction.positions)) * len(as_range(instruction.columns)) * core.passes
-        )
+        entering, bits = _tile_inputs(instruction) * core.conversions, core.pass_bits
+        results = len(as_range(instruction.positions)) * len(as_range(instruction.columns))
+        leaving = results * core.conversions
     else:
         return {}
     return {
@@ -48,7 +48,7 @@ def _array_pj(instruction: Instruction, chip: HardwareSpecs) -> dict[str, float]
         * _conversion_pj(core.output_bits, cost.adc_pj_per_bit, cost.adc_reference_bits),
     }
 
-# %% ../../nbs/perfsim/03_energy.ipynb #332d3cf8
+# %% ../../nbs/perfsim/03_energy.ipynb #0e5c912a
 WORD_BYTES = 2
 TRAFFIC = ("umem_read", "umem_write", "host_in", "host_out", "tmem_in", "tmem_out")
 COMPONENTS = ("array", "dac", "adc", "sram", "interconnect", "dram", "alu", "static", "laser")
@@ -57,8 +57,10 @@ _FAR_ENDS = {Operand.HOSTMEM: "host", Operand.TMEM: "tmem"}
 
 def _words(access: Access, chip: HardwareSpecs) -> int:
     if access.is_tile:
-        return weight_rows(access.operand.shape, chip) * chip.dimension
-    return len(access.positions) * len(access.columns)
+        return weight_rows(access.operand.shape, chip, access.operand.precision) * chip.dimension
+    return (
+        len(access.positions) * len(access.columns) * (1 + (access.operand.type == Operand.INT32))
+    )
 
 
 def _words_handled(instruction: Instruction, chip: HardwareSpecs) -> tuple[dict[str, int], int]:

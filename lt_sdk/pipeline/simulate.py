@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['compile_graph', 'run_performance_simulation', 'run_in_float', 'run_functional_simulation', 'run_program']
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #c128e0b5
+# %% ../../nbs/pipeline/02_simulate.ipynb #b93de309
 import copy
 import warnings
 from collections.abc import Mapping, Sequence
@@ -21,6 +21,7 @@ from ..funcsim.engines import ENGINES, DeviceRun
 from ..hardware.config import LightConfig, checked, choose
 from ..ir.graph import LightGraph
 from ..isa.program import Program, check_is_program, check_runs_on, verify
+from ..noise.settings import Noise
 from ..perfsim.simulate import simulate_performance
 from .graphs import config_for
 from ..proto.inference_pb2 import ExecutionStats, InferenceInput, InferenceOutput
@@ -72,7 +73,7 @@ def run_performance_simulation(
         stats.caveats.append("The clocks and energy leave out the nodes that run on the host.")
     return stats
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #16a6aa3d
+# %% ../../nbs/pipeline/02_simulate.ipynb #cab1536c
 def _run(
     graph: LightGraph,
     stages: list[Stage],
@@ -171,7 +172,10 @@ def run_program(
     batches = Batches(
         named_arrays(inputs, program.inputs), program.inputs, program.manifest.samples_interact
     )
-    device, threads = DeviceRun(program, engine), checked(config).sim_params.num_runtime_threads
+    device, threads = (
+        DeviceRun(program, engine, Noise(checked(config))),
+        checked(config).sim_params.num_runtime_threads,
+    )
     names = [edge.name for edge in program.outputs]
     results = stream(
         [device], batches, names, {}, label="Simulating", together=device.size, threads=threads

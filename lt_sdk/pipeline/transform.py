@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['RANDOM_BATCHES', 'RANDOM_DATA_WARNING', 'transform_graph']
 
-# %% ../../nbs/pipeline/01_transform.ipynb #4c7b15e7
+# %% ../../nbs/pipeline/01_transform.ipynb #9a0fd1c1
 import warnings
 from collections.abc import Iterator
 
@@ -22,9 +22,10 @@ from ..runtime.batching import fix_batch
 from ..runtime.rounding import warn_of_rounding
 from ..runtime.run import stream
 from ..runtime.stages import float_stages
-from ..transforms.chain import base_transforms, fold_phasify
+from ..transforms.chain import base_transforms
+from ..transforms.fold_phasify import fold_phasify
 
-# %% ../../nbs/pipeline/01_transform.ipynb #4e6fd42d
+# %% ../../nbs/pipeline/01_transform.ipynb #f4fd97d1
 RANDOM_BATCHES = 8
 RANDOM_DATA_WARNING = (
     "No calibration data was given, so the scales come from random data. Clocks and energy hold, "
@@ -51,10 +52,11 @@ def transform_graph(
         stages, threads = float_stages(floating, names), config.sim_params.num_runtime_threads
         return stream(stages, batches, names, floating.constants, label=label, threads=threads)
 
-    if calibration_data is None and (uncalibrated(graph) or needs_adc_steps(graph, config)):
+    guessed, real_data = bool(uncalibrated(graph)), calibration_data is not None
+    graph = fold_phasify(calibrate_activations(graph, config, observe), config)
+    if not real_data and (guessed or needs_adc_steps(graph, config, exact_too=False)):
         graph = graph.with_warning(RANDOM_DATA_WARNING)
-    graph = calibrate_activations(graph, config, observe)
-    graph = calibrate_adcs(fold_phasify(graph, config), config, observe)
+    graph = calibrate_adcs(graph, config, observe, real_data)
     if not graph.meta.warnings:
         graph = warn_of_rounding(graph, batches, config.hw_specs)
     for text in graph.meta.warnings:

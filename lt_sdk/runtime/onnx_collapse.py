@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['collapse']
 
-# %% ../../nbs/runtime/12_onnx_collapse.ipynb #2dbf0864
+# %% ../../nbs/runtime/12_onnx_collapse.ipynb #183a08f2
 import warnings
 from collections.abc import Collection
 from contextlib import suppress
@@ -22,6 +22,7 @@ from ..frontends.onnx_import import from_onnx
 from ..hardware.config import LightConfig, checked
 from ..hardware.limits import GRAPH_FIELDS, check_compatible
 from ..ir.graph import LightGraph
+from ..proto.sim_params_pb2 import SimulationParams
 from ..proto.tensors import Edge
 from .onnx_nodes import custom_node, fingerprint, is_custom, pack
 from lt_sdk.runtime.onnx_samples import (
@@ -35,10 +36,10 @@ from lt_sdk.runtime.onnx_samples import (
     write_loop,
 )
 from .partition import partition
-from .stages import float_stages, programs_of
+from .stages import float_stages, noise_for, programs_of
 from ..storage.files import MAX_FILE_BYTES
 
-# %% ../../nbs/runtime/12_onnx_collapse.ipynb #46845a16
+# %% ../../nbs/runtime/12_onnx_collapse.ipynb #db0d4ffa
 def _for_chip(graph: LightGraph, config: LightConfig | None) -> LightGraph:
     if graph.hardware is None:
         raise ModelError("This graph isn't transformed. Call lt.transform_graph first.")
@@ -58,6 +59,7 @@ def _for_chip(graph: LightGraph, config: LightConfig | None) -> LightGraph:
             "stored as text. Export the graph to an .lgf file."
         )
     programs_of(graph, config)
+    noise_for(graph, config)
     software = graph.software
     software.fuse_operations = config.sw_config.fuse_operations
     return graph.with_meta(
@@ -105,15 +107,17 @@ def _declare_ends(model: onnx.ModelProto, graph: LightGraph, axes: Axes) -> None
         if edge.dtype and edge.shape is not None and not info.type.tensor_type.HasField("shape"):
             info.type.CopyFrom(value_info(replace(edge, shape=(None,) * len(edge.shape))).type)
 
-# %% ../../nbs/runtime/12_onnx_collapse.ipynb #2461f144
-def _write_nodes(model: onnx.ModelProto, graph: LightGraph, axes: Axes) -> Writer | None:
+# %% ../../nbs/runtime/12_onnx_collapse.ipynb #64c6130f
+def _write_nodes(
+    model: onnx.ModelProto, graph: LightGraph, axes: Axes, params: SimulationParams
+) -> Writer | None:
     write, functions = Writer(graph.names()), list[onnx.FunctionProto]()
     opset = Excerpts(graph).opsets.get("", _USUAL_OPSET)
     for part in (laid_out(each, axes) for each in partition(graph)):
         if part.nodes[0].supported:
             name = write.names.fresh(f"subgraph_{len(functions)}")
             alone = part.with_meta(source=b"", origins=())
-            node, function = custom_node(alone, len(functions), name, opset)
+            node, function = custom_node(alone, len(functions), name, opset, params)
             write.nodes.append(node)
             functions.append(function)
         elif direct := for_many(part, axes, write.names):
@@ -140,7 +144,7 @@ def _declare_opsets(model: onnx.ModelProto, graph: LightGraph) -> None:
     model.opset_import.extend(helper.make_opsetid(*each) for each in versions.items())
     model.ir_version = max(model.ir_version, 8)  # the first with functions
 
-# %% ../../nbs/runtime/12_onnx_collapse.ipynb #a2241faf
+# %% ../../nbs/runtime/12_onnx_collapse.ipynb #465f664f
 def _outline(graph: LightGraph, initializers: Collection[str]) -> LightGraph:
     parts = [part for part in partition(graph) if part.nodes[0].supported]
     stored = {*initializers, *(name for part in parts for name in part.constants)}
@@ -168,7 +172,7 @@ def collapse(graph: LightGraph, config: LightConfig | None = None) -> onnx.Model
     model, ranked = onnx.ModelProto.FromString(graph.meta.source), _with_ranks(graph)
     any_number = _takes_any_number(graph, model)
     for axes in (sample_axes(ranked) if any_number else {}, {}):
-        if write := _write_nodes(model, ranked, axes):
+        if write := _write_nodes(model, ranked, axes, checked(config).sim_params):
             break
     assert write is not None  # With a fixed batch, every host subgraph stays as it is.
     if any_number and not axes:

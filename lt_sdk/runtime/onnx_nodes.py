@@ -6,7 +6,7 @@
 __all__ = ['DOMAIN', 'NODE_TYPE', 'EXPORT_VERSION', 'WIDTHS', 'GUARD', 'pack', 'unpack', 'operator_name', 'custom_node',
            'is_custom', 'stored_texts', 'fingerprint']
 
-# %% ../../nbs/runtime/10_onnx_nodes.ipynb #c43db2fe
+# %% ../../nbs/runtime/10_onnx_nodes.ipynb #0f3d3cd6
 import base64
 import zlib
 from collections.abc import Sequence
@@ -21,6 +21,7 @@ from ..ir.graph import LightGraph
 from ..ir.lgf import from_lgf
 from ..proto.common_pb2 import Stamp
 from ..proto.lgf_pb2 import LGF
+from ..proto.sim_params_pb2 import SimulationParams
 from ..proto.tensors import Edge
 from ..storage.files import check_version
 
@@ -42,13 +43,17 @@ def unpack(text: str | bytes, source: str) -> LightGraph:
     except (ValueError, DecodeError) as error:
         raise FileError(f"{source} is damaged: {error}. Export the model again.") from error
 
-# %% ../../nbs/runtime/10_onnx_nodes.ipynb #3017a465
+# %% ../../nbs/runtime/10_onnx_nodes.ipynb #1b7e20f2
 DOMAIN = "ai.onnx.contrib"
 NODE_TYPE = "LightSubgraph"
 EXPORT_VERSION = 1
 WIDTHS = (1, 2, 4, 16, 64, 256, 1024)
 GUARD = "lt_sdk_operator_failed"
-_PASSED_ON = {"lgf": onnx.AttributeProto.STRING, "format_version": onnx.AttributeProto.INT}
+_PASSED_ON = {
+    "lgf": onnx.AttributeProto.STRING,
+    "sim_params": onnx.AttributeProto.STRING,
+    "format_version": onnx.AttributeProto.INT,
+}
 
 
 def operator_name(inputs: int, outputs: int) -> str:
@@ -79,10 +84,10 @@ def _function(part: LightGraph, op_type: str, opset: int) -> onnx.FunctionProto:
     )
     for name, kind in _PASSED_ON.items():
         call.attribute.add(name=name, ref_attr_name=name, type=kind)
-    body = [node("Cast", [name], [f"{name}_float"], to=onnx.TensorProto.FLOAT) for name in inputs]
+    body = [node("Cast", [name], [f"{name}_float"], to=onnx.TensorProto.DOUBLE) for name in inputs]
     body += [
         call,
-        node("Constant", [], ["ones"], value=numpy_helper.from_array(np.ones(1, np.float32))),
+        node("Constant", [], ["ones"], value=numpy_helper.from_array(np.ones(1))),
         node("Gather", ["ones", "status"], ["one"], GUARD),
     ]
     for name, edge in zip(outputs, part.outputs, strict=True):
@@ -95,13 +100,20 @@ def _function(part: LightGraph, op_type: str, opset: int) -> onnx.FunctionProto:
 
 
 def custom_node(
-    part: LightGraph, number: int, name: str, opset: int
+    part: LightGraph, number: int, name: str, opset: int, params: SimulationParams
 ) -> tuple[onnx.NodeProto, onnx.FunctionProto]:
     "The node that stands for a supported subgraph, and the function that it calls."
     op_type = f"{NODE_TYPE}_{number}"
     inputs, outputs = ([edge.name for edge in side] for side in (part.inputs, part.outputs))
     node = helper.make_node(
-        op_type, inputs, outputs, name, domain=DOMAIN, lgf=pack(part), format_version=EXPORT_VERSION
+        op_type,
+        inputs,
+        outputs,
+        name,
+        domain=DOMAIN,
+        lgf=pack(part),
+        sim_params=base64.b64encode(params.SerializeToString(deterministic=True)),
+        format_version=EXPORT_VERSION,
     )
     return node, _function(part, op_type, opset)
 

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['with_operator', 'Session', 'session']
 
-# %% ../../nbs/runtime/13_onnx_session.ipynb #acc93fd1
+# %% ../../nbs/runtime/13_onnx_session.ipynb #4646bbdc
+import base64
 import itertools
 import logging
 import re
@@ -29,8 +30,9 @@ from ..frontends.onnx_host import SESSION_SETTINGS
 from ..frontends.onnx_import import read_onnx
 from ..funcsim.engines import DeviceRun
 from ..hardware.config import LightConfig, checked
-from ..hardware.presets import default_simulation
 from ..ir.graph import LightGraph
+from ..noise.settings import Noise
+from ..proto.sim_params_pb2 import SimulationParams
 from ..proto.tensors import STACKED, Array, Edge
 from lt_sdk.runtime.onnx_nodes import (
     EXPORT_VERSION,
@@ -43,11 +45,11 @@ from lt_sdk.runtime.onnx_nodes import (
 )
 from ..storage.files import PathLike, check_version
 
-# %% ../../nbs/runtime/13_onnx_session.ipynb #e85361f0
+# %% ../../nbs/runtime/13_onnx_session.ipynb #ac51cdbc
 def _stacked(edge: Edge, array: Array) -> tuple[Edge, Array]:
     "An input as `Batches` can cut it."
-    # ONNX Runtime may skip a rounding to float16 that a cast to float32 follows, so we round.
-    edge = replace(edge, dtype="float16" if edge.dtype == "float16" else "float32")
+    # ONNX Runtime may skip a rounding to float16 that a wider cast follows, so we round.
+    edge = replace(edge, dtype="float16" if edge.dtype == "float16" else "float64")
     if (axis := edge.batch_axis or 0) <= 0:
         return edge, array
     samples = np.split(array, array.shape[axis] // edge.sizes[axis], axis)
@@ -55,16 +57,18 @@ def _stacked(edge: Edge, array: Array) -> tuple[Edge, Array]:
 
 
 class _Subgraph:
-    def __init__(self, text: str) -> None:
-        self.text, self.lock = text, threading.Lock()
+    def __init__(self, text: str, params: str) -> None:
+        self.text, self.params, self.lock = text, params, threading.Lock()
         self.compiled: tuple[LightGraph, DeviceRun] | None = None
 
     def _compile(self) -> tuple[LightGraph, DeviceRun]:
         graph = unpack(self.text, "A custom node's subgraph")
         if graph.hardware is None:
             raise FileError("A custom node's subgraph names no hardware. Export the model again.")
-        config = checked(LightConfig(graph.software, graph.hardware, default_simulation()))
-        return graph, DeviceRun(compile_subgraph(graph, config), "jax")
+        params = SimulationParams.FromString(base64.b64decode(self.params))
+        params.compiled_batch_size = 1
+        config = checked(LightConfig(graph.software, graph.hardware, params))
+        return graph, DeviceRun(compile_subgraph(graph, config), "jax", Noise(config))
 
     def __call__(self, arrays: Sequence[Array]) -> list[Array]:
         with self.lock:
@@ -72,42 +76,44 @@ class _Subgraph:
         inputs = dict(map(_stacked, graph.inputs, arrays))
         edges, given = list(inputs), {edge.name: array for edge, array in inputs.items()}
         batches = Batches(named_arrays(given, edges, "input of a device subgraph"), edges)
-        threads = 1 if len(batches) == 1 else default_simulation().num_runtime_threads
+        threads = 1 if len(batches) == 1 else 0
         results = map_in_order(
-            lambda index: device([batches[index]])[0], range(len(batches)), threads
+            lambda index: device([batches.numbered(index)])[0], range(len(batches)), threads
         )
         joined = batches.join(results, graph.outputs)
-        return [joined[edge.name].astype(np.float32) for edge in graph.outputs]
+        return [joined[edge.name].astype(np.float64) for edge in graph.outputs]
 
-# %% ../../nbs/runtime/13_onnx_session.ipynb #4ab3e29b
-_SUBGRAPHS: WeakValueDictionary[str, _Subgraph] = WeakValueDictionary()
+# %% ../../nbs/runtime/13_onnx_session.ipynb #b5f9d1ef
+_SUBGRAPHS: WeakValueDictionary[tuple[str, str], _Subgraph] = WeakValueDictionary()
 _KEPT: list[_Subgraph] = []
 _LOCK = threading.Lock()
 
 
-def _subgraph(text: str, holder: list[_Subgraph]) -> _Subgraph:
+def _subgraph(text: str, params: str, holder: list[_Subgraph]) -> _Subgraph:
     with _LOCK:
-        if (found := _SUBGRAPHS.get(text)) is None:
-            found = _SUBGRAPHS[text] = _Subgraph(text)
+        if (found := _SUBGRAPHS.get((text, params))) is None:
+            found = _SUBGRAPHS[text, params] = _Subgraph(text, params)
             holder.append(found)
         return found
 
-# %% ../../nbs/runtime/13_onnx_session.ipynb #12038bdc
+# %% ../../nbs/runtime/13_onnx_session.ipynb #f28dae0e
 _FAILURES: dict[int, BaseException] = {}
 _TICKETS = itertools.count(1)
 _MAX_FAILURES = 256  # A plain session never collects its own.
 
 
-def _operator(width: int, *arrays: Array, lgf: str, format_version: int) -> tuple[Array, ...]:
+def _operator(
+    width: int, *arrays: Array, lgf: str, sim_params: str, format_version: int
+) -> tuple[Array, ...]:
     try:
         check_version(format_version, EXPORT_VERSION, "A custom node")
-        status, results = 0, _subgraph(lgf, _KEPT)(arrays)
+        status, results = 0, _subgraph(lgf, sim_params, _KEPT)(arrays)
     except BaseException as error:
         status, results = next(_TICKETS), []
         _FAILURES[status] = error
         _FAILURES.pop(status - _MAX_FAILURES, None)
         logging.getLogger("lt_sdk").info("The operator failed, as number %d: %s", status, error)
-    return np.array(status, np.int64), *results, *[np.zeros(1, np.float32)] * (width - len(results))
+    return np.array(status, np.int64), *results, *[np.zeros(1)] * (width - len(results))
 
 
 def _explained(error: Exception) -> BaseException:
@@ -123,7 +129,7 @@ def _explained(error: Exception) -> BaseException:
     wrapped.__cause__ = cause
     return wrapped
 
-# %% ../../nbs/runtime/13_onnx_session.ipynb #191caea9
+# %% ../../nbs/runtime/13_onnx_session.ipynb #e86c98a9
 @cache
 def _library() -> str:
     import onnxruntime_extensions as extensions  # slow, and it loads PyTorch if that is installed
@@ -132,9 +138,13 @@ def _library() -> str:
     for inputs, outputs in itertools.product(WIDTHS, WIDTHS):
         extensions.onnx_op(
             op_type=operator_name(inputs, outputs),
-            inputs=[types.dt_float] * inputs,
-            outputs=[types.dt_int64, *[types.dt_float] * outputs],
-            attrs={"lgf": types.dt_string, "format_version": types.dt_int64},
+            inputs=[types.dt_double] * inputs,
+            outputs=[types.dt_int64, *[types.dt_double] * outputs],
+            attrs={
+                "lgf": types.dt_string,
+                "sim_params": types.dt_string,
+                "format_version": types.dt_int64,
+            },
         )(partial(_operator, outputs))
     return str(extensions.get_library_path())
 
@@ -178,8 +188,10 @@ class Session(onnxruntime.InferenceSession):  # type: ignore[misc]
     run_with_ort_values = _raising(onnxruntime.InferenceSession.run_with_ort_values)
 
     def __init__(self, model: onnx.ModelProto, options: Any = None) -> None:
-        texts = [stored_texts(node)["lgf"].decode() for node in model.graph.node if is_custom(node)]
-        self._subgraphs = [_subgraph(text, []) for text in texts]
+        texts = [stored_texts(node) for node in model.graph.node if is_custom(node)]
+        self._subgraphs = [
+            _subgraph(each["lgf"].decode(), each["sim_params"].decode(), []) for each in texts
+        ]
         options = with_operator(options)
         try:
             super().__init__(model.SerializeToString(), options, ["CPUExecutionProvider"])

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CHECKED_BATCHES', 'warn_of_rounding']
 
-# %% ../../nbs/runtime/05_rounding.ipynb #e62a1a47
+# %% ../../nbs/runtime/05_rounding.ipynb #c4aded01
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
@@ -19,12 +19,12 @@ from ..hardware.numbers import from_host, on_grid
 from ..hardware.phasify import cut_into_tiles, phasify_on_chip
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node, Quantization
-from ..ops.builder import input_bits
+from ..ops.builder import core_of, input_bits
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.tensors import Array
 from .stages import Exact, float_stages
 
-# %% ../../nbs/runtime/05_rounding.ipynb #ff135d0f
+# %% ../../nbs/runtime/05_rounding.ipynb #a9bae704
 class _Stored(Exact):
     cause, tolerance = "Rounding to the device's bfloat16", 0.1
 
@@ -32,7 +32,7 @@ class _Stored(Exact):
         self.chip = chip
 
     def store(self, values: Array) -> Array:
-        return from_host(values)
+        return from_host(exact) if (exact := super().store(values)).dtype.kind == "f" else exact
 
     def culprit(self, so_far: Sequence[Node]) -> Node:
         return so_far[-1]
@@ -42,17 +42,17 @@ class _Quantized(_Stored):
     cause, tolerance = "Quantizing to the array's codes", 0.25
 
     def operands(self, node: Node, values: list[Array]) -> list[Array]:
-        if (chosen := node.quantization) is None:
-            return values
         x, *weights = values
-        x = on_grid(x, chosen.input_scale, chosen.zero_point, input_bits(node, self.chip))
-        return [x, *(self._rounded(matrix, chosen) for matrix in weights)]
+        if (chosen := node.quantization) is None or x.dtype.kind != "f":
+            return values
+        if not chosen.dynamic:
+            x = on_grid(x, chosen.input_scale, chosen.zero_point, input_bits(node, self.chip))
+        return [x, *(self._rounded(matrix, chosen, core_of(node, self.chip)) for matrix in weights)]
 
     def culprit(self, so_far: Sequence[Node]) -> Node:
         return next((node for node in reversed(so_far) if node.quantization), so_far[-1])
 
-    def _rounded(self, matrix: Array, chosen: Quantization) -> Array:
-        core = Core.of(self.chip)
+    def _rounded(self, matrix: Array, chosen: Quantization, core: Core) -> Array:
         if chosen.weight_codes is None:
             codes, scales, _ = phasify_on_chip(cut_into_tiles(matrix, core.height), 1, [1], core)
         else:

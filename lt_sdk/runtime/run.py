@@ -14,7 +14,7 @@ from ..data.workers import map_in_order, with_progress
 from ..proto.tensors import Array
 from .stages import Stage
 
-# %% ../../nbs/runtime/04_run.ipynb #8fc31cd2
+# %% ../../nbs/runtime/04_run.ipynb #2a36c4f4
 def stream(
     stages: Sequence[Stage],
     batches: Batches,
@@ -28,7 +28,9 @@ def stream(
     "The `wanted` tensors of each batch, in order."
 
     def work(first: int) -> list[dict[str, Array]]:
-        group = [batches[index] for index in range(first, min(first + together, len(batches)))]
+        group = [
+            batches.numbered(index) for index in range(first, min(first + together, len(batches)))
+        ]
         for stage in stages:
             for tensors, results in zip(group, stage(group), strict=True):
                 tensors |= results

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Stages', 'subgraph_operator', 'to_torch']
 
-# %% ../../nbs/runtime/20_torch_export.ipynb #acca2781
+# %% ../../nbs/runtime/20_torch_export.ipynb #f32da720
 import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
@@ -24,6 +24,7 @@ from ..funcsim.engines import DeviceRun
 from ..hardware.config import LightConfig, checked
 from ..hardware.limits import GRAPH_FIELDS, check_compatible
 from ..ir.graph import LightGraph
+from ..noise.settings import Noise
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.lgf_pb2 import LGF
 from ..proto.sim_params_pb2 import SimulationParams
@@ -31,7 +32,7 @@ from ..proto.tensors import STACKED, Edge
 from .batching import fix_batch
 from .partition import partition
 
-# %% ../../nbs/runtime/20_torch_export.ipynb #f01ad6c4
+# %% ../../nbs/runtime/20_torch_export.ipynb #6597d6f4
 _SCHEMA = "(Tensor lgf, Tensor[] inputs, str sim_params, str outputs) -> Tensor[]"
 
 
@@ -41,9 +42,9 @@ def _compiled(lgf: Any, sim_params: str) -> DeviceRun:
         graph.hardware or HardwareSpecs(),
         SimulationParams.FromString(bytes.fromhex(sim_params)),
     )
-    return DeviceRun(
-        compile_subgraph(graph, checked(LightConfig(graph.software, chip, params))), "jax"
-    )
+    params.compiled_batch_size = 1
+    config = checked(LightConfig(graph.software, chip, params))
+    return DeviceRun(compile_subgraph(graph, config), "jax", Noise(config))
 
 
 @cache

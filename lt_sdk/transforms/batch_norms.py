@@ -18,7 +18,7 @@ from ..ops.builder import Builder, operator_of
 from ..ops.operator import Binary
 from ..proto.tensors import Array
 
-# %% ../../nbs/transforms/04_batch_norms.ipynb #373f39ad
+# %% ../../nbs/transforms/04_batch_norms.ipynb #b9b13487
 def _affine_step(
     graph: LightGraph, node: Node, value: str
 ) -> tuple[Array | float, Array | float] | None:
@@ -73,7 +73,7 @@ def fold_batch_norms(graph: LightGraph, config: LightConfig) -> LightGraph:
     "Fold the per-channel scales and shifts after each product into its weights and one bias."
     builder, folded = Builder(graph), set()
     for node in graph.nodes:
-        if isinstance(operator_of(node), MatMul):
+        if isinstance(operator_of(node), MatMul) and graph.edges[node.outputs[0]].is_float:
             folded.update(_fold_after(node, builder))
         elif node not in folded:
             builder.nodes.append(node)

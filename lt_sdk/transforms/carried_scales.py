@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['keep_carried_scales']
 
-# %% ../../nbs/transforms/05_carried_scales.ipynb #13d7b21b
+# %% ../../nbs/transforms/05_carried_scales.ipynb #603cdba4
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -13,7 +13,7 @@ from ..frontends.frameworks import framework_of
 from ..hardware.config import LightConfig
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node, Quantization
-from ..ops.builder import Builder, input_bits, operator_of
+from ..ops.builder import Builder, input_bits, operator_of, settings_of
 from ..ops.layout import Pad, Reshape, Slice, Transpose
 from ..ops.operator import Binary, Unary
 
@@ -49,7 +49,7 @@ def _final_readers(graph: LightGraph, name: str) -> Iterator[Node | None]:
                 quantizes = operator and operator.quantizes_input and name not in node.inputs[1:]
                 yield node if quantizes else None
 
-# %% ../../nbs/transforms/05_carried_scales.ipynb #4ba205d2
+# %% ../../nbs/transforms/05_carried_scales.ipynb #4d05d576
 def keep_carried_scales(graph: LightGraph, config: LightConfig) -> LightGraph:
     "Let the array use the scales of a model's QuantizeLinear and DequantizeLinear pairs."
     changed: dict[Node, Node] = {}
@@ -57,10 +57,13 @@ def keep_carried_scales(graph: LightGraph, config: LightConfig) -> LightGraph:
     for node, (scale, low, high) in _grids(graph):
         redundant = node.supported
         for reader in _final_readers(graph, node.outputs[0]):
-            bits = input_bits(reader, config.hw_specs) if reader else 0
+            own = settings_of(reader, config.sw_config).input_precision if reader else 0
+            bits = own or (input_bits(reader, config.hw_specs) if reader else 0)
             redundant &= high - low + 1 == 2**bits
             if reader and high - low < 2**bits:
-                adopted = Quantization(scale, int(-low) - 2**bits // 2, carried_bits=bits)
+                adopted = Quantization(
+                    scale, int(-low) - 2**bits // 2, carried_bits=bits, input_bits=own
+                )
                 changed[reader] = replace(reader, quantization=adopted)
             elif reader:
                 too_fine.append(reader.layer)

@@ -42,12 +42,14 @@ def fold_constants(graph: LightGraph, config: LightConfig) -> LightGraph:
     "Replace each node whose outputs never change by their values."
     return _walk(graph, fold=True)
 
-# %% ../../nbs/transforms/01_constants.ipynb #5a4582a1
+# %% ../../nbs/transforms/01_constants.ipynb #bebe2199
 def resolve_dtypes(graph: LightGraph, config: LightConfig) -> LightGraph:
     "Give the tensors that only the device sees the device's types."
     edges, constants = dict(graph.edges), dict(graph.constants)
     for name, readers in graph.consumers.items():
         if name in graph.output_names or not all(node.supported for node in readers):
+            continue
+        if not edges[name].is_float:
             continue
         if name in constants and constants[name].dtype.itemsize < 4:
             constants[name] = constants[name].astype(np.float32)

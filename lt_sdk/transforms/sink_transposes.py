@@ -17,7 +17,7 @@ from ..ops.layout import Reshape, Transpose, inverse, reorder
 from ..ops.operator import Operator
 from ..proto.tensors import Shape
 
-# %% ../../nbs/transforms/03_sink_transposes.ipynb #53a47b67
+# %% ../../nbs/transforms/03_sink_transposes.ipynb #1690fbc1
 class _View(NamedTuple):
     "A tensor that equals `stored`, transposed by `axes`."
 
@@ -75,7 +75,11 @@ class _Sinker(Builder):
                 self.pay(self.view(name, inverse(axes)), node.origins) for name in node.inputs
             ]
             stored = self.add(
-                permuted, inputs, node.origins, self.names.fresh(f"{output} (reordered)")
+                permuted,
+                inputs,
+                node.origins,
+                self.names.fresh(f"{output} (reordered)"),
+                self.edges[output].dtype,
             )
             self.views[output] = _View(stored, axes, node.origins)
         else:
