@@ -34,7 +34,7 @@ def sum_span(matrix: Array, span: Span) -> Span:
     up, down = wide.clip(min=0).sum(axis=1), wide.clip(max=0).sum(axis=1)
     return (up * span[0] + down * span[1]).min(), (up * span[1] + down * span[0]).max()
 
-# %% ../../nbs/finn/03_matrix_layers.ipynb #d315bc9f
+# %% ../../nbs/finn/03_matrix_layers.ipynb #5e1dcc32
 @dataclass(frozen=True, eq=False, repr=False)
 class MatrixLayer(Layer):
     "The base of the layers that multiply by weights."
@@ -89,8 +89,11 @@ class MatrixLayer(Layer):
 
     def compute(self, x: AnyArray, interleaved: bool) -> AnyArray:
         safe = self.safe_type(self.source.dtype)
-        small = all(NumberType.INT8.covers(each.dtype.span) for each in (self.source, self.W))
-        kind = np.float32 if safe == FLOAT else np.int8 if small else np.int32
+        types = (self.source.dtype, self.W.dtype)
+        if safe == FLOAT:  # Integers whose sums outgrow 32 bits are still added up exactly.
+            kind: type = np.float32 if FLOAT in types else np.float64
+        else:
+            kind = np.int8 if all(NumberType.INT8.covers(each.span) for each in types) else np.int32
         sums = self.times(self.matrix.astype(kind), x.astype(kind), interleaved)
         return sums.astype(safe.storage).astype(self.result.dtype.storage)
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Model', 'config_for', 'packages_of', 'import_graph', 'export_graph']
 
-# %% ../../nbs/pipeline/00_graphs.ipynb #b594cbd5
+# %% ../../nbs/pipeline/00_graphs.ipynb #5e8d8e55
 import os
 import warnings
 from collections.abc import Callable
@@ -15,6 +15,9 @@ from typing import Any, TypeAlias
 import onnx
 
 from ..errors import FileError, LTWarning, ModelError
+from ..finn.files import load as load_network
+from ..finn.graphs import from_network, split_off_network
+from ..finn.network import Network
 from ..frontends.onnx_export import to_onnx
 from ..frontends.onnx_import import from_onnx, read_onnx
 from ..frontends.tf_import import KERAS_SUFFIXES, from_tensorflow, read_tensorflow
@@ -44,7 +47,7 @@ def config_for(graph: LightGraph, config: LightConfig | None) -> LightConfig:
         check_compatible(chip, config.hw_specs, GRAPH_FIELDS, "graph")
     return config
 
-# %% ../../nbs/pipeline/00_graphs.ipynb #4d2ced55
+# %% ../../nbs/pipeline/00_graphs.ipynb #e65dcc7f
 Model: TypeAlias = Any  # a path, a LightGraph or its LGF, or a framework's own model
 
 
@@ -54,6 +57,7 @@ def _from_onnx(model: onnx.ModelProto) -> LightGraph:
 
 _READERS: dict[str, Callable[[Path], LightGraph]] = {
     ".lgf": load_lgf,
+    ".json": lambda path: from_network(load_network(path)),
     ".pt2": read_pt2,
     ".tflite": read_tflite,
     **dict.fromkeys(KERAS_SUFFIXES, read_tensorflow),
@@ -71,6 +75,8 @@ def _read(path: Path) -> LightGraph:
     try:
         return reader(path) if reader else _from_onnx(read_onnx(path))
     except ModelError as error:
+        if str(path) in str(error):
+            raise
         raise ModelError(f"In {path}: {error}") from error
 
 
@@ -91,6 +97,7 @@ def _as_graph(model: Model, example_inputs: Any) -> LightGraph:
     readers: dict[Any, Callable[[Any], LightGraph]] = {
         str | os.PathLike: lambda path: _read(as_path(path)),
         onnx.ModelProto: _from_onnx,
+        Network: from_network,
         LGF: from_lgf,
         LightGraph: lambda graph: graph,
     }
@@ -98,7 +105,8 @@ def _as_graph(model: Model, example_inputs: Any) -> LightGraph:
         if isinstance(model, kind):
             return reader(model)
     raise ModelError(
-        f"Expected a model's path, or an ONNX, PyTorch or Keras model, not {type(model).__name__}."
+        f"Expected a model's path, or an ONNX, PyTorch, Keras or FINN model, not "
+        f"{type(model).__name__}."
     )
 
 
@@ -116,9 +124,11 @@ def import_graph(
         warnings.warn(text, LTWarning, stacklevel=2)
     return graph if input_edges is None else with_input_edges(graph, input_edges)
 
-# %% ../../nbs/pipeline/00_graphs.ipynb #3e72eaa5
+# %% ../../nbs/pipeline/00_graphs.ipynb #00b95c99
 def _to_onnx(graph: LightGraph, config: LightConfig) -> onnx.ModelProto:
-    return to_onnx(graph) if graph.hardware is None else collapse(graph, config)
+    if graph.hardware is None:
+        return to_onnx(split_off_network(graph)[0])
+    return collapse(graph, config)
 
 
 _EXPORTERS: dict[str, Callable[[LightGraph, LightConfig], Any]] = {
@@ -140,6 +150,8 @@ def export_graph(
         save_lgf(graph, path)
     elif suffix == ".onnx" and framework == "onnx":
         write_file(path, _to_onnx(graph, config).SerializeToString())
+    elif suffix == ".json" and (net := split_off_network(graph)[1]):
+        net.save(path)
     else:
         endings = (
             ".lgf or .onnx"

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['compile_graph', 'run_performance_simulation', 'run_in_float', 'run_functional_simulation', 'run_program']
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #b93de309
+# %% ../../nbs/pipeline/02_simulate.ipynb #1868bc9a
 import copy
 import warnings
 from collections.abc import Mapping, Sequence
@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike
 from ..data.batches import Batches
 from ..data.inputs import Inputs, named_arrays
 from ..errors import LTWarning, ModelError
+from ..finn.graphs import check_inputs
 from ..funcsim.engines import ENGINES, DeviceRun
 from ..hardware.config import LightConfig, checked, choose
 from ..ir.graph import LightGraph
@@ -73,7 +74,7 @@ def run_performance_simulation(
         stats.caveats.append("The clocks and energy leave out the nodes that run on the host.")
     return stats
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #cab1536c
+# %% ../../nbs/pipeline/02_simulate.ipynb #e8ca276c
 def _run(
     graph: LightGraph,
     stages: list[Stage],
@@ -144,6 +145,7 @@ def run_functional_simulation(
     "The outputs that the device and the host compute together. `engine` is `jax` or `reference`."
     given, config, engine = config, config_for(graph, config), choose(engine, ENGINES, "engine")
     arrays, params = named_arrays(inputs, graph.inputs), config.sim_params
+    check_inputs(graph, arrays)
     if graph.hardware is None:
         if given is not None:
             warnings.warn(_NOT_TRANSFORMED, LTWarning, stacklevel=2)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['RANDOM_BATCHES', 'RANDOM_DATA_WARNING', 'transform_graph']
 
-# %% ../../nbs/pipeline/01_transform.ipynb #9a0fd1c1
+# %% ../../nbs/pipeline/01_transform.ipynb #d0648803
 import warnings
 from collections.abc import Iterator
 
@@ -14,6 +14,7 @@ from ..calibration.adc import calibrate_adcs, needs_adc_steps
 from ..data.batches import Batches
 from ..data.inputs import Inputs, named_arrays, random_arrays
 from ..errors import LTWarning, ModelError
+from ..finn.graphs import place_integer_layers
 from ..hardware.config import LightConfig
 from ..ir.graph import LightGraph
 from .graphs import config_for
@@ -25,7 +26,7 @@ from ..runtime.stages import float_stages
 from ..transforms.chain import base_transforms
 from ..transforms.fold_phasify import fold_phasify
 
-# %% ../../nbs/pipeline/01_transform.ipynb #f4fd97d1
+# %% ../../nbs/pipeline/01_transform.ipynb #32c5d73b
 RANDOM_BATCHES = 8
 RANDOM_DATA_WARNING = (
     "No calibration data was given, so the scales come from random data. Clocks and energy hold, "
@@ -45,7 +46,7 @@ def transform_graph(
         data = random_arrays(graph.inputs, RANDOM_BATCHES, config.sim_params.seed)
     else:
         data = named_arrays(calibration_data, graph.inputs, "calibration data", finite=True)
-    graph = base_transforms(fix_batch(graph, data), config)
+    graph = base_transforms(place_integer_layers(fix_batch(graph, data), config), config)
     batches, floating = Batches(data, graph.inputs), graph
 
     def observe(names: list[str], label: str) -> Iterator[dict[str, Array]]:

@@ -20,7 +20,7 @@ from ..proto.sw_config_pb2 import SoftwareConfig
 from .constants import infer_shapes
 from .prune import prune
 
-# %% ../../nbs/transforms/02_convert.ipynb #3f5c5e78
+# %% ../../nbs/transforms/02_convert.ipynb #7bdcd78c
 def _check_results(node: Node, results: list[str], builder: Builder) -> None:
     graph = builder.graph
     for name in filter(None, node.outputs[len(results) :]):
@@ -54,7 +54,7 @@ def _convert_all(graph: LightGraph, framework: Framework, pinned: Mapping[str, s
     for node in graph.nodes:
         start = len(builder.nodes)
         try:
-            if node.supported:
+            if node.supported or node.attributes.get("pinned"):
                 builder.nodes.append(node)
             elif node.name in pinned:
                 raise Unsupported(pinned[node.name])
