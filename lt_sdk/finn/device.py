@@ -71,7 +71,7 @@ def _multiplied(
     shape = (flat[0], height, width, channels)
     return Held(last=splicer.emit(Reshape(shape), sums, None, dtype, *origins))
 
-# %% ../../nbs/finn/18_device.ipynb #f3a1e4a8
+# %% ../../nbs/finn/18_device.ipynb #bcf4bedb
 FLOAT_BITS = 24
 
 
@@ -125,7 +125,8 @@ def _product(splicer: Splicer, layer: MatrixLayer, x: Held) -> Held:
     net, matrix = splicer.net, layer.matrix.astype(np.float64)
     if not is_whole(matrix) or np.abs(matrix).max() > 2**32:
         raise Unsupported("its weights aren't integers")
-    source, border = source_of(net, layer), (0, 0)
+    source = source_of(net, layer)
+    border: Shape = (0, 0)
     span = net.spans[source.name]
     reach = (min(span[0], 0), max(span[1], 0))
     narrow = INT16.covers((matrix.min(), matrix.max())) and reach[1] - reach[0] < 2**31
