@@ -1,10 +1,17 @@
 """The viewer, the report and an explorer, used in Chromium as a person would use them."""
 
+import json
+import os
 import re
+import secrets
+import subprocess
+import sys
+import time
 from dataclasses import replace
 from itertools import pairwise
 
 import chromium
+import nbformat
 import numpy as np
 import pytest
 from networks import Net, transformed
@@ -14,7 +21,8 @@ import lt_sdk as lt
 from lt_sdk.visuals.report_page import report_html
 
 pytestmark = pytest.mark.full
-expect.set_options(timeout=120_000)  # a limit for a busy machine, not a measure of speed
+PATIENCE_MS = 120_000  # a limit for a busy machine, not a measure of speed
+expect.set_options(timeout=PATIENCE_MS)
 
 SCRIPT = "<script>alert(1)</script>"
 HOSTILE = [SCRIPT, '"><img src=x onerror=alert(2)>', "<!--<script>", "&lt; $x^2$ 层", "__proto__"]
@@ -32,6 +40,7 @@ def browser():
 def show(browser, tmp_path):
     """Opens a page from a file, which must raise nothing, alert nothing and fetch nothing."""
     page, trouble = browser.new_page(viewport={"width": 1200, "height": 800}, offline=True), []
+    page.set_default_timeout(PATIENCE_MS)
     page.on("pageerror", trouble.append)
     page.on("console", lambda message: trouble.append(message.text))
     page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
@@ -238,3 +247,84 @@ def test_the_strip_leads_to_the_far_end_of_a_deep_network(show):
     strip = page.locator("#strip")
     strip.click(position={"x": 8, "y": strip.bounding_box()["height"] - 2})
     expect(last).to_be_in_viewport()
+
+
+CELLS = [
+    """import ipywidgets, lt_sdk as lt
+example = lt.zoo.fashion_mnist()
+data = example.model, example.images[:64], example.labels[:64]
+explorer = lt.explore_chip(*data, calibration_data=example.calibration[:16])
+explorer""",
+    """viewer, label = lt.view_graph(explorer.report.graph).widget(420), ipywidgets.Label()
+viewer.observe(lambda change: setattr(label, "value", f"Python saw {change.new}"), "selected")
+button = ipywidgets.Button(description="Choose dense2")
+button.on_click(lambda _: setattr(viewer, "selected", "dense2/MatMul"))
+ipywidgets.VBox([button, label, viewer])""",
+    """lt.view_graph(explorer.report.graph)""",
+]
+
+
+@pytest.fixture
+def lab(tmp_path):
+    """The address of a notebook in a JupyterLab of our own, on a free port of localhost."""
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, CELLS)))
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, tmp_path / "try.ipynb")
+    folders = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
+    token, home = secrets.token_hex(16), tmp_path / "jupyter"
+    options = [
+        *("--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"),
+        "--LabApp.news_url=",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",  # these three would reach for the internet
+    ]
+    with (log := tmp_path / "lab.log").open("w") as output:
+        server = subprocess.Popen(
+            [sys.executable, "-m", "jupyterlab", *options],
+            cwd=tmp_path,
+            env=os.environ | dict.fromkeys(folders, str(home)) | {"JUPYTER_TOKEN": token},
+            stdout=output,
+            stderr=output,
+        )
+    try:
+        deadline = time.monotonic() + 120
+        while "is running at" not in log.read_text() or not list(home.glob("jpserver-*.html")):
+            assert server.poll() is None and time.monotonic() < deadline, log.read_text()
+            time.sleep(0.2)
+        url = json.loads(next(home.glob("jpserver-*.json")).read_text())["url"]
+        yield f"{url}lab/tree/try.ipynb?token={token}"
+    finally:
+        server.terminate()
+        server.wait(60)
+
+
+def test_the_chip_explorer_and_the_viewer_in_jupyterlab(browser, lab, example):
+    page = browser.new_page(viewport={"width": 1400, "height": 2000})
+    page.set_default_timeout(PATIENCE_MS)
+    page.goto(lab)
+    expect(page.get_by_text("| Idle")).to_be_visible()
+    page.get_by_role("menuitem", name="Run", exact=True).click()
+    page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
+    results = page.locator(".widget-html .lt")
+    expect(results).to_contain_text("At the start")
+
+    for label, key in (("ADC noise, LSB", "End"), ("ADC bits", "ArrowLeft")):
+        page.locator(".widget-slider", has_text=label).locator(".noUi-handle").press(key)
+        expect(results.locator("tbody tr").first).to_contain_text(label)
+    changes = {"sim_params.analog_params.adc_noise_lsb": 32, "hw_specs.output_precision": 7}
+    config = lt.get_default_config("bravo-noisy").replace(changes)
+    data = example.model, example.images[:64], example.labels[:64]
+    report = lt.evaluate(*data, config, example.calibration[:16])
+    assert report.accuracy < report.float_accuracy - 0.1
+    figures = results.locator(".lt-tiles b").all_inner_texts()
+    error = report.relative_error["logits"]
+    assert figures[:3] == [f"{report.accuracy:.1%}", f"{error:.2%}", f"{report.total_clocks:,}"]
+
+    widget, plain = page.frame_locator("iframe").first, page.frame_locator("iframe").last
+    box(widget, "conv1/Conv").click()
+    expect(page.get_by_text("Python saw conv1/Conv")).to_be_visible()
+    page.get_by_role("button", name="Choose dense2").click()
+    expect(widget.locator("#panel h2")).to_have_text("dense2/MatMul")
+    box(plain, "conv1/Conv").click()
+    expect(plain.locator("#panel")).to_contain_text("clipping range")
+    page.close()

@@ -119,6 +119,19 @@ def test_the_viewer_refuses_a_graph_past_its_limit(graph, monkeypatch):
         lt.view_graph(graph)
 
 
+def test_a_digital_chip_is_explored_on_some_of_the_samples():
+    net = Net(x=("N", 8))
+    model, data = net.model(net("MatMul", "x", net.weights(8, 4))), net.data(300)
+    explorer = lt.explore_chip(model, data, config=lt.get_default_config())
+    clean = explorer.report
+    assert clean.samples == 200 and "200 of the 300 samples" in explorer.html
+    explorer.controls["sim_params.analog_params.bit_error_rate"].value = 1e-3
+    assert explorer.report.agreement < clean.agreement
+    assert explorer.history.column("sim_params.analog_params.bit_error_rate") == [0, 1e-3]
+    with pytest.raises(lt.InputError, match="max_samples"):
+        lt.explore_chip(model, data, max_samples=0)
+
+
 def test_an_explorer_shows_a_refusal_and_then_goes_on():
     net = Net(x=("N", 8))
     model, data = net.model(net("MatMul", "x", net.weights(8, 4))), net.data(8)

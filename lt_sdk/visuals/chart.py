@@ -5,11 +5,10 @@
 # %% auto #0
 __all__ = ['INK', 'FAINT', 'PIXELS_PER_INCH', 'SHARPNESS', 'Chart', 'new_chart', 'set_title', 'short']
 
-# %% ../../nbs/visuals/08_chart.ipynb #736d3dfe
+# %% ../../nbs/visuals/08_chart.ipynb #3eaeb0d0
 import base64
 import io
 import warnings
-from importlib import import_module
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -18,7 +17,7 @@ from PIL import Image
 
 from .markup import Markup, tag
 
-# %% ../../nbs/visuals/08_chart.ipynb #4f9f0af1
+# %% ../../nbs/visuals/08_chart.ipynb #8f95dbec
 INK, FAINT = "#1e293b", "#64748b"
 PIXELS_PER_INCH, SHARPNESS = 96, 1.5
 
@@ -35,24 +34,18 @@ class Chart(Figure):
             picture.save(file, "png")
             return file.getvalue()
 
-    def _encoded(self) -> str:
-        return base64.b64encode(self.png()).decode()
-
     @property
     def shown_width(self) -> int:
         return round(self.get_figwidth() * PIXELS_PER_INCH)
 
     def image(self, description: str) -> Markup:
         "The chart as an element of a page."
-        source = f"data:image/png;base64,{self._encoded()}"
+        source = f"data:image/png;base64,{base64.b64encode(self.png()).decode()}"
         style = "max-width:100%;height:auto"
         return tag("img", src=source, alt=description, width=self.shown_width, style=style)
 
-    def _ipython_display_(self) -> None:
-        "The same picture whether or not pyplot's inline backend is in use."
-        size = {"image/png": {"width": self.shown_width}}
-        bundle = {"image/png": self._encoded(), "text/plain": repr(self)}
-        import_module("IPython.display").display(bundle, raw=True, metadata=size)
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        return self.png(), {"width": self.shown_width}
 
 
 def new_chart(height: float, columns: int = 1, **options: Any) -> tuple[Chart, list[Axes]]:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Loss', 'input_loss', 'CalibrationExplorer', 'explore_calibration']
 
-# %% ../../nbs/visuals/13_explore_calibration.ipynb #d9f35ae4
+# %% ../../nbs/visuals/13_explore_calibration.ipynb #36c6bd40
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from ..ir.nodes import Node
 from ..pipeline.graphs import Model
 from .displays import accuracy_tiles
 from .distributions import Distribution, clipping_range, measure, observe
-from .explorer import Bench, Explorer, slider
+from .explorer import Bench, Explorer, slider, some_of
 from .markup import Markup, note, tiles
 
 # %% ../../nbs/visuals/13_explore_calibration.ipynb #8d579c71
@@ -74,7 +74,7 @@ def _calibrated(graph: LightGraph) -> dict[str, Node]:
             nodes[node.name if node.layer in nodes else node.layer] = node
     return nodes
 
-# %% ../../nbs/visuals/13_explore_calibration.ipynb #f8a21e08
+# %% ../../nbs/visuals/13_explore_calibration.ipynb #6ad1344a
 class CalibrationExplorer(Explorer):
     def _parts(self) -> Iterator[Markup]:
         graph, data = self.report.graph, self._bench.workload.inputs
@@ -102,12 +102,16 @@ def explore_calibration(
     labels: ArrayLike | None = None,
     config: LightConfig | None = None,
     calibration_data: Inputs | None = None,
+    *,
+    max_samples: int | None = 200,
 ) -> Explorer:
     "Widgets for a layer and a calibration method, with the histogram, the clipping and the error."
     from ipywidgets import Dropdown
 
     config = checked(config)
-    bench = Bench(prepare(model, inputs, labels, config, calibration_data))
+    bench = Bench(
+        some_of(prepare(model, inputs, labels, config, calibration_data), max_samples, config)
+    )
     report, software = bench.evaluate(config), config.sw_config
     if not (layers := list(_calibrated(report.graph))):
         raise ModelError(
