@@ -5,16 +5,17 @@
 # %% auto #0
 __all__ = ['get_default_config', 'load_config', 'save_config', 'LightConfig', 'import_graph', 'transform_graph', 'export_graph',
            'LightGraph', 'compile_graph', 'encode', 'decode', 'disassemble', 'Program', 'run_functional_simulation',
-           'run_program', 'run_performance_simulation', 'noise_source', 'load_transfer_curve', 'layer_costs',
-           'save_trace', 'view_graph', 'plot_timeline', 'plot_memory', 'plot_energy', 'explore_calibration',
-           'explore_chip', 'evaluate', 'Report', 'sweep', 'Sweep', 'finn', 'zoo', 'runtime', 'LGF', 'LNF', 'EdgeInfo',
-           'OPUBinary', 'InferenceInput', 'InferenceOutput', 'ExecutionStats', 'HardwareSpecs', 'SoftwareConfig',
-           'SimulationParams', 'tensor_to_proto', 'tensor_from_proto', 'LTError', 'FileError', 'ModelError',
-           'InputError', 'ConfigError', 'CompileError', 'ProgramError', 'LTWarning']
+           'run_program', 'run_performance_simulation', 'noise_source', 'load_transfer_curve', 'fit_noise', 'NoiseFit',
+           'layer_costs', 'save_trace', 'view_graph', 'plot_timeline', 'plot_memory', 'plot_energy',
+           'explore_calibration', 'explore_chip', 'evaluate', 'Report', 'sweep', 'Sweep', 'finn', 'zoo', 'runtime',
+           'LGF', 'LNF', 'EdgeInfo', 'OPUBinary', 'InferenceInput', 'InferenceOutput', 'ExecutionStats',
+           'HardwareSpecs', 'SoftwareConfig', 'SimulationParams', 'tensor_to_proto', 'tensor_from_proto', 'LTError',
+           'FileError', 'ModelError', 'InputError', 'ConfigError', 'CompileError', 'ProgramError', 'LTWarning']
 
-# %% ../nbs/reference/05___init__.ipynb #9ad0a487
+# %% ../nbs/reference/05___init__.ipynb #9f12d2c9
 from . import finn, runtime, zoo
 from .analysis.evaluate import evaluate
+from .analysis.noise_fit import NoiseFit, fit_noise
 from .analysis.pareto import Sweep
 from .analysis.report import Report
 from .analysis.sweep import sweep
@@ -54,6 +55,7 @@ from .proto.subgraph_binary_pb2 import OPUBinary
 from .proto.sw_config_pb2 import SoftwareConfig
 from .proto.tensors import tensor_from_proto, tensor_to_proto
 from .visuals import displays as displays  # gives the classes their notebook displays
+from .visuals import fit_display as fit_display  # and a fit its own
 from .visuals.explore_calibration import explore_calibration
 from .visuals.explore_chip import explore_chip
 from .visuals.plots import plot_energy, plot_memory, plot_timeline
@@ -79,6 +81,8 @@ _all_ = [
     "run_performance_simulation",
     "noise_source",
     "load_transfer_curve",
+    "fit_noise",
+    "NoiseFit",
     "layer_costs",
     "save_trace",
     "view_graph",
