@@ -7,14 +7,18 @@ __all__ = ['get_default_config', 'load_config', 'save_config', 'LightConfig', 'i
            'LightGraph', 'compile_graph', 'encode', 'decode', 'disassemble', 'Program', 'run_functional_simulation',
            'run_program', 'run_performance_simulation', 'noise_source', 'load_transfer_curve', 'fit_noise', 'NoiseFit',
            'layer_costs', 'save_trace', 'view_graph', 'plot_timeline', 'plot_memory', 'plot_energy',
-           'explore_calibration', 'explore_chip', 'evaluate', 'Report', 'sweep', 'Sweep', 'finn', 'zoo', 'runtime',
-           'LGF', 'LNF', 'EdgeInfo', 'OPUBinary', 'InferenceInput', 'InferenceOutput', 'ExecutionStats',
-           'HardwareSpecs', 'SoftwareConfig', 'SimulationParams', 'tensor_to_proto', 'tensor_from_proto', 'LTError',
-           'FileError', 'ModelError', 'InputError', 'ConfigError', 'CompileError', 'ProgramError', 'LTWarning']
+           'explore_calibration', 'explore_chip', 'evaluate', 'Report', 'explain', 'Explanation', 'fine_tune', 'sweep',
+           'Sweep', 'finn', 'zoo', 'runtime', 'LGF', 'LNF', 'EdgeInfo', 'OPUBinary', 'InferenceInput',
+           'InferenceOutput', 'ExecutionStats', 'HardwareSpecs', 'SoftwareConfig', 'SimulationParams',
+           'tensor_to_proto', 'tensor_from_proto', 'LTError', 'FileError', 'ModelError', 'InputError', 'ConfigError',
+           'CompileError', 'ProgramError', 'LTWarning']
 
-# %% ../nbs/reference/05___init__.ipynb #9f12d2c9
+# %% ../nbs/reference/05___init__.ipynb #609fe1ed
 from . import finn, runtime, zoo
 from .analysis.evaluate import evaluate
+from .analysis.explain import explain
+from .analysis.explanation import Explanation
+from .analysis.fine_tune import fine_tune
 from .analysis.noise_fit import NoiseFit, fit_noise
 from .analysis.pareto import Sweep
 from .analysis.report import Report
@@ -93,6 +97,9 @@ _all_ = [
     "explore_chip",
     "evaluate",
     "Report",
+    "explain",
+    "Explanation",
+    "fine_tune",
     "sweep",
     "Sweep",
     "finn",

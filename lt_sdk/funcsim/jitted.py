@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SEGMENT_VALUES', 'JittedEngine']
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #3b06ee89
+# %% ../../nbs/funcsim/07_jitted.ipynb #e4174cb1
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -21,6 +21,7 @@ from .products import applied, multiply
 from .rolling import Phasified, Rolled, roll
 from .tile import Product
 from ..hardware.core import Tile
+from ..hardware.numbers import to_bfloat16
 from ..hardware.phasify import cut_into_tiles, phasify_on_chip
 from ..isa.layout import stored
 from ..isa.program import Program, blaming
@@ -30,7 +31,7 @@ from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import AnyArray, Array
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #8e6735cb
+# %% ../../nbs/funcsim/07_jitted.ipynb #7369e8fa
 class _Tracer:
     "Knows what each value is made from, and how."
 
@@ -70,7 +71,8 @@ class _Tracer:
             parts = cut_into_tiles(matrices, self.chip.dimension)
             tiles = phasify_on_chip(parts, made.input_scale, made.steps, product.core)
             known[value] = applied(tiles, product)
-        return multiply(product, layer, x, known[value], noise_of)
+        sums = multiply(product, layer, x, known[value], noise_of)
+        return sums if sums.dtype == np.int32 else to_bfloat16(sums)
 
     def _compute(
         self, value: Value, instruction: Instruction, known: dict[Value, Any], noise_of: Any

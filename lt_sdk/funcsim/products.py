@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['operand_type', 'applied', 'scan_tiles', 'multiply']
 
-# %% ../../nbs/funcsim/06_products.ipynb #d2056f70
+# %% ../../nbs/funcsim/06_products.ipynb #2dde55b6
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -21,7 +21,6 @@ from ..errors import ProgramError
 from .rolling import Rolled
 from .tile import Product
 from ..hardware.core import Core, Readout, Tile, readout, slice_weights
-from ..hardware.numbers import to_bfloat16
 from ..isa.instructions import window_of
 from ..noise.settings import TileNoise
 from ..ops.windows import Window
@@ -111,7 +110,7 @@ def _gather_windows(padded: AnyArray, window: Window, shape: tuple[int, ...]) ->
         padded = lax.optimization_barrier(jnp.concatenate(parts, axis=-1))
     return padded
 
-# %% ../../nbs/funcsim/06_products.ipynb #a6cbddca
+# %% ../../nbs/funcsim/06_products.ipynb #d3c54086
 def _each(work: Callable[..., AnyArray], arrays: Sequence[Any], in_turn: bool) -> AnyArray:
     "`work` on each item of `arrays`, with its number first."
     if (count := len(arrays[0])) == 1:
@@ -127,7 +126,7 @@ def multiply(
     weights: tuple[AnyArray, Readout],
     noise_of: Callable[[AnyArray], TileNoise] | None = None,
 ) -> AnyArray:
-    "A layer's result. The `applied` weights have the leading axes blocks x tiles."
+    "A layer's accumulators. The `applied` weights have the leading axes blocks x tiles."
     instruction, channels = product.instruction, x.shape[-1]
     window, depthwise = window_of(instruction), instruction.opcode == Instruction.DEPTHWISE
     groups, stacked = (layer.blocks, False) if layer.side_by_side else (1, True)
@@ -155,5 +154,4 @@ def multiply(
         return _each(partial(one_group, sheet), [own, tiles], in_turn).swapaxes(0, 1)
 
     result = _each(one_sheet, [vectors, weights] if stacked else [vectors], in_turn)
-    result = result if product.dtype == np.int32 else to_bfloat16(result)
     return result.reshape(instruction.destination.shape)

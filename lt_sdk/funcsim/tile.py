@@ -23,7 +23,7 @@ from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import AnyArray, namespace
 
-# %% ../../nbs/funcsim/01_tile.ipynb #76850b1c
+# %% ../../nbs/funcsim/01_tile.ipynb #fd3b442c
 Dot = Callable[[AnyArray, AnyArray], Sequence[AnyArray]]  # each pass's positions x N sums
 
 
@@ -32,7 +32,13 @@ def _light(dot: Dot, driven: AnyArray, weights: AnyArray, index: int) -> AnyArra
 
 
 def _results(
-    driven: AnyArray, slices: AnyArray, tile: Readout, core: Core, dot: Dot, noise: TileNoise
+    driven: AnyArray,
+    slices: AnyArray,
+    tile: Readout,
+    core: Core,
+    dot: Dot,
+    noise: TileNoise,
+    rounds: bool,
 ) -> Iterator[AnyArray]:
     if noise.acts_on("inputs"):
         channels = driven.shape[-1] // slices.shape[-2]
@@ -45,18 +51,21 @@ def _results(
             sums = noise.on("sums", sums, turn, light=partial(_light, dot, driven, weights, index))
             steps = sums.astype(np.float32) * tile.gains[turn] if core.converts else sums
             steps = noise.on("steps", steps, turn)
-            if core.converts:
+            if core.converts and not rounds:
+                yield steps
+            elif core.converts:
                 yield noise.on("results", convert(steps, core.output_bits), turn).astype(np.float32)
             else:
                 yield noise.on("results", whole(steps), turn)
 
-# %% ../../nbs/funcsim/01_tile.ipynb #b6fcdafc
+# %% ../../nbs/funcsim/01_tile.ipynb #e1f8e251
 @dataclass(frozen=True)
 class Product:
     "What the instructions of one matrix product have in common."
 
     instruction: Instruction
     chip: HardwareSpecs
+    rounds: bool = True  # false for an ideal ADC, to tell its error from the others
 
     @property
     def core(self) -> Core:
@@ -113,7 +122,9 @@ class Product:
             )
             vectors = namespace(codes).stack(drive(codes.reshape(len(codes), -1), core))
         noise = noise or TileNoise(core, (), (), None, None, 0)
-        dots = recombine(list(_results(vectors, slices, tile, core, dot, noise)), tile, core)
+        dots = recombine(
+            list(_results(vectors, slices, tile, core, dot, noise, self.rounds)), tile, core
+        )
         if self.dtype == np.int32:
             return so_far + whole(dots)
         return so_far + scaled(

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MatMul', 'Conv', 'BatchMatMul', 'Pool']
 
-# %% ../../nbs/ops/03_array.ipynb #8b5c2df0
+# %% ../../nbs/ops/03_array.ipynb #f0eec1b5
 from dataclasses import dataclass
 from functools import reduce
 from typing import ClassVar
@@ -14,16 +14,16 @@ import numpy as np
 
 from .operator import Operator
 from .windows import Window
-from ..proto.tensors import AnyArray, Array, Shape
+from ..proto.tensors import AnyArray, Shape, namespace
 
-# %% ../../nbs/ops/03_array.ipynb #0422fc43
+# %% ../../nbs/ops/03_array.ipynb #dca5a78d
 @dataclass(frozen=True)
 class MatMul(Operator):
     "The last axis of the input times a constant matrix."
 
     quantizes_input: ClassVar[bool] = True
 
-    def vectors(self, x: Array, fill: float) -> Array:
+    def vectors(self, x: AnyArray, fill: float) -> AnyArray:
         "The input as groups x positions x K. `fill` stands for zero."
         return x.reshape(1, -1, x.shape[-1])
 
@@ -36,17 +36,19 @@ class MatMul(Operator):
         by_group = matrix.reshape(len(matrix), len(vectors), -1).swapaxes(0, 1)
         return (vectors @ by_group).swapaxes(0, 1).reshape(self.shape(x.shape, matrix.shape))
 
-# %% ../../nbs/ops/03_array.ipynb #fbd48bf0
+# %% ../../nbs/ops/03_array.ipynb #1830c0eb
 @dataclass(frozen=True)
 class Conv(Window, MatMul):
     "A convolution, channels last."
 
     groups: int = 1
 
-    def vectors(self, x: Array, fill: float) -> Array:
+    def vectors(self, x: AnyArray, fill: float) -> AnyArray:
         taps = self.taps(x, fill)
-        windows = np.stack(taps, axis=-2).reshape(
-            -1, len(taps), self.groups, x.shape[-1] // self.groups
+        windows = (
+            namespace(x)
+            .stack(taps, axis=-2)
+            .reshape(-1, len(taps), self.groups, x.shape[-1] // self.groups)
         )
         return windows.transpose(2, 0, 1, 3).reshape(self.groups, len(windows), -1)
 
@@ -66,7 +68,7 @@ class BatchMatMul(Operator):
     def compute(self, *inputs: AnyArray) -> AnyArray:
         return inputs[0] @ inputs[1]
 
-# %% ../../nbs/ops/03_array.ipynb #2a666ba4
+# %% ../../nbs/ops/03_array.ipynb #6e8c5374
 @dataclass(frozen=True)
 class Pool(Window, Operator):
     "The `max` or `mean` of each window. `mean_with_padding` counts the padding as zeros."
@@ -80,5 +82,5 @@ class Pool(Window, Operator):
     def compute(self, *inputs: AnyArray) -> AnyArray:
         (x,) = inputs
         if self.function == "max":
-            return reduce(np.maximum, self.taps(x, -np.inf))
+            return reduce(namespace(x).maximum, self.taps(x, -np.inf))
         return sum(self.taps(x, 0)) / self.counts(x.shape, self.function == "mean_with_padding")

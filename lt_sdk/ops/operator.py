@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['OPERATORS', 'Operator', 'Unary', 'Binary', 'Reduce', 'Softmax']
 
-# %% ../../nbs/ops/02_operator.ipynb #907e8012
+# %% ../../nbs/ops/02_operator.ipynb #a11c0f04
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
@@ -13,7 +13,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from .functions import BINARY, UNARY
-from ..proto.tensors import AnyArray, Shape
+from ..proto.tensors import AnyArray, Shape, namespace
 
 # %% ../../nbs/ops/02_operator.ipynb #ff1f3e59
 OPERATORS: dict[str, type["Operator"]] = {}
@@ -73,7 +73,7 @@ class Binary(Operator):
     def permuted(self, axes: Shape) -> Self:
         return self
 
-# %% ../../nbs/ops/02_operator.ipynb #69b3b698
+# %% ../../nbs/ops/02_operator.ipynb #b9163cf3
 @dataclass(frozen=True)
 class Reduce(Operator):
     "The `sum`, `mean`, `max` or `min` over `axes`."
@@ -101,7 +101,7 @@ class Softmax(Operator):
         return inputs[0]
 
     def compute(self, *inputs: AnyArray) -> AnyArray:
-        powers = np.exp(inputs[0] - inputs[0].max(axis=self.axes, keepdims=True))
+        powers = namespace(inputs[0]).exp(inputs[0] - inputs[0].max(axis=self.axes, keepdims=True))
         return powers / powers.sum(axis=self.axes, keepdims=True)
 
     def permuted(self, axes: Shape) -> Self:

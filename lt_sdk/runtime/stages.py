@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Stage', 'Exact', 'float_stages', 'programs_of', 'noise_for', 'device_stages']
 
-# %% ../../nbs/runtime/03_stages.ipynb #aaa6bad5
+# %% ../../nbs/runtime/03_stages.ipynb #6a1bde6c
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -23,6 +23,7 @@ from ..ir.nodes import Node
 from ..isa.program import Program
 from ..noise.settings import Noise
 from ..ops.builder import operator_of, product_layers
+from ..ops.operator import Operator
 from ..proto.tensors import Array
 from .partition import partition
 
@@ -36,7 +37,7 @@ def _host_stage(graph: LightGraph) -> Stage:
     )
     return lambda batches: [run(batch) for batch in batches]
 
-# %% ../../nbs/runtime/03_stages.ipynb #4c6f9848
+# %% ../../nbs/runtime/03_stages.ipynb #481f1f43
 class Exact:
     "Float arithmetic. A subclass can bring in some of the device's rounding."
 
@@ -51,6 +52,9 @@ class Exact:
             ]
         return values
 
+    def compute(self, node: Node, operator: Operator, values: list[Array]) -> Array:
+        return np.asarray(operator.compute(*self.operands(node, values)))
+
 
 def _float_stage(graph: LightGraph, watched: Collection[str], arithmetic: Exact) -> Stage:
     store = arithmetic.store
@@ -63,10 +67,8 @@ def _float_stage(graph: LightGraph, watched: Collection[str], arithmetic: Exact)
         tensors = constants | {edge.name: store(batch[edge.name]) for edge in graph.inputs}
         with np.errstate(all="ignore"):
             for node, operator in steps:
-                result = operator.compute(
-                    *arithmetic.operands(node, [tensors[name] for name in node.inputs])
-                )
-                tensors[node.outputs[0]] = store(np.asarray(result))
+                values = [tensors[name] for name in node.inputs]
+                tensors[node.outputs[0]] = store(arithmetic.compute(node, operator, values))
                 finished = {name for name in node.inputs if graph.consumers[name][-1] is node}
                 for name in finished - kept:
                     del tensors[name]
