@@ -60,6 +60,24 @@ def test_thresholds_become_integers_exactly(pool):
     assert lean["conv"].acctype.bits <= 7
 
 
+@pytest.mark.parametrize("last", ["threshold", "bipolar", "int3"])
+def test_scales_of_any_sign_on_a_float_input_are_absorbed(last):
+    x = np.float32(np.arange(-40, 41)[:, None, None, None] / 10 + np.zeros((4, 1, 1)))
+    linear = finn.LinearLayer("norm", [0.3, -0.7, 0, -1], [0.1, 0.7, 1, 0])
+    landed = np.float32([[1], [-2]]) * np.float32(linear.A) + np.float32(linear.B)
+    act = (
+        finn.ThresholdLayer("act", landed)
+        if last == "threshold"
+        else finn.QuantizationLayer("act", last)
+    )
+    net = finn.Network(
+        [finn.InputLayer("x", ((4, 1, 1), "float")), linear, act, finn.OutputLayer("y")]
+    )
+    lean = finn.streamline(net)
+    np.testing.assert_array_equal(lean.run(x), net.run(x))
+    assert [layer.name for layer in lean.layers if layer.result.dtype == "float"] == ["x"]
+
+
 def test_a_binary_image_that_is_padded_with_zeros_stays_in_integers():
     rng = np.random.default_rng(0)
     net = finn.Network(

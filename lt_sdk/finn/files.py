@@ -132,7 +132,7 @@ def save(net: Network, path: PathLike) -> None:
         raise FileError(f"Can't write a network as {path}. End the name in .json.")
     write_files({path: to_text(net).encode(), path.with_suffix(".npz"): npz_bytes(arrays_of(net))})
 
-# %% ../../nbs/finn/07_files.ipynb #9c7f4a6b
+# %% ../../nbs/finn/07_files.ipynb #b8db2480
 MAX_JSON_BYTES = 2**24
 
 
@@ -167,6 +167,9 @@ def _entries(text: str, source: str) -> list[dict[str, Any]]:
         document = json.loads(text, object_pairs_hook=_no_repeats)
         if isinstance(document, dict) and type(version := document.get("format_version")) is int:
             check_version(version, FORMAT_VERSION, source)
+        layers = document.get("layers") if isinstance(document, dict) else None
+        if isinstance(layers, list) and len(layers) > MAX_LAYERS:
+            raise FileError(f"{source} has {len(layers):,} layers; the limit is {MAX_LAYERS:,}.")
         if errors := list(islice(Draft202012Validator(schema()).iter_errors(document), 20)):
             error = min(
                 errors, key=lambda each: each.validator == "required"

@@ -92,7 +92,7 @@ class Pending:
         first = self.steps[0]
         return replace(self, steps=(first._replace(a=first.a * signs), *self.steps[1:]))
 
-# %% ../../nbs/finn/10_pending.ipynb #5709291c
+# %% ../../nbs/finn/10_pending.ipynb #7ebff1c5
 class TooWide(Exception):
     "The values would need more than 32 bits."
 
@@ -140,15 +140,20 @@ class Draft:
     def rows(self, images: Array, like: Pending) -> Array:
         return gather(images, self.image(like).shape, self.interleaved)
 
+    def can_negate(self, value: Pending, signs: Array = ONE) -> bool:
+        "Whether the source is a matrix of this branch's own, whose rows can take `signs`."
+        layer = self.layers[value.source]
+        if value.shared or not isinstance(layer, MatrixLayer):
+            return False
+        return signs.shape[2:] == (1, 1) or len(layer.matrix) == layer.result.size
+
     def recast(self, value: Pending, signs: Array = ONE, also: Span = (0, 0)) -> Pending:
         "`value`'s source times `signs`, in a type that also covers `also`."
         layer, image = self.layers[value.source], self.image(value)
         if (signs > 0).all() and image.dtype.covers(also):
             return replace(value, steps=())
-        if isinstance(layer, MatrixLayer) and not value.shared:
-            by_row = signs.shape[2:] == (1, 1) or len(layer.matrix) == image.size
-            if by_row:
-                return self._rebuilt(layer, signs, also)
+        if isinstance(layer, MatrixLayer) and self.can_negate(value, signs):
+            return self._rebuilt(layer, signs, also)
         if not image.dtype.is_integer:
             mirror = LinearLayer(self.name(f"{layer.name}/signs", True), self.rows(signs, value)[0])
             return self.add(mirror, layer.name)
@@ -182,7 +187,7 @@ class Draft:
             if collapse:
                 a, b = (term.astype(np.float32) for term in value.affine)
                 steps = (Step(steps[-1].name, scaled, a, b),)
-            value = self.recast(value, also=FLOAT.span) if self._has_own_matrix(value) else value
+            value = self.recast(value, also=FLOAT.span) if self.can_negate(value) else value
             if self.image(value).dtype.is_integer:
                 name = self.name(f"{value.source}/float", True)
                 value = self.add(QuantizationLayer(name, as_image(FLOAT)), value.source)
@@ -194,6 +199,3 @@ class Draft:
             else:
                 value = self.add(LinearLayer(name, a, b), value.source)
         return value.source
-
-    def _has_own_matrix(self, value: Pending) -> bool:
-        return isinstance(self.layers[value.source], MatrixLayer) and not value.shared

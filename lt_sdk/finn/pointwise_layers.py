@@ -26,7 +26,7 @@ from lt_sdk.finn.numbers import (
 from .window_layers import divided
 from ..proto.tensors import AnyArray, Array, namespace
 
-# %% ../../nbs/finn/04_pointwise_layers.ipynb #ab048131
+# %% ../../nbs/finn/04_pointwise_layers.ipynb #8b1f9404
 def scaled(x: AnyArray, a: Array, b: Array) -> AnyArray:
     "`a x + b` in float32."
     product = x.astype(np.float32) * a.astype(np.float32)
@@ -36,6 +36,13 @@ def scaled(x: AnyArray, a: Array, b: Array) -> AnyArray:
 
 def scaled_exactly(x: AnyArray, a: Array, b: Array) -> AnyArray:
     return x.astype(np.int64) * a.astype(np.int64) + b.astype(np.int64)
+
+
+def _affine_span(a: Array, b: Array, span: Span) -> Span:
+    products = np.outer(np.array(span, np.float64), a)
+    if a.size == b.size:
+        return (products + b.ravel()).min(), (products + b.ravel()).max()
+    return products.min() + float(b.min()), products.max() + float(b.max())
 
 
 def _check_lengths(layer: Layer, source: Image, *names: str) -> None:
@@ -75,10 +82,7 @@ class LinearLayer(Layer):
         return (scaled_exactly if dtype.is_integer else scaled)(x, a, b).astype(dtype.storage)
 
     def reach(self, span: Span) -> Span:
-        if not np.isfinite(span).all():
-            return span
-        ends = np.outer(self.A.astype(np.float64), span)
-        return ends.min() + float(self.B.min()), ends.max() + float(self.B.max())
+        return _affine_span(self.A, self.B, span) if np.isfinite(span).all() else span
 
     @property
     def operations(self) -> int:
@@ -141,7 +145,7 @@ class ThresholdLayer(Layer):
     def operations(self) -> int:
         return self.source.size * len(self.T.data)
 
-# %% ../../nbs/finn/04_pointwise_layers.ipynb #42c8149a
+# %% ../../nbs/finn/04_pointwise_layers.ipynb #7c2ac129
 def shifted(x: AnyArray, scale: Array, offset: Array) -> AnyArray:
     "`x / scale + offset` in float32."
     x = x.astype(np.float32)
@@ -200,9 +204,8 @@ class QuantizationLayer(Layer):
     def reach(self, span: Span) -> Span:
         if self.out.dtype == BIPOLAR or not self.is_exact:
             return self.limits
-        ends = np.outer(1 / self.scale.astype(np.float64), span)
-        reached = np.round([ends.min() + self.offset.min(), ends.max() + self.offset.max()])
-        low, high = reached.clip(*self.limits)
+        ends = _affine_span(1 / self.scale.astype(np.float64), self.offset, span)
+        low, high = np.round(ends).clip(*self.limits)
         return low, high
 
     @property

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_MULTIPLE', 'streamline']
 
-# %% ../../nbs/finn/11_streamlining.ipynb #6bdd3784
+# %% ../../nbs/finn/11_streamlining.ipynb #a268e277
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -35,7 +35,16 @@ from lt_sdk.finn.numbers import (
     is_whole,
     spread,
 )
-from .pending import ONE, Draft, Pending, Step, TooWide, mirrored_span, weights_like
+from lt_sdk.finn.pending import (
+    ONE,
+    ZERO,
+    Draft,
+    Pending,
+    Step,
+    TooWide,
+    mirrored_span,
+    weights_like,
+)
 from lt_sdk.finn.pointwise_layers import (
     LinearLayer,
     QuantizationLayer,
@@ -47,7 +56,7 @@ from lt_sdk.finn.pointwise_layers import (
 from .window_layers import PaddingLayer, PoolingLayer, SlidingWindowLayer
 from ..proto.tensors import Array
 
-# %% ../../nbs/finn/11_streamlining.ipynb #c9ef04a2
+# %% ../../nbs/finn/11_streamlining.ipynb #f7b15657
 def _linear(draft: Draft, layer: LinearLayer, value: Pending) -> Pending:
     a, b = (spread(each, layer.source.shape, draft.interleaved) for each in (layer.A, layer.B))
     function = scaled_exactly if layer.source.dtype.is_integer else scaled
@@ -56,24 +65,39 @@ def _linear(draft: Draft, layer: LinearLayer, value: Pending) -> Pending:
 
 def _absorb(
     draft: Draft,
-    name: str,
+    layer: Layer,
     value: Pending,
-    after: Callable[[Array], Array],
-    levels: Array,
-    a: Array,
+    rises: Array,
+    reaches: Callable[[Array], Array],
+    codes: range,
 ) -> Pending:
-    "Thresholds that count the `levels` which `after(value)` reaches. `a` is the slope of `after`."
-    signs = compact(np.where(value.affine[0] * a < 0, -1, 1))
-    span = mirrored_span(draft.spans[value.source], signs)
-    found = first_reaching(lambda x: after(value(x * signs.astype(x.dtype))), levels, span)
-    fits = (signs > 0).all() and not draft.image(value).dtype.strays(found).size
-    source = value if fits else draft.recast(value, signs, (found.min(), found.max()))
-    return draft.add(ThresholdLayer(name, as_parameter(draft.rows(found, source))), source.source)
+    "Thresholds in place of `layer`, whose result is the one of `codes` that counts `reaches`."
+    signs = compact(np.where(value.affine[0] * rises < 0, -1, 1))
+    mirror, falls = (signs, ZERO) if draft.can_negate(value, signs) else (ONE, signs < 0)
+
+    def passed(x: Array) -> Array:
+        return np.asarray(reaches(value(x * mirror.astype(x.dtype))) != falls)
+
+    span = mirrored_span(draft.spans[value.source], mirror)
+    found = first_reaching(passed, np.ones((len(codes) - 1, 1, 1, 1)), span)
+    if (mirror < 0).any() or draft.image(value).dtype.strays(found).size:
+        value = draft.recast(value, mirror, (found.min(), found.max()))
+    counts = draft.add(
+        ThresholdLayer(layer.name, as_parameter(draft.rows(found, value))), value.source
+    )
+    if (dtype := layer.result.dtype) == NumberType.UINT8 and not (codes[0] or falls.any()):
+        return counts
+    terms = np.where(falls, -1, 1) / codes.step, np.where(falls, codes[-1], codes[0])
+    scale, offset = (draft.rows(each, counts)[0] for each in terms)
+    name = draft.name(f"{layer.name}/{dtype}", is_new=True)
+    return draft.add(QuantizationLayer(name, layer.result, scale, offset), counts.source)
 
 
 def _threshold(draft: Draft, layer: ThresholdLayer, value: Pending) -> Pending | None:
     levels = compact(layer.thresholds(draft.interleaved))
-    return _absorb(draft, layer.name, value, np.asarray, levels, ONE) if value.steps else None
+    if not value.steps:
+        return None
+    return _absorb(draft, layer, value, ONE, lambda y: y >= levels, range(len(levels) + 1))
 
 
 def _quantization(draft: Draft, layer: QuantizationLayer, value: Pending) -> Pending | None:
@@ -85,14 +109,9 @@ def _quantization(draft: Draft, layer: QuantizationLayer, value: Pending) -> Pen
     ):  # Fine steps would show the last bit of a collapsed scale.
         return draft.add(layer, draft.pay(value, collapse=False))
     (low, high), gap = layer.reach(value.span), 2 if dtype == BIPOLAR else 1
-    levels = np.arange(low + gap, max(high, low + gap) + 1).reshape(-1, 1, 1, 1)
-    counts = _absorb(
-        draft, layer.name, value, lambda x: layer.compute(x, draft.interleaved), levels, scale
-    )
-    if dtype == NumberType.UINT8 and low == 0:
-        return counts
-    name = draft.name(f"{layer.name}/{dtype}", is_new=True)
-    return draft.add(QuantizationLayer(name, layer.out, 1 / gap, low), counts.source)
+    codes = range(int(low), int(max(high, low + gap)) + 1, gap)
+    levels, order = np.array(codes[1:]).reshape(-1, 1, 1, 1), draft.interleaved
+    return _absorb(draft, layer, value, scale, lambda y: layer.compute(y, order) >= levels, codes)
 
 # %% ../../nbs/finn/11_streamlining.ipynb #d1f05c7f
 MAX_MULTIPLE = 16
