@@ -7,7 +7,7 @@ format:
   html:
     toc: true
     css: site.css
-    grid: {body-width: 1000px}
+    grid: {body-width: 1100px, margin-width: 200px}
     html-math-method: mathml  # so that the pages need no network
 
 website:
@@ -24,6 +24,7 @@ website:
       - section: The stages
         contents:
           - {section: The chip, contents: hardware/*}
+          - {section: Noise, contents: noise/*}
           - {section: Graphs, contents: ir/*}
           - {section: Import, contents: frontends/*}
           - {section: Operators, contents: ops/*}

@@ -193,6 +193,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                         'lt_sdk.analysis.pareto._cost': ('analysis/pareto.html#_cost', 'lt_sdk/analysis/pareto.py'),
                                         'lt_sdk.analysis.pareto._key': ('analysis/pareto.html#_key', 'lt_sdk/analysis/pareto.py'),
                                         'lt_sdk.analysis.pareto._merged': ('analysis/pareto.html#_merged', 'lt_sdk/analysis/pareto.py'),
+                                        'lt_sdk.analysis.pareto._number': ('analysis/pareto.html#_number', 'lt_sdk/analysis/pareto.py'),
                                         'lt_sdk.analysis.pareto._panel': ('analysis/pareto.html#_panel', 'lt_sdk/analysis/pareto.py'),
                                         'lt_sdk.analysis.pareto._per_sample': ( 'analysis/pareto.html#_per_sample',
                                                                                 'lt_sdk/analysis/pareto.py'),

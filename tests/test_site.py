@@ -38,7 +38,8 @@ def test_every_link_of_the_notebooks_and_the_readme_leads_to_a_file():
         ({"site/a/b.html": '<img src="/road.svg">'}, "dead link: /road.svg"),
         ({"site/a/b.html": '<a href="../#ned">'}, "missing anchor: ../#ned"),
         ({"site/a/b.html": '<script src="//cdn.example/x.js"></script>'}, "needs the network"),
-        ({"nbs/new.ipynb": ""}, "new.html wasn't built"),
+        ({"nbs/03_new.ipynb": ""}, "new.html wasn't built"),
+        ({"nbs/a/01_b.ipynb": ""}, "the page of two notebooks"),
         ({"nbs/new.ipynb": "", "site/new.html": ""}, "new.html isn't in the sidebar"),
     ],
 )

@@ -1,5 +1,6 @@
 """Builds the documentation site into _docs/, and checks it."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -26,6 +27,15 @@ def with_quarto() -> list[str]:
     return ["micromamba", "run", "-p", str(prefix)]
 
 
+def drop_remote_scripts(site: Path) -> None:
+    """Quarto adds jQuery and RequireJS to a page with an HTML output. None of ours uses them."""
+    remote = r'<script src="https://[^"]*/(jquery|require)\.min\.js"[^>]*></script>'
+    glue = r"<script [^>]*>define\('jquery'.*?</script>"
+    for page in site.rglob("*.html"):
+        text = page.read_text(encoding="utf-8")
+        page.write_text(re.sub(f"{remote}|{glue}", "", text), encoding="utf-8")
+
+
 def main() -> None:
     scripts = Path(sys.executable).parent
     for name in GENERATED:
@@ -34,6 +44,7 @@ def main() -> None:
         subprocess.run([scripts / "nbdev-clean", "--fname", page], cwd=ROOT, check=True)
     shutil.rmtree(ROOT / "_proc", ignore_errors=True)  # nbdev's cache keeps deleted notebooks
     subprocess.run([*with_quarto(), str(scripts / "nbdev-docs")], cwd=ROOT, check=True)
+    drop_remote_scripts(ROOT / "_docs")
     check_site.main()
 
 

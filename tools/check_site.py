@@ -1,5 +1,6 @@
 """Checks a built site: a page for each notebook, each in the sidebar, and no dead link."""
 
+import re
 import sys
 from collections.abc import Iterator
 from html.parser import HTMLParser
@@ -32,6 +33,11 @@ class Page(HTMLParser):
                 self.sidebar.add(given["href"])
 
 
+def page_name(notebook: Path) -> str:
+    """nbdev drops a notebook's number, so that a page keeps its address."""
+    return re.sub(r"^\d+[a-z0-9]*_", "", notebook.stem.lower()) + ".html"
+
+
 def target_of(link: str, page: Path) -> Path:
     path = unquote(urlsplit(link).path)
     target = (page.parent / path).resolve() if path else page
@@ -57,18 +63,19 @@ def link_faults(site: Path, pages: dict[Path, Page]) -> Iterator[str]:
 def faults(site: Path, notebooks: Path) -> Iterator[str]:
     site = site.resolve()
     pages = {path: Page(path) for path in sorted(site.rglob("*.html"))}
-    wanted = {
-        site / path.relative_to(notebooks).with_suffix(".html")
+    wanted = [
+        site / path.parent.relative_to(notebooks) / page_name(path)
         for path in notebooks.rglob("*.ipynb")
         if ".ipynb_checkpoints" not in path.parts
-    }
+    ]
     if (front := site / "index.html") not in pages:
         yield "There is no front page. nbdev finds none in a folder whose name starts with a dot."
         return
     listed = {target_of(link, front) for link in pages[front].sidebar}
     for paths, fault in (
-        (wanted - set(pages), "wasn't built"),
-        (set(pages) - wanted, "comes from no notebook"),
+        ({path for path in wanted if wanted.count(path) > 1}, "is the page of two notebooks"),
+        (set(wanted) - set(pages), "wasn't built"),
+        (set(pages) - set(wanted), "comes from no notebook"),
         (set(pages) - listed, "isn't in the sidebar; add its room to _quarto.yml"),
     ):
         yield from (f"{path.relative_to(site)} {fault}" for path in sorted(paths))

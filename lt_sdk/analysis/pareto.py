@@ -117,7 +117,7 @@ class Sweep(Table[Row]):
 
 _RARELY_VARY = ("samples_per_run", "float_accuracy", "warnings")
 
-# %% ../../nbs/analysis/13_pareto.ipynb #255ecb71
+# %% ../../nbs/analysis/13_pareto.ipynb #3a04ecba
 _LISTED, _FRONT, _REST = 12, "#0b6aa8", "#8a939b"
 _COSTS = {"clocks": ("total_clocks", 1), "µJ": ("energy_pj", 1e6)}
 
@@ -131,15 +131,23 @@ def _percent(share: float, _: object = None) -> str:
     return f"{100 * share:.4g}%"
 
 
+def _number(axes: Any, places: list[tuple[float, float]], on_front: int) -> None:
+    "Puts each number on the first side of its dot that is free."
+    axes.autoscale_view()
+    dots = list(axes.transData.transform(places) * 72 / axes.figure.dpi)
+    sides = [(10, 0), (-10, 0), (9, 9), (-9, 9), (9, -9), (-9, -9), (20, 0), (-20, 0)]
+    for index, place in enumerate(places):
+        room = [min(9, *(np.hypot(*(dots[index] + side - dot)) for dot in dots)) for side in sides]
+        dots.append(dots[index] + (side := sides[np.argmax(room)]))
+        style = {"ha": "center", "va": "center", "color": _FRONT if index < on_front else _REST}
+        axes.annotate(index + 1, place, side, textcoords="offset points", size=9, **style)
+
+
 def _panel(axes: Any, designs: Sweep, front: Sweep, listed: Sweep, quality: str, unit: str) -> None:
     for rows, colour in ((designs, _REST), (front, _FRONT)):
         spread = [each or 0 for each in rows.column("spread")]
         costs = [_cost(row, unit) for row in rows]
         axes.errorbar(costs, rows.column(quality), spread, fmt="o", ms=5, c=colour)
-    for number, row in enumerate(listed, 1):
-        place, side = (_cost(row, unit), row[quality]), 1 if number % 2 else -1
-        style = {"ha": "center", "size": 9, "color": _FRONT if number <= len(front) else _REST}
-        axes.annotate(number, place, (10 * side, -3), textcoords="offset points", **style)
     costs = [_cost(row, unit) for row in designs]
     if max(costs) > 30 * min(costs) > 0:
         axes.set_xscale("log")
@@ -148,6 +156,7 @@ def _panel(axes: Any, designs: Sweep, front: Sweep, listed: Sweep, quality: str,
     axes.set_xlabel(f"{unit} for each sample")
     axes.margins(0.1)
     axes.spines[["top", "right"]].set_visible(False)
+    _number(axes, [(_cost(row, unit), row[quality]) for row in listed], len(front))
 
 
 def _key(listed: Sweep, front: Sweep, quality: str) -> str:
