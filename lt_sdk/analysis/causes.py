@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ALL', 'Bench', 'OnlyCause']
 
-# %% ../../nbs/analysis/04_causes.ipynb #b9b095c5
+# %% ../../nbs/analysis/04_causes.ipynb #37b49130
 from collections.abc import Callable
 from functools import cached_property
 
@@ -13,6 +13,7 @@ import jax
 import numpy as np
 
 from .array_layer import ArrayLayer
+from ..calibration.bias import bias_after
 from ..hardware.config import LightConfig
 from ..hardware.core import combined_scales
 from ..hardware.numbers import from_host, on_grid
@@ -25,7 +26,7 @@ from ..ops.operator import Operator
 from ..proto.tensors import Array
 from ..runtime.stages import Exact, noise_for
 
-# %% ../../nbs/analysis/04_causes.ipynb #8d012031
+# %% ../../nbs/analysis/04_causes.ipynb #ccf27e81
 class _Probe:
     def __init__(self, node: Node, graph: LightGraph, noise: Noise) -> None:
         self.layer, self.noise = ArrayLayer.of(node, graph, noise.chip), noise
@@ -73,9 +74,15 @@ class Bench:
         converts = any(probe.layer.product.core.converts for probe in self.probes.values())
         usual = ["input_rounding", "clipping", "weights", *["adc"] * converts, "storage"]
         self.causes = [*usual, *self.sources]
+        self.biases: dict[Node, dict[str, Array]] = {}  # those that take in a product's correction
+        for node, probe in self.probes.items():
+            row = probe.layer.chosen.correction
+            if row is not None and (found := bias_after(node, graph, row.size)):
+                self.biases[found[0]] = {found[1]: np.float32(graph.constants[found[1]]) + row}
 
-# %% ../../nbs/analysis/04_causes.ipynb #56bfb75d
+# %% ../../nbs/analysis/04_causes.ipynb #2801cecd
 ALL = "all"
+_CORRECTED = (ALL, "weights")
 
 
 class OnlyCause(Exact):
@@ -125,6 +132,21 @@ class OnlyCause(Exact):
         return exact(x, probe.rounded(matrix) if cause == "weights" else matrix)
 
     def compute(self, node: Node, operator: Operator, values: list[Array]) -> Array:
+        "A node within the network, where a bias correction may wait for the bias that follows."
+        if self.cause in _CORRECTED and (biases := self.bench.biases.get(node)):
+            named = zip(node.inputs, values, strict=True)
+            values = [self.store(biases[name]) if name in biases else x for name, x in named]
+        waits = self.bench.graph.sole_consumer(node.outputs[0]) in self.bench.biases
+        return (self._uncorrected if waits else self.alone)(node, operator, values)
+
+    def alone(self, node: Node, operator: Operator, values: list[Array]) -> Array:
+        "A node on its own, with its bias correction."
+        result, chosen = self._uncorrected(node, operator, values), node.quantization
+        if self.cause in _CORRECTED and chosen and chosen.correction is not None:
+            return np.asarray(self.store(result) + self.store(chosen.correction))
+        return result
+
+    def _uncorrected(self, node: Node, operator: Operator, values: list[Array]) -> Array:
         values = self.operands(node, values)
         if node not in self.bench.probes:
             if node.quantization:

@@ -28,7 +28,7 @@ from ..pipeline.transform import transform_graph
 from ..proto.tensors import Array
 from ..runtime.stages import Exact, float_stages
 
-# %% ../../nbs/analysis/05_explain.ipynb #15470801
+# %% ../../nbs/analysis/05_explain.ipynb #41e915e1
 class _Tally:
     "Squared errors and squared sizes, by any key."
 
@@ -67,7 +67,7 @@ class _Trial:
         operator = operator_of(node)
         assert operator is not None
         values = [arithmetic.store(exact[name]) for name in node.inputs]
-        return arithmetic.store(arithmetic.compute(node, operator, values))
+        return arithmetic.store(arithmetic.alone(node, operator, values))
 
     def add(self, batch: Mapping[str, Array]) -> None:
         exact = {**self.graph.constants, **self._run(batch, Exact())}

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FIRST_TRAINING_SAMPLE', 'fine_tune']
 
-# %% ../../nbs/analysis/07_fine_tune.ipynb #c13bfa65
+# %% ../../nbs/analysis/07_fine_tune.ipynb #f8d87f0c
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from math import ceil, isfinite
@@ -19,6 +19,7 @@ from numpy.typing import ArrayLike
 
 from .gradients import DeviceFunction
 from .objective import Objective
+from ..calibration.bias import with_corrections_added
 from ..data.inputs import Inputs
 from ..data.workers import with_progress
 from ..errors import InputError, ModelError
@@ -114,7 +115,7 @@ def _stepper(
 
     return step
 
-# %% ../../nbs/analysis/07_fine_tune.ipynb #82e8a65e
+# %% ../../nbs/analysis/07_fine_tune.ipynb #917ed02e
 FIRST_TRAINING_SAMPLE = 2**48
 
 
@@ -143,8 +144,9 @@ def fine_tune(
     config = config_for(graph, config)
     _check_schedule(epochs, batch_size, learning_rate)
     graph = graph if graph.hardware is not None else transform_graph(graph, config, inputs)
+    floating, graph = graph, with_corrections_added(graph)  # The biases learn on from there.
     parameters, noise = _parameters(graph), noise_for(graph, config)
-    device, objective = DeviceFunction(graph, noise), Objective(graph, inputs, labels, config)
+    device, objective = DeviceFunction(graph, noise), Objective(floating, inputs, labels, config)
     size, rng = min(batch_size, len(objective)), np.random.default_rng(config.sim_params.seed)
     steps = ceil(epochs * len(objective) / size)
     order = np.concatenate([rng.permutation(len(objective)) for _ in range(epochs + 1)])

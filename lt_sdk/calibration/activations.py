@@ -22,7 +22,7 @@ from ..ir.nodes import Node, Quantization
 from ..ops.builder import input_bits, is_product, operator_of, settings_of
 from ..proto.tensors import Array
 
-# %% ../../nbs/calibration/02_activations.ipynb #87216ebe
+# %% ../../nbs/calibration/02_activations.ipynb #ed0a7167
 Observer: TypeAlias = Callable[[list[str], str], Iterable[Mapping[str, Array]]]
 
 
@@ -54,7 +54,11 @@ def calibrate_activations(graph: LightGraph, config: LightConfig, observe: Obser
         scale = from_host(np.array([max(methods[node](histogram, levels) / levels, 2.0**-100)]))
         dynamic = software.dynamic_input_scaling and is_product(node)
         chosen = Quantization(
-            float(scale[0]), -top if unsigned else 0, input_bits=own_bits, dynamic=dynamic
+            float(scale[0]),
+            -top if unsigned else 0,
+            input_bits=own_bits,
+            dynamic=dynamic,
+            clipping_rate=0 if dynamic else histogram.share_above(scale[0] * (levels + 0.5)),
         )
         return replace(node, quantization=chosen)
 

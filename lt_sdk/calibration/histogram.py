@@ -12,7 +12,7 @@ import numpy as np
 
 from ..proto.tensors import Array
 
-# %% ../../nbs/calibration/00_histogram.ipynb #6252dfe2
+# %% ../../nbs/calibration/00_histogram.ipynb #c0a81ded
 BINS = 4096
 
 
@@ -25,9 +25,11 @@ class Histogram:
         self.peak = 0.0
         self.has_negative = False
         self.not_finite = 0
+        self.seen = 0  # with the zeros
 
     def add(self, values: Array) -> None:
         values = np.asarray(values, np.float32)
+        self.seen += values.size
         values = values[values != 0]
         finite = values[np.isfinite(values)]
         self.not_finite += values.size - finite.size
@@ -49,3 +51,10 @@ class Histogram:
     @property
     def centres(self) -> Array:
         return np.asarray(((np.arange(BINS) + 0.5) * self.span / BINS).clip(max=self.peak))
+
+    def share_above(self, limit: float) -> float:
+        "The share of all the values whose magnitude exceeds `limit`, to within a bin."
+        return float(self.counts[self.centres > limit].sum() / max(self.seen, 1))
+
+    def __repr__(self) -> str:
+        return f"Histogram({self.seen:,} values, up to a magnitude of {self.peak:.4g})"

@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['compile_subgraph']
 
-# %% ../../nbs/compiler/07_compile.ipynb #bf34bd73
+# %% ../../nbs/compiler/07_compile.ipynb #b992a96c
 from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 
+from ..calibration.bias import with_corrections_added
 from . import array_lowerings  # noqa: F401 (fills the table)
 from .allocation import allocate
 from .alu_lowerings import step_for
@@ -29,7 +30,7 @@ from ..proto.subgraph_binary_pb2 import Manifest, Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array
 
-# %% ../../nbs/compiler/07_compile.ipynb #dbebdf5a
+# %% ../../nbs/compiler/07_compile.ipynb #b7279a13
 def _ports(emitter: Emitter) -> Iterator[Manifest.Port]:
     address = 0
     for edge in (*emitter.graph.inputs, *emitter.graph.outputs):
@@ -56,6 +57,7 @@ def _lower(emitter: Emitter, run: list[Node]) -> None:
 
 def compile_subgraph(graph: LightGraph, config: LightConfig) -> Program:
     "The program for a graph whose nodes are all supported."
+    graph = with_corrections_added(graph)
     chip, batch_size = config.hw_specs, config.sim_params.compiled_batch_size
     emitter = Emitter(graph, chip, batch_size)
     ports = list(_ports(emitter))

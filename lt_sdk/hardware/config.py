@@ -108,7 +108,7 @@ def _assign(message: Any, field: FieldDescriptor, value: Any, path: str) -> None
     except (TypeError, ValueError, KeyError, OverflowError, AttributeError, RecursionError):
         raise ConfigError(f"{path} must be {_expected(field)}, not {value!r}.") from None
 
-# %% ../../nbs/hardware/02_config.ipynb #877b0c93
+# %% ../../nbs/hardware/02_config.ipynb #7cd60ddd
 @dataclass(frozen=True, eq=False, repr=False)
 class LightConfig:
     "How to transform (`sw_config`), for which chip (`hw_specs`), and how to run (`sim_params`)."
@@ -158,7 +158,7 @@ def get_default_config(name: str = "delta") -> LightConfig:
     name, params = choose(name, PRESETS, "hardware preset"), default_simulation()
     if name in PRESET_ERRORS:
         params.analog_params.CopyFrom(PRESET_ERRORS[name]())
-    return LightConfig(default_software(), PRESETS[name](), params)
+    return LightConfig(default_software(chip := PRESETS[name]()), chip, params)
 
 
 def checked(config: LightConfig | None) -> LightConfig:

@@ -137,9 +137,9 @@ def plausible_errors() -> AnalogParams:
 
 PRESET_ERRORS = {"bravo-noisy": plausible_errors}
 
-# %% ../../nbs/hardware/00_presets.ipynb #0eeb2cec
-def default_software() -> SoftwareConfig:
-    "The passes and calibration that every preset starts with."
+# %% ../../nbs/hardware/00_presets.ipynb #1665d6eb
+def default_software(chip: HardwareSpecs | None = None) -> SoftwareConfig:
+    "The passes and calibration that a preset starts with."
     return SoftwareConfig(
         transforms=[
             "prune",
@@ -156,6 +156,7 @@ def default_software() -> SoftwareConfig:
         adc_calibration="mse",
         percentile=99.99,
         unsigned_activations=True,
+        bias_correction=chip is not None and chip.core == chip.PHOTONIC,
         fuse_operations=True,
         stream_weights=True,
     )

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 from ..proto.tensors import Array, frozen
 
-# %% ../../nbs/ir/00_nodes.ipynb #da583dc8
+# %% ../../nbs/ir/00_nodes.ipynb #068d7627
 Attribute: TypeAlias = int | str | tuple[int, ...] | tuple[float, ...]
 
 
@@ -33,6 +33,7 @@ class Quantization:
     dynamic: bool = False  # the input is scaled at run time, and `input_scale` goes unused
     clipping_rate: float = 0  # the share of the calibration values that the input's range cuts off
     adc_clipping_rate: float = 0
+    correction: Array | None = None  # one for each column: the device adds it, and float doesn't
 
     def __post_init__(self) -> None:
         for name in QUANTIZATION_ARRAYS:
@@ -40,7 +41,7 @@ class Quantization:
                 object.__setattr__(self, name, frozen(array))
 
 
-QUANTIZATION_ARRAYS = ("weight_codes", "weight_scales", "adc_steps")
+QUANTIZATION_ARRAYS = ("weight_codes", "weight_scales", "adc_steps", "correction")
 QUANTIZATION_NUMBERS = tuple(
     each.name for each in fields(Quantization) if each.name not in QUANTIZATION_ARRAYS
 )

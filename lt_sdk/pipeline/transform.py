@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['RANDOM_BATCHES', 'RANDOM_DATA_WARNING', 'transform_graph']
 
-# %% ../../nbs/pipeline/01_transform.ipynb #d0648803
+# %% ../../nbs/pipeline/01_transform.ipynb #a856c5ca
 import warnings
 from collections.abc import Iterator
 
 from ..calibration.activations import calibrate_activations, uncalibrated
 from ..calibration.adc import calibrate_adcs, needs_adc_steps
+from ..calibration.bias import InputMeans, correct_biases
 from ..data.batches import Batches
 from ..data.inputs import Inputs, named_arrays, random_arrays
 from ..errors import LTWarning, ModelError
@@ -26,7 +27,7 @@ from ..runtime.stages import float_stages
 from ..transforms.chain import base_transforms
 from ..transforms.fold_phasify import fold_phasify
 
-# %% ../../nbs/pipeline/01_transform.ipynb #32c5d73b
+# %% ../../nbs/pipeline/01_transform.ipynb #0a81fd7c
 RANDOM_BATCHES = 8
 RANDOM_DATA_WARNING = (
     "No calibration data was given, so the scales come from random data. Clocks and energy hold, "
@@ -54,7 +55,9 @@ def transform_graph(
         return stream(stages, batches, names, floating.constants, label=label, threads=threads)
 
     guessed, real_data = bool(uncalibrated(graph)), calibration_data is not None
-    graph = fold_phasify(calibrate_activations(graph, config, observe), config)
+    means, corrects = InputMeans(), real_data and config.sw_config.bias_correction
+    graph = calibrate_activations(graph, config, means.watching(observe) if corrects else observe)
+    graph = correct_biases(fold_phasify(graph, config), means, config.hw_specs)
     if not real_data and (guessed or needs_adc_steps(graph, config, exact_too=False)):
         graph = graph.with_warning(RANDOM_DATA_WARNING)
     graph = calibrate_adcs(graph, config, observe, real_data)

@@ -83,7 +83,7 @@ class Attribute(_message.Message):
     def __init__(self, integer: _Optional[int] = ..., text: _Optional[str] = ..., integers: _Optional[_Union[Attribute.Integers, _Mapping]] = ..., reals: _Optional[_Union[Attribute.Reals, _Mapping]] = ...) -> None: ...
 
 class Quantization(_message.Message):
-    __slots__ = ("input_scale", "zero_point", "weight_codes", "weight_scales", "adc_steps", "carried_bits", "input_bits", "weight_bits", "output_bits", "dynamic", "clipping_rate", "adc_clipping_rate")
+    __slots__ = ("input_scale", "zero_point", "weight_codes", "weight_scales", "adc_steps", "carried_bits", "input_bits", "weight_bits", "output_bits", "dynamic", "clipping_rate", "adc_clipping_rate", "correction")
     INPUT_SCALE_FIELD_NUMBER: _ClassVar[int]
     ZERO_POINT_FIELD_NUMBER: _ClassVar[int]
     WEIGHT_CODES_FIELD_NUMBER: _ClassVar[int]
@@ -96,6 +96,7 @@ class Quantization(_message.Message):
     DYNAMIC_FIELD_NUMBER: _ClassVar[int]
     CLIPPING_RATE_FIELD_NUMBER: _ClassVar[int]
     ADC_CLIPPING_RATE_FIELD_NUMBER: _ClassVar[int]
+    CORRECTION_FIELD_NUMBER: _ClassVar[int]
     input_scale: float
     zero_point: int
     weight_codes: _common_pb2.NamedTensor
@@ -108,7 +109,8 @@ class Quantization(_message.Message):
     dynamic: bool
     clipping_rate: float
     adc_clipping_rate: float
-    def __init__(self, input_scale: _Optional[float] = ..., zero_point: _Optional[int] = ..., weight_codes: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., weight_scales: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., adc_steps: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., carried_bits: _Optional[int] = ..., input_bits: _Optional[int] = ..., weight_bits: _Optional[int] = ..., output_bits: _Optional[int] = ..., dynamic: _Optional[bool] = ..., clipping_rate: _Optional[float] = ..., adc_clipping_rate: _Optional[float] = ...) -> None: ...
+    correction: _common_pb2.NamedTensor
+    def __init__(self, input_scale: _Optional[float] = ..., zero_point: _Optional[int] = ..., weight_codes: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., weight_scales: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., adc_steps: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., carried_bits: _Optional[int] = ..., input_bits: _Optional[int] = ..., weight_bits: _Optional[int] = ..., output_bits: _Optional[int] = ..., dynamic: _Optional[bool] = ..., clipping_rate: _Optional[float] = ..., adc_clipping_rate: _Optional[float] = ..., correction: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ...) -> None: ...
 
 class MetaGraphInfo(_message.Message):
     __slots__ = ("framework", "source", "origins", "hardware", "warnings", "samples_interact", "software")
