@@ -1,6 +1,6 @@
 // Generated from nbs/visuals/04_layout.ipynb. Edit the notebook.
 
-const BOX = { width: 184, height: 44 };
+const BOX = { width: 204, height: 44 };
 const ROW = 78, GROUP_GAP = 46, BOX_GAP = 22, LANE_GAP = 14, LONGEST_LANE = 100;
 
 function assignRows(items) {

@@ -26,13 +26,14 @@ from ..runtime.partition import partition
 from .distributions import Distribution, clipping_range, distribution
 from .markup import counted
 
-# %% ../../nbs/visuals/03_scene.ipynb #9421fd88
+# %% ../../nbs/visuals/03_scene.ipynb #150d5b72
 KINDS = {
     "product": r"conv(?!ert)|matmul|gemm|linear$|dense|einsum|\b(add|b|badd)?b?mm\b|fully",
     "pool": r"pool",
     "activation": r"unary|elu|sigmoid|tanh|silu|swish|mish|softplus|clip|clamp|erf|threshold|sign",
     "reduction": r"norm|reduce|softmax|\b(mean|sum|arg_?m..|top_?k(v2)?)\b",
-    "arithmetic": r"binary|\b(bias)?(add|sub|mul|(real)?div|pow|r?sqrt|exp|log|neg|abs)(v2)?\b",
+    "arithmetic": r"binary|\b(bias)?(add|sub|mul|(real)?div|pow|r?sqrt|exp|log|neg|abs|"
+    r"max|min|round)(v2)?\b",
     "layout": r"reshape|transpose|permute|slice|pad|concat|\bcat\b|flatten|squeeze|split|view|"
     r"gather|expand|tile",
 }
