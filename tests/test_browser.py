@@ -91,7 +91,7 @@ def test_a_click_shows_the_reason_the_scales_and_the_clipping(show, mixed, examp
     expect(panel).to_be_hidden()
 
     box(page, "pool1").click()
-    for text in ("On the host.", "sw_config.host_nodes", "kernel_shape", "1\u00d716\u00d728"):
+    for text in ("On the host:", "sw_config.host_nodes", "kernel_shape", "1\u00d716\u00d728"):
         expect(panel).to_contain_text(text)
 
     node = next(each for each in mixed.nodes if each.name == "conv2/Conv")
