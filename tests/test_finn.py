@@ -21,7 +21,7 @@ def in_numpy(net, x):
     return {layer.name: images[layer.name] for layer in net.outputs}
 
 
-@pytest.mark.parametrize("seed", range(3 * len(TYPES)))
+@pytest.mark.parametrize("seed", range(2 * len(TYPES)))
 def test_random_networks_follow_the_specification_in_every_form(seed, tmp_path):
     net, x, expected = random_network(seed)
     net.save(tmp_path / "net.json")

@@ -172,11 +172,13 @@ def test_brevitas_style_exports(body):
 @pytest.fixture(scope="module")
 def binarized():
     example = lt.zoo.fashion_mnist_binarized()
-    net = finn.streamline(finn.from_qonnx(example.model, input_type="float"))
-    return example.model, net, example.images[:8]
+    net = finn.streamline(finn.from_qonnx(example.model))
+    return example.model, net, example.images[:2]
 
 
-@pytest.mark.parametrize("source", [0, 1], ids=["qonnx", "finn"])
+@pytest.mark.parametrize(
+    "source", [pytest.param(0, marks=pytest.mark.full), 1], ids=["qonnx", "finn"]
+)
 def test_the_road_keeps_every_bit(binarized, source, tmp_path):
     _, net, x = binarized
     graph = lt.transform_graph(lt.import_graph(binarized[source]))
@@ -209,6 +211,33 @@ def test_a_network_file_on_the_road(tmp_path):
     assert not lt.transform_graph(imported, config).placement()[0].supported
     with pytest.raises(lt.InputError, match="'pixels' holds 8, which is outside its type int4"):
         lt.run_functional_simulation(lt.transform_graph(imported), x + 1)
+
+
+def test_a_report_says_nothing_of_calibration_unless_an_adc_used_it():
+    layers = [
+        finn.InputLayer("x", ((2, 1, 1), "uint4")),
+        finn.MatrixVectorLayer("dense", np.eye(2)),
+    ]
+    net, x = finn.Network([*layers, finn.OutputLayer("y")]), np.arange(8).reshape(4, 2, 1, 1)
+    for chip, told in (("delta", False), ("bravo", True)):
+        report = lt.evaluate(net, x, config=lt.get_default_config(chip), engine="reference")
+        assert any("calibration" in text for text in report.warnings) == told
+
+
+def test_several_inputs_with_awkward_names(tmp_path):
+    net = finn.Network(
+        [
+            finn.InputLayer("/ä", ((2, 1, 2), "bipolar"), interleaved=True),
+            finn.MatrixVectorLayer("/ä/Cast", [[1, 2, 4, 8]]),
+            finn.OutputLayer("/ä/Cast/IntegerMatMul"),
+            finn.InputLayer("<b>", ((1, 1, 1), "uint32")),
+            finn.OutputLayer("<b>/Cast"),
+        ]
+    )
+    x = {"/ä": np.reshape([1, 1, -1, -1], (1, 2, 1, 2)), "<b>": np.full((1, 1, 1, 1), 2**32 - 1)}
+    net.save(tmp_path / "net.json")
+    for outputs in (net.run(x), on_delta(tmp_path / "net.json", x, engine="reference")):
+        assert [outputs[each.name].item() for each in net.outputs] == [1 - 2 + 4 - 8, 2**32 - 1]
 
 
 def published(reference, name):

@@ -6,7 +6,7 @@
 __all__ = ['CALIBRATION_SAMPLES', 'AFTER_TRANSFORM', 'Workload', 'prepare', 'graph_for', 'caveats', 'samples_per_run', 'Scores',
            'score', 'evaluate']
 
-# %% ../../nbs/analysis/02_evaluate.ipynb #e8a2e4ea
+# %% ../../nbs/analysis/02_evaluate.ipynb #592de298
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 
 from .metrics import class_labels, class_scores
 from .report import Report
+from ..calibration.adc import needs_adc_steps
 from ..data.distance import relative_error
 from ..data.inputs import Inputs, named_arrays, random_arrays
 from ..errors import InputError
@@ -23,6 +24,8 @@ from ..funcsim.engines import ENGINES
 from ..hardware.config import LightConfig, choose
 from ..hardware.limits import settings
 from ..ir.graph import LightGraph
+from ..ops.builder import operator_of
+from ..ops.integer import IntegerMatMul
 from ..pipeline.graphs import Model, config_for, import_graph, packages_of
 from lt_sdk.pipeline.simulate import (
     run_functional_simulation,
@@ -86,7 +89,7 @@ def _classes(
         )
     return "", None
 
-# %% ../../nbs/analysis/02_evaluate.ipynb #9dd72cf4
+# %% ../../nbs/analysis/02_evaluate.ipynb #d3c0f755
 @dataclass(frozen=True, eq=False, repr=False)
 class Workload:
     "An imported model, its data, and what it gives in float."
@@ -100,6 +103,9 @@ class Workload:
     labels: Array | None
     notes: tuple[str, ...]
     seed: int  # of the random data that stands in for what is missing
+
+
+_BORROWED = "No calibration data was given"
 
 
 def prepare(
@@ -130,14 +136,14 @@ def prepare(
     if graph.hardware is None and calibration is None and inputs is not None:
         calibration = _some_of(graph, arrays)
         notes.append(
-            f"No calibration data was given, so {_samples(graph, calibration)} of the "
+            f"{_BORROWED}, so {_samples(graph, calibration)} of the "
             "inputs were used in place of random data."
         )
     return Workload(
         graph, arrays, calibration, samples, expected, output, truth, tuple(notes), seed
     )
 
-# %% ../../nbs/analysis/02_evaluate.ipynb #b8d6467f
+# %% ../../nbs/analysis/02_evaluate.ipynb #c4dcfd6c
 AFTER_TRANSFORM = (
     "sw_config.fuse_operations",
     "sw_config.stream_weights",
@@ -156,7 +162,16 @@ def graph_for(workload: Workload, config: LightConfig) -> LightGraph:
 
 def caveats(workload: Workload, graph: LightGraph, config: LightConfig) -> Iterator[str]:
     "What a reader of the results should know."
-    yield from (*graph.meta.warnings, *workload.notes)
+    yield from graph.meta.warnings
+    quantized = [node for node in graph.nodes if node.quantization]
+    exact = (
+        quantized
+        and not needs_adc_steps(graph, config)
+        and all(  # Integer products on a digital core need no data.
+            isinstance(operator_of(node), IntegerMatMul) for node in quantized
+        )
+    )
+    yield from (note for note in workload.notes if not (exact and note.startswith(_BORROWED)))
     if not all(node.supported for node in graph.nodes):
         yield "The clocks and energy leave out the nodes that run on the host."
     asked, free = config.settings(), (*AFTER_TRANSFORM, "sw_config.debug_info")
