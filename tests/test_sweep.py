@@ -68,6 +68,7 @@ def test_each_stage_runs_once_for_each_distinct_input(calls):
         (0, 2, 3),
     ]
     assert_is_evaluate(table[-1], CHIP.replace({NOISE: 1, SEED: 1, PRICE: 3, BITS: 8}))
+    assert table[0]["relative_error"] != table[6]["relative_error"]
     assert table.designs().column("seeds") == [2] * 6
     assert set(table.pareto().column(PRICE)) == {1}
     assert table.to_pandas().shape == (12, 13)
@@ -80,20 +81,32 @@ def another(value):
 
 
 @pytest.mark.full
-def test_no_shared_stage_gives_a_stale_result():
-    """Changes every number that some stage claims to ignore, on a chip with noise."""
-    noisy = CHIP.replace({NOISE: 1, "sim_params.analog_params.shot_noise": True})
-    noisy = noisy.replace({"hw_specs.umem_read_ports": 8, "hw_specs.energy.laser_power_uw": 1})
-    claimed = sum(IGNORED.values(), ())
+@pytest.mark.parametrize("stage", IGNORED)
+def test_a_stage_ignores_what_a_sweep_takes_it_to_ignore(stage):
+    noisy = lt.get_default_config("bravo-noisy").replace(
+        {"hw_specs.dimension": 8, "hw_specs.umem_read_ports": 8}
+    )
+    imported = lt.import_graph(MODEL)
+    graph = lt.transform_graph(imported, noisy, X[:8])
+
+    def result(config):
+        if stage == "transform":
+            return list(lt.transform_graph(imported, config, X[:8]).to_lgf().nodes)
+        if stage == "costs":
+            return lt.run_performance_simulation(graph, config)
+        (output,) = lt.run_functional_simulation(graph, X[:5], config, "reference").values()
+        return output.tolist()
+
     changes = [
         {path: another(value)}
         for path, value in noisy.settings().items()
-        if path.startswith(claimed) and isinstance(value, int | float)
+        if path.startswith(IGNORED[stage])
+        and isinstance(value, int | float)
+        and not path.endswith("bit_error_rate")  # only for digital cores
     ]
-    assert len(changes) > 50
-    for change, row in zip(changes, swept([{}, *changes], noisy)[1:], strict=True):
-        assert not row["failure"], change
-        assert_is_evaluate(row, noisy.replace(change))
+    usual = result(noisy)
+    assert len(changes) > 15
+    assert [change for change in changes if result(noisy.replace(change)) != usual] == []
 
 
 def test_failures_are_recorded_and_harm_no_other_point(monkeypatch):
