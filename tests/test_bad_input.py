@@ -211,7 +211,7 @@ def test_running_out_of_memory(graph):
 
 def test_stages_out_of_order(example, graph):
     with pytest.raises(lt.ModelError, match="transform_graph first"):
-        lt.run_performance_simulation(lt.import_graph(example.model))
+        lt.compile_graph(lt.import_graph(example.model))
     with pytest.raises(lt.ModelError, match="transformed already"):
         lt.transform_graph(graph)
     with pytest.raises(lt.ProgramError, match="not list"):

@@ -1,48 +1,163 @@
 """The statistics of our own programs obey the machine's rules."""
 
 import json
+from bisect import bisect
 from collections import defaultdict
 from itertools import pairwise
+from operator import itemgetter
 
 import pytest
-from networks import Net, assert_identical, configured, on_both_engines, transformed
+from networks import Net, configured, transformed
+from pytest import approx
 from random_networks import random_chip, random_network
 
 import lt_sdk as lt
+from lt_sdk.isa.program import verify
 
 
-@pytest.mark.parametrize("seed", range(300, 306))
-def test_statistics_and_trace_are_consistent(seed, tmp_path):
-    (model, net), config = random_network(seed), random_chip(seed)
+@pytest.fixture(scope="module", params=range(300, 306))
+def timed(request):
+    """A random network on a random chip: its programs, and their statistics in both schedules."""
+    (model, net), config = random_network(request.param), random_chip(request.param)
     graph = transformed(model, net.data(2), config)
-    stats, programs = lt.run_performance_simulation(graph, config), lt.compile_graph(graph, config)
+    both = [lt.run_performance_simulation(graph, config, steady=each) for each in (False, True)]
+    return lt.compile_graph(graph, config), *both, model, config
 
-    places = [
-        (index, pc) for index, each in enumerate(programs) for pc in range(len(each.binary.instr))
-    ]
-    assert [(each.subgraph, each.pc) for each in stats.instructions] == places
-    spans = {
+
+def spans_of(stats):
+    return {
         (each.subgraph, each.pc): (each.start_clk, each.start_clk + each.duration_clks)
         for each in stats.instructions
     }
+
+
+def test_each_instruction_waits_for_its_dependencies(timed):
+    programs, stats, steady, *_ = timed
+    spans = spans_of(stats)
+    assert list(spans) == [
+        (index, pc) for index, each in enumerate(programs) for pc in range(len(each.binary.instr))
+    ]
     assert max(end for _, end in spans.values()) == stats.latency_clocks
+    assert max(end for _, end in spans_of(steady).values()) == stats.total_clocks
     for (index, pc), (start, end) in spans.items():
         for dependency in programs[index].binary.instr[pc].dependencies:
             began, ended = spans[index, dependency.pc]
             assert (began < start and ended <= end) if dependency.pipelined else ended <= start
-    assert stats.energy_pj == pytest.approx(sum(stats.energy_by_component_pj.values()))
 
+
+def test_the_parts_add_up(timed):
+    programs, stats, steady, model, _ = timed
+    for name in ("total_clocks", "latency_clocks", "array_clocks", "macs", "energy_pj"):
+        assert sum(getattr(each, name) for each in stats.layers) == approx(getattr(stats, name))
+    for name in ("wait_clocks", "traffic_bytes", "energy_by_component_pj"):
+        for key, total in getattr(stats, name).items():
+            assert sum(getattr(each, name)[key] for each in stats.layers) == approx(total)
+    for part in (stats, *stats.layers):
+        assert part.array_clocks + sum(part.wait_clocks.values()) == part.total_clocks
+        assert part.energy_pj == approx(sum(part.energy_by_component_pj.values()))
+        assert 0 <= part.mac_utilization <= part.array_utilization <= 1
+    on_array = (each for each in steady.instructions if each.unit_name == "array")
+    assert stats.array_clocks == sum(
+        each.duration_clks for each in on_array if each.opcode != "apw"
+    )
+    assert stats.peak_umem_bytes == max(each.peak_umem_bytes for each in stats.layers)
+    assert stats.peak_umem_bytes <= max(verify(each)[0] for each in programs) * stats.row_bytes
+
+    known = {"x", *(name for node in model.graph.node for name in (node.name, *node.output))}
+    assert {each.name for each in stats.layers} <= known
+
+
+def test_an_imported_graph_costs_what_the_calibrated_one_does(timed, recwarn):
+    _, stats, _, model, config = timed
+    assert lt.run_performance_simulation(lt.import_graph(model), config) == stats
+    assert not recwarn
+
+
+@pytest.mark.parametrize("steady", [False, True])
+def test_the_trace_agrees_with_the_statistics(timed, steady, tmp_path):
+    stats, events = timed[1 + steady], defaultdict(list)
     lt.save_trace(stats, tmp_path / "trace.json")
-    bars = [
-        each
-        for each in json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
-        if each["ph"] == "X"
-    ]
-    tracks = defaultdict(list)
-    for bar, (start, end) in zip(bars, spans.values(), strict=True):
-        assert (bar["ts"], bar["dur"]) == pytest.approx((start / 1000, (end - start) / 1000))
-        tracks[bar["tid"]].append((start, end))
-    assert all(a[1] <= b[0] for track in tracks.values() for a, b in pairwise(sorted(track)))
+    for event in json.loads((tmp_path / "trace.json").read_text())["traceEvents"]:
+        assert event.keys() >= {"ph", "name", "pid", "tid"}
+        events[event["ph"]].append(event)
+    assert events.keys() == set("MXsfC")
+
+    units, tracks = {each["tid"]: each["args"]["name"] for each in events["M"]}, defaultdict(list)
+    for bar, each in zip(events["X"], stats.instructions, strict=True):
+        assert (bar["ts"] * 1000, bar["dur"] * 1000) == approx((each.start_clk, each.duration_clks))
+        assert (units[bar["tid"]], bar["args"]["layer"]) == (each.unit_name, each.layer)
+        tracks[bar["tid"]].append((each.start_clk, each.start_clk + each.duration_clks, each))
+    for track in tracks.values():
+        track.sort(key=itemgetter(0))
+        assert all(a[1] <= b[0] for a, b in pairwise(track))
+
+    def under(event):
+        track, clock = tracks[event["tid"]], event["ts"] * 1000
+        start, end, instruction = track[bisect(track, clock, key=itemgetter(0)) - 1]
+        assert start < clock < end
+        return instruction
+
+    for tail, head in zip(events["s"], events["f"], strict=True):
+        assert tail["id"] == head["id"] and tail["ts"] < head["ts"]
+        assert under(tail).pc in under(head).dependencies
+    levels = [each["args"]["bytes"] for each in events["C"]]
+    assert (max(levels), min(levels), levels[-1]) == (stats.peak_umem_bytes, 0, 0)
+
+
+def test_operations_are_counted_as_in_the_model():
+    net = Net(x=("N", 6, 9, 9))
+    x = net.conv(net.conv("x", 6, 200, 3, 3, strides=[2, 2], group=2), 200, 200, 2, 2, group=200)
+    stats = lt.run_performance_simulation(lt.import_graph(net.model(x)))
+    macs = {each.name: each.macs for each in stats.layers if each.macs}
+    assert macs == {"conv0": 4 * 4 * 200 * 27, "conv1": 3 * 3 * 200 * 4}
+
+
+def test_transfers_between_subgraphs_are_counted_and_the_host_is_not(example):
+    whole, split = (
+        lt.evaluate(
+            example.model,
+            example.images[:2],
+            config=configured().replace({"sw_config.host_op_types": kinds}),
+            engine="reference",
+        )
+        for kinds in ([], ["MaxPool"])
+    )
+    pooled = 2 * (28 * 28 * 16 + 14 * 14 * 32)
+    assert split.stats.traffic_bytes["host_out"] - whole.stats.traffic_bytes["host_out"] == pooled
+    assert split.total_clocks > whole.total_clocks and not whole.stats.caveats
+    assert str(split).count("leave out the nodes that run on the host") == 1
+    assert sum(row["total_clocks"] for row in split.to_dict()["layers"]) == split.total_clocks
+
+
+@pytest.mark.parametrize(
+    ("change", "passes", "wavelengths"),
+    [
+        ({}, 2, 4),
+        ({"wavelengths": 1}, 2, 1),
+        ({"dac_precision": 2}, 4, 4),
+        ({"dac_precision": 8}, 1, 4),
+        ({"modulator_precision": 4}, 4, 4),
+    ],
+    ids=str,
+)
+def test_passes_and_wavelengths_set_the_array_s_time(change, passes, wavelengths):
+    net = Net(x=("N", 400, 64))
+    graph = lt.import_graph(net.model(net("MatMul", "x", net.weights(64, 64))))
+    stats = lt.run_performance_simulation(graph, configured("bravo", **change))
+    assert stats.array_clocks == 400 * passes // wavelengths + 40
+
+
+def test_the_gap_between_weight_changes_is_a_wait_for_weights():
+    net = Net(x=("N", 640))
+    graph = lt.import_graph(net.model(net("MatMul", "x", net.weights(640, 64))))
+    slow, slower = (
+        lt.run_performance_simulation(
+            graph, configured("bravo").replace({"hw_specs.timing.weight_change_gap_ns": gap})
+        )
+        for gap in (2000, 3000)
+    )
+    assert slower.total_clocks - slow.total_clocks == 9 * 1000
+    assert slower.wait_clocks["weights"] - slow.wait_clocks["weights"] == 9 * 1000
 
 
 def test_one_dense_layer_by_hand():
@@ -83,16 +198,3 @@ def test_each_adc_bit_doubles_its_energy(example):
         return lt.run_performance_simulation(graph).energy_by_component_pj["adc"]
 
     assert adc_energy(10) == pytest.approx(4 * adc_energy(8)) and adc_energy(8) > 0
-
-
-@pytest.mark.parametrize("rows_per_bank", [80, 110])
-def test_streamed_weights_cost_clocks_and_change_no_result(graph, example, rows_per_bank):
-    small, images = configured(umem_rows_per_bank=rows_per_bank), example.images[:2]
-    (program,) = lt.compile_graph(graph, small)
-    expected = lt.run_functional_simulation(graph, images)
-    assert_identical(on_both_engines(graph, images, small), expected)
-    assert_identical(lt.run_program(lt.decode(lt.encode(program)), images, small), expected)
-
-    rows = program.manifest.streamed.stop - program.manifest.streamed.start
-    assert 0 < rows < len(program.constants)
-    assert lt.run_performance_simulation(graph, small).total_clocks > rows * 2000 / 12

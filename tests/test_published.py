@@ -35,6 +35,7 @@ def test_mnist_outputs(reference):
     print(f"\nMNIST: class {agreement:.2%}, distance {distance:.3f}, {stats.total_clocks:,} clocks")
     assert len(found) == 10_000 and agreement >= 0.998 and distance <= 0.20
     assert all(row.supported for row in graph.placement())
+    assert stats.total_clocks <= TOTALS["mnist_cnn"]
 
 
 def as_instruction(row):

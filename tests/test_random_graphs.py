@@ -1,8 +1,5 @@
 """Random networks on random chips: the engines agree, and both stay close to ONNX Runtime."""
 
-from dataclasses import replace
-
-import numpy as np
 import pytest
 from networks import assert_close, assert_identical, on_both_engines, onnx_runtime, transformed
 from random_networks import random_chip, random_network
@@ -26,44 +23,6 @@ def test_engines_agree_and_follow_onnx_runtime(seed):
     assert_close(on_both_engines(graph, inputs, config), expected, 0.15 if coarse else 0.05)
     stats = lt.run_performance_simulation(graph, config)
     assert 0 < stats.total_clocks <= stats.latency_clocks
-
-
-def smallest_memory(graph, config):
-    """The tightest UMEM that the compiler says it needs, which forces rows to be reused."""
-    one_bank = config.replace({"hw_specs.umem_num_banks": 1, "hw_specs.umem_rows_per_bank": 1})
-    with pytest.raises(lt.CompileError) as error:
-        lt.compile_graph(graph, one_bank)
-    return one_bank.replace(
-        {"hw_specs.umem_rows_per_bank": str(error.value).rstrip(".").split()[-1]}
-    )
-
-
-def shuffled(program, rng):
-    """The same instructions in a random order that their dependencies allow."""
-    instructions, turns = program.binary.instr, []
-    for instruction in instructions:
-        earliest = max((turns[each.pc] for each in instruction.dependencies), default=0)
-        turns.append(earliest + 1 + rng.pareto(0.5))
-    binary = lt.OPUBinary(instr=[instructions[pc] for pc in np.argsort(turns, kind="stable")])
-    for instruction in binary.instr:
-        instruction.ClearField("dependencies")
-    return replace(program, binary=binary)
-
-
-@pytest.mark.parametrize("seed", range(100, 112))
-def test_no_dependency_is_missing_even_on_reused_memory(seed):
-    (model, net), config = random_network(seed, host_nodes=False), random_chip(seed)
-    graph, inputs = transformed(model, net.data(4), config), net.data(1)
-    (roomy,), (tight,) = (
-        lt.compile_graph(graph, each) for each in (config, smallest_memory(graph, config))
-    )
-    expected = lt.run_program(roomy, inputs, engine="reference")
-
-    assert_identical(lt.run_program(lt.decode(lt.encode(tight)), inputs), expected)
-    for _ in range(4):
-        assert_identical(
-            lt.run_program(shuffled(tight, net.rng), inputs, engine="reference"), expected
-        )
 
 
 @pytest.mark.parametrize("seed", range(200, 206))

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from networks import assert_close, on_both_engines, transformed
+from networks import assert_close, assert_identical, configured, on_both_engines, transformed
 from photographs import load_photographs
 
 import lt_sdk as lt
@@ -45,3 +45,17 @@ def test_resnet50_on_bravo_from_a_file(tmp_path):
     graph = transformed(tmp_path / "resnet50.onnx", images, lt.get_default_config("bravo"))
     expected = lt.run_functional_simulation(lt.import_graph(tmp_path / "resnet50.onnx"), images)
     assert_close(lt.run_functional_simulation(graph, images), expected, 0.3)
+
+
+def test_resnet50_beats_the_published_clocks():
+    stats = lt.run_performance_simulation(lt.import_graph(lt.zoo.resnet50()))
+    assert stats.macs == pytest.approx(4.09e9, rel=0.01) and stats.total_clocks <= 320_000
+
+
+def test_resnet18_in_a_small_memory():
+    images = np.random.default_rng(0).standard_normal((2, 3, 224, 224), np.float32)
+    graph, small = transformed(lt.zoo.resnet18(), images), configured(umem_rows_per_bank=4000)
+    assert_identical(
+        *(lt.run_functional_simulation(graph, images, each) for each in (small, configured()))
+    )
+    assert lt.run_performance_simulation(graph, small).wait_clocks["link"] > 1_000_000

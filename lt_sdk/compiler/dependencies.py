@@ -5,63 +5,67 @@
 # %% auto #0
 __all__ = ['add_dependencies']
 
-# %% ../../nbs/compiler/05_dependencies.ipynb #fe5feff4
+# %% ../../nbs/compiler/05_dependencies.ipynb #1f2877d1
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
-
-import numpy as np
 
 from ..isa.instructions import ON_ARRAY, PRODUCTS, Access, may_overlap, reads, writes
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand, OPUBinary
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/compiler/05_dependencies.ipynb #fb02ddaa
+# %% ../../nbs/compiler/05_dependencies.ipynb #04178891
 class _Rows:
-    "Who wrote each row of UMEM last, and who has read that since."
+    "Who wrote each row of each memory last, and who has read that since."
 
-    def __init__(self, rows: int, chip: HardwareSpecs) -> None:
-        self.chip, self.writer = chip, np.full(rows, -1, np.int32)
+    def __init__(self, chip: HardwareSpecs) -> None:
+        self.chip = chip
+        self.edges: dict[int, list[int]] = defaultdict(lambda: [0])  # where the writer changes
+        self.writers: dict[int, list[int]] = defaultdict(lambda: [-1])  # from each edge on
         self.readers: dict[int, dict[int, int]] = defaultdict(dict)
 
-    def _spans(self, access: Access | None) -> list[slice]:
-        return access.rows(self.chip) if access and access.operand.memory == Operand.UMEM else []
-
-    def _writers(self, spans: list[slice]) -> set[int]:
-        parts = [self.writer[span] for span in spans]
-        return {int(pc) for part in parts for pc in (part[0], *part[1:][part[1:] != part[:-1]])} - {
-            -1
-        }
+    def _writers(self, access: Access) -> set[int]:
+        edges, writers = self.edges[access.operand.memory], self.writers[access.operand.memory]
+        return {
+            writer
+            for span in access.rows(self.chip)
+            for writer in writers[bisect(edges, span.start) - 1 : bisect(edges, span.stop - 1)]
+        } - {-1}
 
     def read(self, pc: int, instruction: Instruction) -> set[int]:
-        writers = self._writers(
-            [span for access in reads(instruction) for span in self._spans(access)]
-        )
+        writers = {writer for access in reads(instruction) for writer in self._writers(access)}
         for writer in writers:
             # The array works in order, so its latest reader stands for all the earlier ones.
             self.readers[writer][-1 if instruction.opcode in ON_ARRAY else pc] = pc
         return writers
 
     def write(self, pc: int, instruction: Instruction) -> set[int]:
-        spans = self._spans(writes(instruction))
-        writers = self._writers(spans)
-        for span in spans:
-            self.writer[span] = pc
-        return writers.union(*(self.readers[writer].values() for writer in writers)) - {pc}
+        if (access := writes(instruction)) is None:
+            return set()
+        earlier = self._writers(access)
+        edges, writers = self.edges[access.operand.memory], self.writers[access.operand.memory]
+        for span in access.rows(self.chip):
+            covered = slice(bisect(edges, span.start - 1), bisect(edges, span.stop))
+            writers[covered] = [pc, writers[covered.stop - 1]]
+            edges[covered] = [span.start, span.stop]
+        return earlier.union(*(self.readers[writer].values() for writer in earlier)) - {pc}
 
-# %% ../../nbs/compiler/05_dependencies.ipynb #00aaf397
-def _units(instruction: Instruction) -> Iterator[str]:
+# %% ../../nbs/compiler/05_dependencies.ipynb #38f19c18
+def _units(instruction: Instruction, prefetch: bool) -> Iterator[str]:
     if instruction.opcode in (Instruction.LDW, Instruction.APW):
         yield "staging"
+    if instruction.opcode == Instruction.LDW and not prefetch:
+        yield "array"
     if instruction.opcode in ON_ARRAY or instruction.opcode == Instruction.APW:
         yield "array"
     if instruction.opcode == Instruction.MOVE:
         yield "link in" if instruction.destination.memory == Operand.UMEM else "link out"
 
 
-def add_dependencies(binary: OPUBinary, rows_used: int, chip: HardwareSpecs) -> None:
+def add_dependencies(binary: OPUBinary, chip: HardwareSpecs, prefetch: bool = True) -> None:
     "Give each instruction of `binary` its dependencies and pipelining marks."
-    rows = _Rows(rows_used, chip)
+    rows = _Rows(chip)
     last_user: dict[str, int] = {}
     for pc, instruction in enumerate(binary.instr):
         pipelined = {
@@ -69,7 +73,7 @@ def add_dependencies(binary: OPUBinary, rows_used: int, chip: HardwareSpecs) -> 
             for writer in rows.read(pc, instruction)
         }
         pipelined |= dict.fromkeys(rows.write(pc, instruction), False)
-        for unit in _units(instruction):
+        for unit in _units(instruction, prefetch):
             if unit in last_user:
                 pipelined[last_user[unit]] = instruction.opcode in PRODUCTS  # with its own apw
             last_user[unit] = pc

@@ -20,7 +20,7 @@ from ..proto.subgraph_binary_pb2 import Manifest, Operand, OPUBinary, Precision
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array, Edge, frozen
 
-# %% ../../nbs/isa/03_program.ipynb #995e965a
+# %% ../../nbs/isa/03_program.ipynb #aaf0382f
 @dataclass(frozen=True, eq=False, repr=False)
 class Program:
     "One supported subgraph, compiled. `binary` is its `OPUBinary`."
@@ -51,7 +51,8 @@ class Program:
         streamed, rows = as_range(self.manifest.streamed), len(self.constants)
         split = rows - len(streamed)
         return [
-            (Operand.UMEM, 0, range(split)),
+            (Operand.UMEM, 0, range(split - self.manifest.tmem_constants)),
+            (Operand.TMEM, 0, range(split - self.manifest.tmem_constants, split)),
             (Operand.HOSTMEM, streamed.start, range(split, rows)),
         ]
 
@@ -71,7 +72,7 @@ def check_is_program(program: object) -> None:
             f"{type(program).__name__}."
         )
 
-# %% ../../nbs/isa/03_program.ipynb #16dc39ac
+# %% ../../nbs/isa/03_program.ipynb #9a4c18ad
 @contextmanager
 def blaming(pc: int, instruction: Instruction) -> Iterator[None]:
     "Report any failure as a fault of this instruction."
@@ -139,7 +140,7 @@ def _check_instruction(pc: int, instruction: Instruction, chip: HardwareSpecs) -
 def verify(program: Program) -> dict[int, int]:
     "Check a program's form, and return how many rows of each memory it uses."
     chip = program.hardware
-    used = {memory: len(rows) for memory, _, rows in program.preloaded} | {Operand.TMEM: 0}
+    used = {memory: len(rows) for memory, _, rows in program.preloaded}
     for port in (*program.manifest.inputs, *program.manifest.outputs):
         edge, buffer = Edge.from_proto(port.edge), port.buffer
         typed = (edge.is_float or "int" in edge.dtype) and buffer.type == storage_type(edge.dtype)
@@ -148,11 +149,13 @@ def verify(program: Program) -> dict[int, int]:
             raise ProgramError(f"The port {edge.name!r} doesn't match its buffer.")
         used[Operand.HOSTMEM] += Layout.at(buffer, chip).rows
     if (
-        len(streamed := as_range(program.manifest.streamed)) > len(program.constants)
+        len(streamed := as_range(program.manifest.streamed)) + used[Operand.TMEM]
+        > len(program.constants)
         or streamed.stop > used[Operand.HOSTMEM]
     ):
         raise ProgramError("The streamed weights don't match the constants.")
     limits = used | {Operand.UMEM: umem_rows(chip), Operand.TMEM: chip.tmem_rows}
+    limits[Operand.HOSTMEM] += program.manifest.host_scratch
     for pc, instruction in enumerate(program.binary.instr):
         with blaming(pc, instruction):
             for access in _check_instruction(pc, instruction, chip):

@@ -5,16 +5,15 @@
 # %% auto #0
 __all__ = ['Resources', 'Claim', 'claim']
 
-# %% ../../nbs/perfsim/01_resources.ipynb #d2ccad94
-from math import prod
+# %% ../../nbs/perfsim/01_resources.ipynb #76bd8ee3
 from typing import NamedTuple
 
-from ..isa.instructions import ON_ALU, PRODUCTS, fused_steps, writes_back
+from ..isa.instructions import ON_ALU, PRODUCTS, fused_steps, read_ports, writes_back
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/perfsim/01_resources.ipynb #d00830db
+# %% ../../nbs/perfsim/01_resources.ipynb #38ca09f0
 class Resources(NamedTuple):
     "A number of each kind of resource."
 
@@ -47,9 +46,8 @@ def claim(instruction: Instruction, chip: HardwareSpecs) -> Claim:
         return Claim("staging", ports._replace(staging=1), ports)
     if opcode == Instruction.APW:
         return Claim("array", Resources(array=1), Resources(staging=1))
-    second_tensors = sum(prod(step.operand.shape[:-1]) > 1 for step in fused)
     held = Resources(
-        alus=int(opcode in ON_ALU or bool(fused)), read_ports=1 + second_tensors, write_ports=1
+        alus=int(opcode in ON_ALU or bool(fused)), read_ports=read_ports(instruction), write_ports=1
     )
     if opcode in PRODUCTS:
         held = held._replace(write_ports=int(writes_back(instruction)))

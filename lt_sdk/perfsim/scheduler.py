@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['Job', 'Slot', 'schedule']
 
-# %% ../../nbs/perfsim/02_scheduler.ipynb #516ade3d
+# %% ../../nbs/perfsim/02_scheduler.ipynb #59390403
 import heapq
 from collections import deque
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from operator import add, le, sub
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from .resources import Claim, Resources, claim
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/perfsim/02_scheduler.ipynb #c2456d95
+# %% ../../nbs/perfsim/02_scheduler.ipynb #2f559ff0
 class Job(NamedTuple):
     "An instruction, as the scheduler sees it."
 
@@ -54,11 +55,10 @@ class _Sequencer:
 
     def is_ready(self, pc: int) -> bool:
         job, slots = self.jobs[pc], self.slots
-        settled = (
-            each in slots and (pipelined or slots[each].end <= self.now)
-            for each, pipelined in job.waits.items()
-        )
-        return all(map(le, job.claim.takes, self.free)) and all(settled)
+        for each, pipelined in job.waits.items():
+            if each not in slots or (not pipelined and slots[each].end > self.now):
+                return False
+        return all(map(le, job.claim.takes, self.free))
 
     def advance(self, time: int) -> None:
         self.now, self.latest = time, []
@@ -100,7 +100,7 @@ def schedule(
     "A slot for each job. They reach the sequencer in `order`, which is program order by default."
     sequencer, waiting = _Sequencer(jobs, chip), deque(range(len(jobs)) if order is None else order)
     while waiting:
-        window = (waiting[index] for index in range(min(len(waiting), chip.timing.issue_window)))
+        window = islice(waiting, chip.timing.issue_window)
         if (pc := next(filter(sequencer.is_ready, window), None)) is not None:
             waiting.remove(pc)
             sequencer.issue(pc)

@@ -5,21 +5,22 @@
 # %% auto #0
 __all__ = ['simulate_performance']
 
-# %% ../../nbs/perfsim/07_simulate.ipynb #1ea2acdb
+# %% ../../nbs/perfsim/07_simulate.ipynb #07b6ac45
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ..hardware.presets import umem_rows
-from ..isa.instructions import mnemonic
+from ..isa.instructions import PRODUCTS, mnemonic
 from ..isa.program import Program, check_runs_on
-from .energy import COMPONENTS, TRAFFIC, WORD_BYTES, static_pj, work
+from .energy import COMPONENTS, TRAFFIC, WORD_BYTES, Work, static_pj, work
 from .occupancy import blocks_of, rows_in_use
 from .scheduler import Job
 from .steady_state import Timeline, timelines
 from .waits import CAUSES, charge_clocks
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.inference_pb2 import ExecutionStats, LayerStats
+from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
 # %% ../../nbs/perfsim/07_simulate.ipynb #c80df166
 @dataclass
@@ -57,7 +58,22 @@ def _total(accounts: Sequence[_Account]) -> _Account:
         total.spend(each.energy_pj)
     return total
 
-# %% ../../nbs/perfsim/07_simulate.ipynb #bcebac0a
+# %% ../../nbs/perfsim/07_simulate.ipynb #c0400c1a
+def _priced(instructions: Iterable[Instruction], chip: HardwareSpecs) -> Iterator[tuple[Job, Work]]:
+    known, form = dict[bytes, tuple[Job, Work]](), Instruction()
+    for instruction in instructions:
+        form.CopyFrom(instruction)
+        del form.dependencies[:]
+        if form.opcode == Instruction.LDW:
+            form.sources[0].address = 0
+        elif form.opcode in PRODUCTS:
+            form.depth.start, form.depth.stop = 0, form.depth.stop - form.depth.start
+        if (key := form.SerializeToString()) not in known:
+            known[key] = Job.of(form, chip), work(form, chip)
+        job, done = known[key]
+        yield Job(*job[:-1], {each.pc: each.pipelined for each in instruction.dependencies}), done
+
+# %% ../../nbs/perfsim/07_simulate.ipynb #825b02c8
 class _Run:
     def __init__(self, chip: HardwareSpecs, steady: bool) -> None:
         self.chip, self.steady, self.clock = chip, steady, 0
@@ -71,11 +87,13 @@ class _Run:
     def add(self, subgraph: int, program: Program) -> None:
         chip, instructions = self.chip, program.binary.instr
         payers = [self.accounts[each.layer] for each in instructions]
-        for account, instruction in zip(payers, instructions, strict=True):
-            macs, traffic, energy = work(instruction, chip)
-            account.counts.update(traffic, macs=macs)
+        priced = list(_priced(instructions, chip))
+        for account, (_, (macs, traffic, energy)) in zip(payers, priced, strict=True):
+            account.counts["macs"] += macs
+            for route, size in traffic.items():
+                account.counts[route] += size
             account.spend(energy)
-        alone, steady = timelines(program, [Job.of(each, chip) for each in instructions], chip)
+        alone, steady = timelines(program, [job for job, _ in priced], chip)
         for (pc, cause), clocks in charge_clocks(steady, chip).items():
             payers[pc].counts[cause] += clocks
         for (pc, _), clocks in charge_clocks(alone, chip).items():

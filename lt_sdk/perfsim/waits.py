@@ -5,19 +5,16 @@
 # %% auto #0
 __all__ = ['CAUSES', 'charge_clocks']
 
-# %% ../../nbs/perfsim/05_waits.ipynb #28f54468
+# %% ../../nbs/perfsim/05_waits.ipynb #d755e12b
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
-
-import numpy as np
 
 from ..isa.instructions import ON_ARRAY
 from .steady_state import Timeline
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/perfsim/05_waits.ipynb #8a52647c
+# %% ../../nbs/perfsim/05_waits.ipynb #8289611e
 CAUSES = ("weights", "ports", "dependencies", "link", "issue")
 _CAUSE_OF: dict[int, str] = {
     Instruction.LDW: "weights",
@@ -27,52 +24,47 @@ _CAUSE_OF: dict[int, str] = {
 }
 
 
-class _Stretch(NamedTuple):
-    start: int
-    end: int
-    pc: int
-    cause: str
+def _delay(timeline: Timeline, pc: int, chip: HardwareSpecs) -> int:
+    "The sequencer's part of the time before a start. In the rest, weights are settling."
+    job, slot = timeline.jobs[pc], timeline.slots[pc]
+    after_apw = slot.after >= 0 and timeline.jobs[slot.after].opcode == Instruction.APW
+    if after_apw and job.opcode in ON_ARRAY:
+        return 0
+    banks = 0 if job.opcode == Instruction.APW else chip.umem_num_banks // 2
+    return min(slot.start - slot.ready, chip.timing.issue_clocks + banks)
 
 
-def _critical_path(timeline: Timeline, chip: HardwareSpecs) -> Iterator[_Stretch]:
-    "Stretches that cover the whole run, from its end to its start."
-    jobs, slots, time, needed = timeline.jobs, timeline.slots, timeline.clocks, True
-    pc = next((pc for pc, slot in enumerate(slots) if slot.end == time), -1)
-    usual_delay = chip.timing.issue_clocks + chip.umem_num_banks // 2
+def _path(
+    timeline: Timeline, pc: int, time: int, chip: HardwareSpecs
+) -> Iterator[tuple[int, int, str]]:
+    "Back from an instruction's start or end: when each stretch began, in whom, and its cause."
+    jobs, slots, needed = timeline.jobs, timeline.slots, True
     while pc >= 0:
         job, slot = jobs[pc], slots[pc]
         if time > slot.start + job.clocks:  # it only ended with one that it overlapped
             pc = next(each for each in job.waits if slots[each].end == time)
             continue
-        cause = _CAUSE_OF.get(job.opcode, "dependencies") if needed else "ports"
-        yield _Stretch(slot.start, time, pc, cause)
-        issued = min(slot.start, slot.ready + usual_delay)
-        if job.opcode == Instruction.APW:
-            issued = slot.ready + chip.timing.issue_clocks
-        elif (
-            slot.after >= 0
-            and jobs[slot.after].opcode == Instruction.APW
-            and job.opcode in ON_ARRAY
-        ):
-            issued = slot.ready
-        yield _Stretch(issued, slot.start, pc, "weights")
-        yield _Stretch(slot.ready, issued, pc, "issue")
+        yield slot.start, pc, _CAUSE_OF.get(job.opcode, "dependencies") if needed else "ports"
+        yield slot.ready + _delay(timeline, pc, chip), pc, "weights"
+        yield slot.ready, pc, "issue"
         pc, time, needed = slot.after, slot.ready, slot.after in job.waits
 
-# %% ../../nbs/perfsim/05_waits.ipynb #23d3b7ff
+# %% ../../nbs/perfsim/05_waits.ipynb #c5c0c51d
 def charge_clocks(timeline: Timeline, chip: HardwareSpecs) -> Counter[tuple[int, str]]:
     "A run's clocks, by instruction and cause. The array's own work has the cause `array`."
-    charged, edges = Counter[tuple[int, str]](), [(0, 0)]
-    for pc, (job, slot) in enumerate(zip(timeline.jobs, timeline.slots, strict=True)):
-        if job.opcode in ON_ARRAY:
-            charged[pc, "array"] = slot.end - slot.start
-            edges.append((slot.start, slot.end))
-    starts, ends = np.array(sorted(edges)).T
-    worked, path = np.cumsum(ends - starts), list(_critical_path(timeline, chip))
-    times = np.array([stretch[:2] for stretch in path], np.int64).reshape(-1, 2)
-    latest = np.searchsorted(starts, times, side="right") - 1
-    idle_until = times - worked[latest] + np.maximum(ends[latest] - times, 0)
-    for stretch, (before, after) in zip(path, idle_until.tolist(), strict=True):
-        if after > before:
-            charged[stretch.pc, stretch.cause] += after - before
+    charged, slots, idle_since = Counter[tuple[int, str]](), timeline.slots, 0
+
+    def charge_wait(ender: int, time: int) -> None:
+        for began, pc, cause in _path(timeline, ender, time, chip):
+            if time <= idle_since:
+                break
+            if began < time:
+                charged[pc, cause] += time - max(began, idle_since)
+                time = began
+
+    on_array = (pc for pc, job in enumerate(timeline.jobs) if job.opcode in ON_ARRAY)
+    for pc in sorted(on_array, key=slots.__getitem__):
+        charge_wait(pc, slots[pc].start)
+        charged[pc, "array"], idle_since = slots[pc].end - slots[pc].start, slots[pc].end
+    charge_wait(max(range(len(slots)), key=lambda pc: slots[pc].end, default=-1), timeline.clocks)
     return charged

@@ -5,19 +5,21 @@
 # %% auto #0
 __all__ = ['compile_graph', 'run_performance_simulation', 'run_in_float', 'run_functional_simulation', 'run_program']
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #1868bc9a
+# %% ../../nbs/pipeline/02_simulate.ipynb #6fe116ae
 import copy
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import overload
 
+import numpy as np
 from numpy.typing import ArrayLike
 
+from ..calibration.activations import calibrate_activations
 from ..data.batches import Batches
-from ..data.inputs import Inputs, named_arrays
-from ..errors import LTWarning, ModelError
-from ..finn.graphs import check_inputs
+from ..data.inputs import Inputs, named_arrays, random_arrays
+from ..errors import InputError, LTWarning, ModelError
+from ..finn.graphs import check_inputs, place_integer_layers
 from ..funcsim.engines import ENGINES, DeviceRun
 from ..hardware.config import LightConfig, checked, choose
 from ..ir.graph import LightGraph
@@ -30,8 +32,10 @@ from ..proto.tensors import Array, Edge, tensor_to_proto
 from ..runtime.batching import fix_batch
 from ..runtime.run import stream
 from ..runtime.stages import Stage, device_stages, float_stages, programs_of
+from ..transforms.chain import base_transforms
+from ..transforms.fold_phasify import fold_phasify
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #27d08d58
+# %% ../../nbs/pipeline/02_simulate.ipynb #f1ffd509
 def _programs(graph: LightGraph, config: LightConfig) -> list[Program]:
     if graph.hardware is None:
         raise ModelError(
@@ -52,6 +56,18 @@ def compile_graph(graph: LightGraph, config: LightConfig | None = None) -> list[
         program.hardware.CopyFrom(config.hw_specs)
     return programs
 
+# %% ../../nbs/pipeline/02_simulate.ipynb #ad3919be
+def _without_calibration(graph: LightGraph, config: LightConfig) -> LightGraph:
+    try:
+        data = random_arrays(graph.inputs, 1, config.sim_params.seed)
+    except InputError as error:
+        raise InputError(f"{error} Or fix them with import_graph's input_edges.") from None
+    graph = base_transforms(place_integer_layers(fix_batch(graph, data), config), config)
+    graph = calibrate_activations(
+        graph, config, lambda names, _: [dict.fromkeys(names, np.ones(1))]
+    )
+    return fold_phasify(graph, config).with_meta(hardware=config.hw_specs.SerializeToString())
+
 
 def _batch(inputs: Sequence[Edge]) -> int:
     return next((edge.sizes[0] for edge in inputs if edge.batch_axis == 0), 1)
@@ -67,6 +83,7 @@ def run_performance_simulation(
         samples = _batch(graph.inputs) * graph.manifest.batch_size
         return simulate_performance([graph], chip, samples, steady)
     config = config_for(graph, config)
+    graph = _without_calibration(graph, config) if graph.hardware is None else graph
     programs = _programs(graph, config)
     samples = _batch(graph.inputs) * config.sim_params.compiled_batch_size
     stats = simulate_performance(programs, config.hw_specs, samples, steady)

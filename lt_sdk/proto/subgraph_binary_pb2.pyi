@@ -188,7 +188,7 @@ class Dependency(_message.Message):
     def __init__(self, pc: _Optional[int] = ..., pipelined: _Optional[bool] = ...) -> None: ...
 
 class Manifest(_message.Message):
-    __slots__ = ("hardware", "inputs", "outputs", "batch_size", "samples_interact", "streamed")
+    __slots__ = ("hardware", "inputs", "outputs", "batch_size", "samples_interact", "streamed", "tmem_constants", "host_scratch")
     class Port(_message.Message):
         __slots__ = ("edge", "buffer")
         EDGE_FIELD_NUMBER: _ClassVar[int]
@@ -202,10 +202,14 @@ class Manifest(_message.Message):
     BATCH_SIZE_FIELD_NUMBER: _ClassVar[int]
     SAMPLES_INTERACT_FIELD_NUMBER: _ClassVar[int]
     STREAMED_FIELD_NUMBER: _ClassVar[int]
+    TMEM_CONSTANTS_FIELD_NUMBER: _ClassVar[int]
+    HOST_SCRATCH_FIELD_NUMBER: _ClassVar[int]
     hardware: _hw_spec_pb2.HardwareSpecs
     inputs: _containers.RepeatedCompositeFieldContainer[Manifest.Port]
     outputs: _containers.RepeatedCompositeFieldContainer[Manifest.Port]
     batch_size: int
     samples_interact: bool
     streamed: Span
-    def __init__(self, hardware: _Optional[_Union[_hw_spec_pb2.HardwareSpecs, _Mapping]] = ..., inputs: _Optional[_Iterable[_Union[Manifest.Port, _Mapping]]] = ..., outputs: _Optional[_Iterable[_Union[Manifest.Port, _Mapping]]] = ..., batch_size: _Optional[int] = ..., samples_interact: _Optional[bool] = ..., streamed: _Optional[_Union[Span, _Mapping]] = ...) -> None: ...
+    tmem_constants: int
+    host_scratch: int
+    def __init__(self, hardware: _Optional[_Union[_hw_spec_pb2.HardwareSpecs, _Mapping]] = ..., inputs: _Optional[_Iterable[_Union[Manifest.Port, _Mapping]]] = ..., outputs: _Optional[_Iterable[_Union[Manifest.Port, _Mapping]]] = ..., batch_size: _Optional[int] = ..., samples_interact: _Optional[bool] = ..., streamed: _Optional[_Union[Span, _Mapping]] = ..., tmem_constants: _Optional[int] = ..., host_scratch: _Optional[int] = ...) -> None: ...

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Stage', 'Exact', 'float_stages', 'programs_of', 'noise_for', 'device_stages']
 
-# %% ../../nbs/runtime/03_stages.ipynb #6a1bde6c
+# %% ../../nbs/runtime/03_stages.ipynb #9fb527fe
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -14,6 +14,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..compiler.compile import compile_subgraph
+from ..compiler.optimizations import enabled
 from ..frontends.frameworks import framework_of
 from ..funcsim.engines import DeviceRun
 from ..hardware.config import LightConfig, exactly
@@ -89,7 +90,7 @@ def float_stages(
         for part in partition(graph)
     ]
 
-# %% ../../nbs/runtime/03_stages.ipynb #17773b36
+# %% ../../nbs/runtime/03_stages.ipynb #8529ce09
 @dataclass
 class _Plan:
     parts: list[LightGraph | Stage]
@@ -113,14 +114,14 @@ def _plan(graph: LightGraph, config: LightConfig) -> _Plan:
     )
     settings = (
         *timeless,
-        config.sw_config.fuse_operations,
+        enabled(config.sw_config),
         config.sw_config.stream_weights,
         config.sim_params.compiled_batch_size,
     )
     if plan.settings != settings:
-        programs = [
-            compile_subgraph(part, config) for part in plan.parts if isinstance(part, LightGraph)
-        ]
+        inner = graph.producers.keys() - graph.output_names
+        parts = (part for part in plan.parts if isinstance(part, LightGraph))
+        programs = [compile_subgraph(part, config, inner) for part in parts]
         plan = _PLANS[graph] = _Plan(plan.parts, settings, programs)
     return plan
 
