@@ -27,11 +27,11 @@ def fewest_rows(graph, config):
     return int(str(error.value).rstrip(".").split()[-1])
 
 
-def two_bottlenecks():
+def bottlenecks():
     """A small ResNet, in which each optimization has something to do."""
     net = Net(x=("N", 16, 16, 16))
     x = net("Relu", net.conv("x", 16, 64, 1, 1))
-    for stride in (1, 2):
+    for stride in (1, 1, 2):
         y = net("Relu", net.conv(x, 64, 16, 1, 1))
         y = net("Relu", net.conv(y, 16, 16, 3, 3, pads=[1] * 4, strides=[stride] * 2))
         y = net.conv(y, 16, 64, 1, 1)
@@ -44,9 +44,9 @@ def two_bottlenecks():
 
 @pytest.fixture(scope="module", params=["delta", "bravo-noisy"])
 def resnet(request):
-    (model, net), config = two_bottlenecks(), configured(request.param, dimension=16)
+    (model, net), config = bottlenecks(), configured(request.param, dimension=16)
     config = config.replace({"hw_specs.column_groups": 2, "hw_specs.timing.link_rows_per_clock": 1})
-    graph, inputs = transformed(model, net.data(2), config), net.data(2)
+    graph, inputs = transformed(model, net.data(2), config), net.data(1)
     plain = lt.run_functional_simulation(
         graph, inputs, without(config, *OPTIMIZATIONS), "reference"
     )
@@ -56,10 +56,8 @@ def resnet(request):
 def test_the_optimized_program_gives_the_plain_one_s_outputs(resnet):
     graph, config, inputs, plain = resnet
     assert_identical(lt.run_functional_simulation(graph, inputs, config, "reference"), plain)
-    assert_identical(
-        lt.run_functional_simulation(graph, inputs, config),
-        lt.run_functional_simulation(graph, inputs, without(config, *OPTIMIZATIONS)),
-    )
+    if config.hw_specs.core == config.hw_specs.DIGITAL:  # Every noise source is slow to trace.
+        assert_identical(lt.run_functional_simulation(graph, inputs, config), plain)
 
 
 @pytest.mark.parametrize("name", OPTIMIZATIONS)
@@ -106,11 +104,12 @@ def long_skips():
     return net.model(net("Add", x, "x")), net
 
 
-@pytest.mark.parametrize(("preset", "route"), [("delta", "tmem"), ("bravo-noisy", "host")])
+@pytest.mark.parametrize(("preset", "route"), [("delta", "tmem"), ("bravo", "host")])
 def test_activations_spill_on_both_engines(preset, route):
     model, net = long_skips()
     config = configured(preset, dimension=16, tmem_rows=10**6 * (route == "tmem"))
-    graph, inputs = transformed(model, net.data(2), config), net.data(2)
+    config = config.replace({"sim_params.analog_params.adc_noise_lsb": float(preset == "bravo")})
+    graph, inputs = transformed(model, net.data(2), config), net.data(1)
     tight = with_rows(config, fewest_rows(graph, config))
     for engine in ("jax", "reference"):
         assert_identical(

@@ -18,7 +18,7 @@ from ..ops.layout import Slice
 from ..ops.operator import Binary
 from ..proto.hw_spec_pb2 import HardwareSpecs
 
-# %% ../../nbs/compiler/08_rewrites.ipynb #ed68c66b
+# %% ../../nbs/compiler/08_rewrites.ipynb #74d4c9c2
 def _relu_input(graph: LightGraph, node: Node) -> str | None:
     "What a node rectifies, if it is a ReLU."
     if operator_of(node) != Binary("max"):
@@ -35,7 +35,7 @@ def _rectifies(node: Node, chip: HardwareSpecs) -> bool:
     scales = node.quantization
     if scales is None or scales.dynamic:  # a dynamic scale would see the negative values
         return False
-    return scales.zero_point == -(2 ** (input_bits(node, chip) - 1))
+    return scales.zero_point == -(1 << (input_bits(node, chip) - 1))
 
 
 def absorb_relus(graph: LightGraph, unfused: Collection[Node], chip: HardwareSpecs) -> LightGraph:

@@ -83,7 +83,7 @@ def may_overlap(earlier: Instruction, later: Instruction) -> bool:
         return later.opcode in PRODUCTS
     return all(each.opcode in ON_ALU or writes_back(each) for each in (earlier, later))
 
-# %% ../../nbs/isa/02_instructions.ipynb #c5838cfc
+# %% ../../nbs/isa/02_instructions.ipynb #b3285d3e
 class Access(NamedTuple):
     "Some channels, at some positions, of a tensor or a weight tile."
 
@@ -96,10 +96,20 @@ class Access(NamedTuple):
     def whole(cls, operand: Operand, is_tile: bool = False) -> "Access":
         return cls(operand, range(operand.shape[-1]), range(prod(operand.shape[:-1])), is_tile)
 
+    def extent(self, chip: HardwareSpecs) -> range:
+        "All the rows of the operand, whichever part of it is touched."
+        operand = self.operand
+        rows = (
+            weight_rows(operand.shape, chip, operand.precision)
+            if self.is_tile
+            else Layout.at(operand, chip).rows
+        )
+        return range(operand.address, operand.address + rows)
+
     def rows(self, chip: HardwareSpecs) -> list[slice]:
         operand, address = self.operand, self.operand.address
         if self.is_tile:
-            return [slice(address, address + weight_rows(operand.shape, chip, operand.precision))]
+            return [slice(address, self.extent(chip).stop)]
         return Layout.at(operand, chip).row_spans(address, self.columns, self.positions)
 
 

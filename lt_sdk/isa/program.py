@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Program', 'check_is_program', 'blaming', 'verify', 'check_runs_on']
 
-# %% ../../nbs/isa/03_program.ipynb #812887b2
+# %% ../../nbs/isa/03_program.ipynb #68877192
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from ..errors import ConfigError, ProgramError
 from ..hardware.limits import PROGRAM_FIELDS, check_compatible
 from ..hardware.presets import umem_rows
-from .instructions import PRODUCTS, Access, as_range, computes, mnemonic, reads
+from .instructions import PRODUCTS, Access, as_range, computes, mnemonic, reads, window_of
 from .layout import Layout, storage_type
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Manifest, Operand, OPUBinary, Precision
@@ -72,7 +72,7 @@ def check_is_program(program: object) -> None:
             f"{type(program).__name__}."
         )
 
-# %% ../../nbs/isa/03_program.ipynb #9a4c18ad
+# %% ../../nbs/isa/03_program.ipynb #438379b7
 @contextmanager
 def blaming(pc: int, instruction: Instruction) -> Iterator[None]:
     "Report any failure as a fault of this instruction."
@@ -112,6 +112,13 @@ def _check_access(access: Access) -> None:
             )
 
 
+def _check_window(instruction: Instruction) -> None:
+    window, source, result = window_of(instruction), instruction.sources[0], instruction.destination
+    fits = window.output_shape(tuple(source.shape), result.shape[-1]) == tuple(result.shape)
+    if not fits or not all(window.kernel + window.dilations):
+        raise ProgramError("its window doesn't lead from its source's shape to its destination's")
+
+
 def _check_instruction(pc: int, instruction: Instruction, chip: HardwareSpecs) -> list[Access]:
     mnemonic(instruction)
     _check_precision(instruction.precision)
@@ -130,6 +137,8 @@ def _check_instruction(pc: int, instruction: Instruction, chip: HardwareSpecs) -
         _check_access(access)
         if access.operand.memory != Operand.UMEM and instruction.opcode != Instruction.MOVE:
             raise ProgramError("only a move can reach outside UMEM")
+    if instruction.HasField("window"):
+        _check_window(instruction)
     if instruction.opcode in PRODUCTS:
         depth, columns = len(as_range(instruction.depth)), len(as_range(instruction.columns))
         if not 0 < depth <= chip.dimension or columns > chip.dimension * chip.column_groups:
@@ -159,7 +168,7 @@ def verify(program: Program) -> dict[int, int]:
     for pc, instruction in enumerate(program.binary.instr):
         with blaming(pc, instruction):
             for access in _check_instruction(pc, instruction, chip):
-                memory, end = access.operand.memory, access.rows(chip)[-1].stop
+                memory, end = access.operand.memory, access.extent(chip).stop
                 if end > limits[memory]:
                     raise ProgramError(
                         f"it reaches row {end:,} of {Operand.Memory.Name(memory)}, which has "

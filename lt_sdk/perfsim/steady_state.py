@@ -5,33 +5,26 @@
 # %% auto #0
 __all__ = ['Timeline', 'timelines']
 
-# %% ../../nbs/perfsim/04_steady_state.ipynb #d05e7f93
+# %% ../../nbs/perfsim/04_steady_state.ipynb #f4048fcb
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..isa.instructions import Access
+from ..isa.instructions import writes
 from ..isa.program import Program
 from .scheduler import Job, Slot, schedule
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand
-from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/perfsim/04_steady_state.ipynb #764a5a85
-def _rows(operand: Operand, chip: HardwareSpecs, is_tile: bool = False) -> range:
-    return range(operand.address, Access.whole(operand, is_tile).rows(chip)[-1].stop)
-
-
+# %% ../../nbs/perfsim/04_steady_state.ipynb #28a6273b
 def _early_moves(program: Program) -> set[int]:
     "The moves that bring an input to rows which nothing else writes."
     chip, ports = program.hardware, {port.buffer.address for port in program.manifest.inputs}
     written, moves = {}, []
     for pc, each in enumerate(program.binary.instr):
-        if each.destination.memory != Operand.UMEM or not each.HasField("destination"):
-            continue
-        if each.stores or not each.HasField("channels"):
-            written[pc] = _rows(each.destination, chip, each.opcode == Instruction.PHASIFY)
-        if each.sources[0].memory == Operand.HOSTMEM and each.sources[0].address in ports:
-            moves.append(pc)
+        if (target := writes(each)) and target.operand.memory == Operand.UMEM:
+            written[pc] = target.extent(chip)
+            if each.sources[0].memory == Operand.HOSTMEM and each.sources[0].address in ports:
+                moves.append(pc)
     return {
         move
         for move in moves
