@@ -33,6 +33,7 @@ website:
           - {section: Calibration, contents: calibration/*}
           - {section: The compiler, contents: compiler/*}
           - {section: Programs, contents: isa/*}
+          - {section: Analog errors, contents: noise/*}
           - {section: Functional simulation, contents: funcsim/*}
           - {section: Performance simulation, contents: perfsim/*}
           - {section: The runtime, contents: runtime/*}
