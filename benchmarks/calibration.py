@@ -1,42 +1,79 @@
-"""Compares the calibration methods on ResNet-18: python benchmarks/calibration.py PHOTOGRAPHS"""
+"""Compares the calibration methods: python benchmarks/calibration.py PHOTOGRAPHS
+
+Each figure is the relative L2 error, against float, of ResNet-18's logits or MiniLM's embeddings.
+"""
 
 import argparse
+import tempfile
+import warnings
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
+import jax
+import numpy as np
 from photographs import load_photographs
+from sentences import embeddings, load_minilm
 
 import lt_sdk as lt
 from lt_sdk.calibration.methods import METHODS
 from lt_sdk.data.distance import relative_error
+from lt_sdk.proto.tensors import Array
 
+Trial = Callable[[lt.LightConfig], float | None]
+# MiniLM's static input scales would hide all that its ADCs do.
+BASES = {("MiniLM", "bravo"): {"sw_config.dynamic_input_scaling": True}}
 FIELDS = {"delta": "sw_config.activation_calibration", "bravo": "sw_config.adc_calibration"}
+EVERY = 10  # of the photographs that aren't calibrated on
+
+
+def trial(model: Any, inputs: Any, calibration: Any, result: Callable[..., Array]) -> Trial:
+    imported = lt.import_graph(model)
+    expected = result(lt.run_functional_simulation(imported, inputs))
+
+    def error(config: lt.LightConfig) -> float | None:
+        graph = lt.transform_graph(imported, config, calibration)
+        return relative_error(result(lt.run_functional_simulation(graph, inputs)), expected)
+
+    return error
+
+
+def resnet18(folder: Path) -> Trial:
+    images, _, calibration = load_photographs(folder)
+    seen = {each.tobytes() for each in calibration}
+    others = [image for image in images if image.tobytes() not in seen]
+    return trial(lt.zoo.resnet18(), np.stack(others[::EVERY]), calibration, lambda y: y["logits"])
+
+
+def minilm(folder: Path) -> Trial:
+    path, inputs, calibration = load_minilm()
+    return trial(path, inputs, calibration, lambda outputs: embeddings(outputs, inputs))
+
+
+def compare(name: str, error: Trial, preset: str) -> None:
+    base = lt.get_default_config(preset).replace(BASES.get((name, preset), {}))
+    changes: list[tuple[str, Any]] = [(FIELDS[preset], method) for method in METHODS]
+    for field, value in [
+        *changes,
+        ("sw_config.bias_correction", not base.sw_config.bias_correction),
+    ]:
+        found = error(base.replace({field: value}))
+        print(f"{name:10} {preset} {field} = {value}: {found:.2%}", flush=True)
 
 
 def main() -> None:
+    networks = {"ResNet-18": resnet18, "MiniLM": minilm}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photographs", type=Path)
-    images, labels, calibration = load_photographs(parser.parse_args().photographs)
-    model = lt.import_graph(lt.zoo.resnet18())
-    expected = lt.run_functional_simulation(model, images)["logits"]
-    print(
-        "| chip | setting | method | error of the logits | float's class | top-1 |\n"
-        + "|---" * 6
-        + "|"
-    )
-    for preset, field in FIELDS.items():
-        for method in METHODS:
-            config = lt.get_default_config(preset).replace({field: method})
-            graph = lt.transform_graph(model, config, calibration)
-            logits = lt.run_functional_simulation(graph, images, config)["logits"]
-            agreement, top1 = (
-                (logits.argmax(1) == each).mean() for each in (expected.argmax(1), labels)
-            )
-            error = relative_error(logits, expected)
-            print(
-                f"| {preset} | `{field}` | `{method}` | {error:.2%} | {agreement:.1%} | "
-                f"{top1:.1%} |",
-                flush=True,
-            )
+    parser.add_argument("--network", choices=networks)
+    arguments = parser.parse_args()
+    warnings.filterwarnings("ignore", "Quantizing", lt.LTWarning)
+    with tempfile.TemporaryDirectory() as cache:  # Other ADC steps need no new compilation.
+        jax.config.update("jax_compilation_cache_dir", cache)
+        for name in [arguments.network] if arguments.network else networks:
+            error = networks[name](arguments.photographs)
+            for preset in FIELDS:
+                compare(name, error, preset)
 
 
 if __name__ == "__main__":

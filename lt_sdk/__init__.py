@@ -6,14 +6,14 @@
 __all__ = ['get_default_config', 'load_config', 'save_config', 'LightConfig', 'import_graph', 'transform_graph', 'export_graph',
            'LightGraph', 'compile_graph', 'encode', 'decode', 'disassemble', 'Program', 'run_functional_simulation',
            'run_program', 'run_performance_simulation', 'noise_source', 'load_transfer_curve', 'fit_noise', 'NoiseFit',
-           'layer_costs', 'save_trace', 'view_graph', 'plot_timeline', 'plot_memory', 'plot_energy',
+           'layer_costs', 'clipping_rates', 'save_trace', 'view_graph', 'plot_timeline', 'plot_memory', 'plot_energy',
            'explore_calibration', 'explore_chip', 'evaluate', 'Report', 'explain', 'Explanation', 'fine_tune', 'sweep',
            'Sweep', 'finn', 'zoo', 'runtime', 'LGF', 'LNF', 'EdgeInfo', 'OPUBinary', 'InferenceInput',
            'InferenceOutput', 'ExecutionStats', 'HardwareSpecs', 'SoftwareConfig', 'SimulationParams',
            'tensor_to_proto', 'tensor_from_proto', 'LTError', 'FileError', 'ModelError', 'InputError', 'ConfigError',
            'CompileError', 'ProgramError', 'LTWarning']
 
-# %% ../nbs/reference/05___init__.ipynb #609fe1ed
+# %% ../nbs/reference/05___init__.ipynb #12a4676c
 from . import finn, runtime, zoo
 from .analysis.evaluate import evaluate
 from .analysis.explain import explain
@@ -23,6 +23,7 @@ from .analysis.noise_fit import NoiseFit, fit_noise
 from .analysis.pareto import Sweep
 from .analysis.report import Report
 from .analysis.sweep import sweep
+from .calibration.clipping import clipping_rates
 from lt_sdk.errors import (
     CompileError,
     ConfigError,
@@ -88,6 +89,7 @@ _all_ = [
     "fit_noise",
     "NoiseFit",
     "layer_costs",
+    "clipping_rates",
     "save_trace",
     "view_graph",
     "plot_timeline",

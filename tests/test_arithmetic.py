@@ -44,7 +44,8 @@ def by_the_rules(x, weights, quantization, chip):
 @pytest.mark.parametrize("preset", ["delta", "bravo"])
 @pytest.mark.parametrize("signed", [True, False])
 def test_a_product_follows_the_rules_bit_for_bit(preset, signed):
-    net, config = Net(x=("N", 300)), lt.get_default_config(preset)
+    net = Net(x=("N", 300))
+    config = lt.get_default_config(preset).replace({"sw_config.bias_correction": False})
     weights = net.weights(300, 400)
     model, x = net.model(net("MatMul", "x", weights)), net.data(40)["x"]
     x = x if signed else np.abs(x)

@@ -44,9 +44,11 @@ def test_a_correction_is_stored_and_leaves_the_float_meaning_alone(tmp_path):
     found = on_both_engines(graph, data)
     for name in ("net.lgf", "net.onnx"):
         lt.export_graph(graph, tmp_path / name)
-        assert_identical(lt.run_functional_simulation(lt.import_graph(tmp_path / name), data), found)
-    (row,) = lt.explain(graph, data, max_batches=4).layers
-    assert row["weights"] < 0.6 * lt.explain(plain, data, max_batches=4).layers[0]["weights"]
+        assert_identical(
+            lt.run_functional_simulation(lt.import_graph(tmp_path / name), data), found
+        )
+    (row,) = lt.explain(graph, data, max_batches=4)
+    assert row["weights"] < 0.6 * lt.explain(plain, data, max_batches=4)[0]["weights"]
 
 
 @pytest.mark.filterwarnings("ignore:No calibration data")
@@ -59,7 +61,9 @@ def test_nothing_is_corrected_without_evidence():
 @pytest.mark.parametrize("method", METHODS)
 def test_each_method_serves_activations_and_adcs(method, example):
     changes = {"sw_config.activation_calibration": method, "sw_config.adc_calibration": method}
-    graph = transformed(example.model, example.calibration[:8], configured("bravo").replace(changes))
+    graph = transformed(
+        example.model, example.calibration[:8], configured("bravo").replace(changes)
+    )
     images = example.images[:2]
     found = lt.run_functional_simulation(graph, images, engine="reference")["logits"]
     expected = onnx_runtime(lt.export_graph(lt.import_graph(example.model)), {"image": images})

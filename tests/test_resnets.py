@@ -25,7 +25,7 @@ def evaluated(model, preset, photographs):
 
 
 @pytest.mark.parametrize(
-    ("preset", "agreement", "loss"), [("delta", 0.95, 0.015), ("bravo", 0.88, 0.04)]
+    ("preset", "agreement", "loss"), [("delta", 0.95, 0.015), ("bravo", 0.92, 0.02)]
 )
 def test_resnet18(photographs, preset, agreement, loss):
     report = evaluated(lt.zoo.resnet18(), preset, photographs)

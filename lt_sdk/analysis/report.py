@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['Report']
 
-# %% ../../nbs/analysis/01_report.ipynb #90f68fff
+# %% ../../nbs/analysis/01_report.ipynb #6fdc7b46
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ..calibration.clipping import clipping_rates
 from ..data.table import Table
 from ..hardware.config import LightConfig, describe_chip
 from ..ir.graph import LightGraph
@@ -18,7 +19,7 @@ from ..perfsim.layers import layer_costs
 from ..proto.inference_pb2 import ExecutionStats
 from ..proto.tensors import Array
 
-# %% ../../nbs/analysis/01_report.ipynb #0050e98d
+# %% ../../nbs/analysis/01_report.ipynb #d29cc090
 _COSTS = (
     "inferences_per_second",
     "tops",
@@ -68,6 +69,10 @@ class Report:
         "A row for each layer, with its part of the clocks and the energy."
         return layer_costs(self.stats, detailed)
 
+    def clipping_rates(self) -> Table[dict[str, Any]]:
+        "A row for each product and pool, with the shares that calibration found clipped."
+        return clipping_rates(self.graph)
+
     def to_dict(self) -> dict[str, Any]:
         "Everything but the tensors, as plain JSON values."
         names = (
@@ -89,6 +94,7 @@ class Report:
             **{name: getattr(self.stats, name) for name in _COSTS},
             **{name: dict(sorted(getattr(self.stats, name).items())) for name in _BREAKDOWNS},
             "layers": list(self.layer_costs(detailed=True)),
+            "clipping_rates": list(self.clipping_rates()),
             "instructions": len(self.stats.instructions),
             "warnings": self.all_warnings(),
             "placement": [dict(row) for row in self.graph.placement()],
@@ -98,7 +104,7 @@ class Report:
     def __repr__(self) -> str:
         return "\n".join(f"{label:12}{text}" for label, text in _lines(self))
 
-# %% ../../nbs/analysis/01_report.ipynb #c2efda8d
+# %% ../../nbs/analysis/01_report.ipynb #7492f324
 def _scaled(value: float, units: str) -> str:
     "`value` in the largest of `units`, each a thousand times the last, that keeps it above 1."
     names = units.split()
@@ -129,6 +135,13 @@ def _costs(stats: ExecutionStats) -> Iterator[tuple[str, str]]:
     yield "Slowest", _largest(clocks, stats.total_clocks)
 
 
+def _most_clipped(rates: Table[dict[str, Any]]) -> Iterator[str]:
+    for column, what in (("input_clipping_rate", "inputs"), ("adc_clipping_rate", "ADC sums")):
+        rate, layer = max(((row[column] or 0, row["layer"]) for row in rates), default=(0, ""))
+        if rate >= 5e-5:
+            yield f"{rate:.2%} of the {what} of {layer!r}"
+
+
 def _lines(report: Report) -> Iterator[tuple[str, str]]:
     stats, rows = report.stats, report.graph.placement()
     on_host = [row for row in rows if not row.supported]
@@ -156,6 +169,8 @@ def _lines(report: Report) -> Iterator[tuple[str, str]]:
             f"{name!r}: "
             + ("can't be compared" if error is None else f"{error:.2%} relative L2, against float"),
         )
+    if clipped := ", and ".join(_most_clipped(report.clipping_rates())):
+        yield "Clipping", f"at most {clipped}"
     run = "sample" if report.samples_per_run == 1 else f"run of {report.samples_per_run} samples"
     for label, clocks, meaning in (
         ("Interval", stats.total_clocks, f"for each {run}"),

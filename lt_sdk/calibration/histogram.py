@@ -12,7 +12,7 @@ import numpy as np
 
 from ..proto.tensors import Array
 
-# %% ../../nbs/calibration/00_histogram.ipynb #c0a81ded
+# %% ../../nbs/calibration/00_histogram.ipynb #f51a53e4
 BINS = 4096
 
 
@@ -30,16 +30,18 @@ class Histogram:
     def add(self, values: Array) -> None:
         values = np.asarray(values, np.float32)
         self.seen += values.size
-        values = values[values != 0]
-        finite = values[np.isfinite(values)]
-        self.not_finite += values.size - finite.size
-        if finite.size:
-            self.has_negative |= bool(finite.min() < 0)
-            magnitudes = np.abs(finite)
-            self._reach(float(magnitudes.max()))
-            self.counts += np.bincount(
-                (magnitudes * np.float32(BINS / self.span)).astype(np.intp), minlength=BINS
-            )
+        ends = [float(values.min(initial=0)), float(values.max(initial=0))]
+        if not np.isfinite(ends).all():
+            finite = values[np.isfinite(values)]
+            self.not_finite += values.size - finite.size
+            self.seen -= finite.size
+            self.add(finite)
+        elif any(ends):
+            self.has_negative |= ends[0] < 0
+            self._reach(max(-ends[0], ends[1]))
+            places = (np.abs(values) * np.float32(BINS / self.span)).astype(np.intp)
+            self.counts += np.bincount(places.ravel(), minlength=BINS)
+            self.counts[0] -= np.count_nonzero(values == 0)
 
     def _reach(self, peak: float) -> None:
         self.peak = max(self.peak, peak)

@@ -5,10 +5,12 @@
 # %% auto #0
 __all__ = ['METHODS', 'max_abs', 'percentile', 'mse', 'mae', 'kl', 'total_variation', 'histogram_intersection', 'method_for']
 
-# %% ../../nbs/calibration/01_methods.ipynb #28a078f2
+# %% ../../nbs/calibration/01_methods.ipynb #ea91dc31
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from .histogram import Histogram
 from ..hardware.config import choose
@@ -46,23 +48,32 @@ def mae(histogram: Histogram, levels: int, software: SoftwareConfig) -> float:
     "The limit with the least mean absolute error."
     return _least_error(histogram, levels, power=1)
 
-# %% ../../nbs/calibration/01_methods.ipynb #4bd19200
+# %% ../../nbs/calibration/01_methods.ipynb #ecedcbd5
+def _without_spikes(counts: Array) -> Array:
+    counts, used = counts.astype(np.float64), counts > 0
+    around = np.median(sliding_window_view(np.pad(counts[used], 4, "reflect"), 9), axis=1)
+    counts[used] = np.minimum(counts[used], around + 3 * np.sqrt(around))
+    return counts
+
+
 def _before_and_after(counts: Array, kept: int, levels: int) -> tuple[Array, Array]:
-    p = counts[:kept].astype(np.float64)
+    p, codes = counts[:kept].copy(), np.arange(kept) * levels // kept
+    shared = (np.bincount(codes, p) / np.bincount(codes, p > 0).clip(min=1))[codes]
+    chance = 3 * np.sqrt(shared)
+    q = np.where(p > 0, p.clip(shared - chance, shared + chance), 0)
     p[-1] += counts[kept:].sum()
-    codes, used = np.arange(kept) * levels // kept, p > 0
-    shared = np.bincount(codes, counts[:kept]) / np.bincount(codes, used).clip(min=1)
-    return p / p.sum(), shared[codes].clip(min=1e-3) * used / p.sum()
+    q[-1] = max(q[-1], 1e-3)
+    return p / p.sum(), q * (counts[:kept].sum() / q.sum() / p.sum())
 
 
-def _nearest(histogram: Histogram, levels: int, distance: Callable[[Array, Array], float]) -> float:
-    counts = np.trim_zeros(histogram.counts, "b")
-    fewest = min(max(levels, len(counts) // 16), len(counts))
+def _nearest(histogram: Histogram, levels: int, distance: Callable[[Array, Array], Any]) -> float:
+    counts = _without_spikes(np.trim_zeros(histogram.counts, "b"))
+    fewest = min(max(levels, len(counts) // 16, int(counts.nonzero()[0][0]) + 1), len(counts))
     choices = np.linspace(len(counts), fewest, 128).astype(int).tolist()
     kept = min(choices, key=lambda kept: distance(*_before_and_after(counts, kept, levels)))
     return float(min(histogram.peak, kept * histogram.span / len(histogram.counts)))
 
-# %% ../../nbs/calibration/01_methods.ipynb #4fa1b9f6
+# %% ../../nbs/calibration/01_methods.ipynb #3c7d8286
 def kl(histogram: Histogram, levels: int, software: SoftwareConfig) -> float:
     "The limit with the least Kullback-Leibler divergence."
     return _nearest(histogram, levels, lambda p, q: p[p > 0] @ np.log(p[p > 0] / q[p > 0]))
@@ -70,7 +81,7 @@ def kl(histogram: Histogram, levels: int, software: SoftwareConfig) -> float:
 
 def total_variation(histogram: Histogram, levels: int, software: SoftwareConfig) -> float:
     "The limit with the least total variation distance."
-    return _nearest(histogram, levels, lambda p, q: np.abs(p - q / q.sum()).sum() / 2)
+    return _nearest(histogram, levels, lambda p, q: np.abs(p - q).sum() / 2)
 
 
 def histogram_intersection(histogram: Histogram, levels: int, software: SoftwareConfig) -> float:
