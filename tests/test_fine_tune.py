@@ -41,7 +41,7 @@ def test_a_network_with_host_nodes_and_attention_learns_and_exports(tmp_path):
     model = net.model(net("Sin", net("Add", mixed, net.weights(5))))
     config = configured("bravo").replace({"sim_params.analog_params.adc_gain_error": -0.3})
     graph, unseen = transformed(model, net.data(32), config), net.data(50)
-    tuned = lt.fine_tune(graph, net.data(300), config, batch_size=4, optimizer=optax.adam(0.02))
+    tuned = lt.fine_tune(graph, net.data(150), config, batch_size=4, optimizer=optax.adam(0.02))
     (expected,) = onnx_runtime(model, unseen).values()
     before, after = (lt.run_functional_simulation(each, unseen, config) for each in (graph, tuned))
     errors = [np.linalg.norm(*[y - expected for y in each.values()]) for each in (before, after)]

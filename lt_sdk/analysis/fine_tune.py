@@ -115,7 +115,7 @@ def _stepper(
 
     return step
 
-# %% ../../nbs/analysis/07_fine_tune.ipynb #917ed02e
+# %% ../../nbs/analysis/07_fine_tune.ipynb #6e278b92
 FIRST_TRAINING_SAMPLE = 2**48
 
 
@@ -133,7 +133,7 @@ def fine_tune(
     config: LightConfig | None = None,
     labels: ArrayLike | None = None,
     *,
-    epochs: int = 5,
+    epochs: int = 10,
     batch_size: int = 16,
     learning_rate: float = 0.03,
     optimizer: Any = None,
