@@ -39,6 +39,7 @@ docs: $(READY)  ## Build the site into _docs/; needs Quarto, or micromamba to fe
 
 bench: $(READY)  ## Speed and memory against ONNX Runtime; downloads ResNet-18
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/compiler.py
 	$(BIN)/python -W ignore benchmarks/chains.py
 	$(BIN)/python -W ignore benchmarks/finn.py
 

@@ -1,13 +1,15 @@
 """What each of the compiler's optimizations gains, what small memories cost, and compile time.
 
-Clocks don't depend on the computer. The time is a ratio to ONNX Runtime's on one core, and needs
-Linux, to pin the core. The script fails if a target is missed.
+Clocks don't depend on the computer. The processor time is a ratio to ONNX Runtime's on one core,
+and needs Linux, to pin the core. The script fails if a target is missed.
 """
 
 import os
 import statistics
 import sys
+import time
 import warnings
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +17,6 @@ from typing import Any
 import numpy as np
 import onnx
 import onnxruntime
-from speed import seconds
 
 import lt_sdk as lt
 from lt_sdk.compiler.optimizations import OPTIMIZATIONS
@@ -23,6 +24,12 @@ from lt_sdk.compiler.optimizations import OPTIMIZATIONS
 RESNET50_CLOCKS, COMPILE_INFERENCES, ROUNDS = 320_000, 50, 5
 DENSENET = Path(onnx.__file__).parent / "backend/test/data/light/light_densenet121.onnx"
 IMAGE = np.random.default_rng(0).standard_normal((1, 3, 224, 224), np.float32)
+
+
+def seconds(work: Callable[[], Any]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
 
 
 def transformed(model: Any, preset: str) -> lt.LightGraph:

@@ -104,7 +104,7 @@ def _softmax(emitter: Emitter, task: Task) -> None:
     divide = AluStep(function="div", operand=reduced("sum", x))
     by_column_tile(emitter, Instruction.ELEMENTWISE, x, emitter.result(task.output), steps=[divide])
 
-# %% ../../nbs/compiler/01_alu_lowerings.ipynb #9a3f8566
+# %% ../../nbs/compiler/01_alu_lowerings.ipynb #397ec9af
 _REARRANGE: dict[type, Callable[[Any], tuple[int, Shape]]] = {
     Reshape: lambda op: (Instruction.RESHAPE, ()),
     Transpose: lambda op: (Instruction.TRANSPOSE, (0, *_shifted(op.axes))),
@@ -124,6 +124,8 @@ def _rearrange(emitter: Emitter, task: Task) -> None:
     source, kind = sources[0], emitter.type(task.output)
     if opcode == Instruction.RESHAPE and (shape[-1], kind) == (source.shape[-1], source.type):
         emitter.tensors[task.output] = Operand(address=source.address, shape=shape, type=kind)
+    elif opcode == Instruction.SLICE and (shape[-1], integers[-1]) == (source.shape[-1], 1):
+        by_column_tile(emitter, opcode, source, emitter.result(task.output), integers=integers)
     else:
         emitter.emit(
             opcode, sources=sources, destination=emitter.result(task.output), integers=integers

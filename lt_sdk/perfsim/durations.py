@@ -15,12 +15,12 @@ from ..isa.tiles import group_rows
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/perfsim/00_durations.ipynb #c8f2cb12
+# %% ../../nbs/perfsim/00_durations.ipynb #7971e3ae
 def streamed_rows(instruction: Instruction, chip: HardwareSpecs) -> int:
     "The clocks for which an array or ALU instruction is streaming rows."
     accesses = [*reads(instruction), computes(instruction)]
     layouts = [Layout.at(access.operand, chip) for access in accesses]
-    if instruction.opcode in REARRANGING:
+    if instruction.opcode in REARRANGING and not instruction.HasField("columns"):
         return max(sum(layout.rows for layout in layouts[:-1]), layouts[-1].rows)
     if instruction.opcode == Instruction.PHASIFY:
         return layouts[-1].rows
