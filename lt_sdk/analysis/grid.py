@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Grid', 'MAX_POINTS', 'IGNORED', 'Point', 'points_of', 'digest', 'key_of', 'Keys', 'keys_of']
 
-# %% ../../nbs/analysis/10_grid.ipynb #b9713838
+# %% ../../nbs/analysis/10_grid.ipynb #1a4eec02
 import hashlib
 import json
 import reprlib
@@ -14,9 +14,9 @@ from itertools import islice, product
 from math import prod
 from typing import Any, NamedTuple, TypeAlias
 
-from .evaluate import AFTER_TRANSFORM
 from ..errors import ConfigError
 from ..hardware.config import LightConfig, choose, get_default_config
+from ..pipeline.graphs import AFTER_TRANSFORM
 
 # %% ../../nbs/analysis/10_grid.ipynb #3671fa07
 Grid: TypeAlias = Mapping[str, Any] | Sequence[Mapping[str, Any]]

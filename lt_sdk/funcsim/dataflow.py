@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['Piece', 'Value', 'Dataflow', 'resolve']
 
-# %% ../../nbs/funcsim/04_dataflow.ipynb #731b8e26
-from collections.abc import Hashable
+# %% ../../nbs/funcsim/04_dataflow.ipynb #e0e2120b
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from math import prod
 from typing import NamedTuple
@@ -139,7 +139,7 @@ class _Owners:
             self.constants[key] = Value(access.operand, contents)
         return self.constants[key]
 
-# %% ../../nbs/funcsim/04_dataflow.ipynb #e5cc6a60
+# %% ../../nbs/funcsim/04_dataflow.ipynb #7c595b5b
 def _recipe(instruction: Instruction) -> bytes:
     recipe = Instruction()
     recipe.CopyFrom(instruction)
@@ -239,8 +239,10 @@ class _Resolver:
             self.computed.append(self.unfinished.pop(key))
 
 
-def resolve(program: Program) -> Dataflow:
-    "The dataflow that a program's addresses describe."
+def resolve(
+    program: Program, watch: Callable[[int, Callable[[Access], Value]], None] | None = None
+) -> Dataflow:
+    "The dataflow that a program's addresses describe. `watch` may look after each instruction."
     resolver = _Resolver(program)
     inputs = [Value(port.buffer) for port in program.manifest.inputs]
     for value in inputs:
@@ -248,6 +250,8 @@ def resolve(program: Program) -> Dataflow:
     for pc, instruction in enumerate(program.binary.instr):
         with blaming(pc, instruction):
             resolver.step(pc, instruction)
+            if watch:
+                watch(pc, resolver.owners.read)
     try:
         outputs = [
             resolver.owners.read(Access.whole(port.buffer)) for port in program.manifest.outputs

@@ -126,15 +126,15 @@ class _Tracer:
             for value, (product, _) in self.layers.items()
         }
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #3e0327ae
+# %% ../../nbs/funcsim/07_jitted.ipynb #de4a9ba0
 SEGMENT_VALUES = 128
 
 
 class JittedEngine:
     "Runs a program as compiled JAX functions. Inputs and outputs have their ports' shapes."
 
-    def __init__(self, program: Program) -> None:
-        tracer = self.tracer = _Tracer(program, flow := resolve(program))
+    def __init__(self, program: Program, flow: Dataflow | None = None) -> None:
+        tracer = self.tracer = _Tracer(program, flow := flow or resolve(program))
         numbers = {value: number for number, value in enumerate((*flow.inputs, *flow.computed))}
         if any(value not in numbers for value in flow.outputs):
             raise ProgramError("An output's rows hold constants, and no result.")

@@ -48,7 +48,7 @@ def _dot(driven: Array, weights: Array) -> list[Array]:
         sums = (driven.reshape(*driven.shape[:2], *weights.shape) * weights).sum(axis=2)
     return list(sums.astype(np.int32 if exact else np.float32))
 
-# %% ../../nbs/funcsim/03_reference.ipynb #a27800bc
+# %% ../../nbs/funcsim/03_reference.ipynb #649fbc5c
 class _Machine:
     "The state of the chip during one run."
 
@@ -145,7 +145,11 @@ class ReferenceEngine:
         return partial(self, noise=noise)
 
     def __call__(
-        self, inputs: Sequence[Array], samples: Sequence[int] = (), noise: Noise | None = None
+        self,
+        inputs: Sequence[Array],
+        samples: Sequence[int] = (),
+        noise: Noise | None = None,
+        watch: Callable[[int, Memories], None] | None = None,
     ) -> list[Array]:
         memories = Memories(self.rows, self.manifest.hardware)
         for image in self.images:
@@ -157,6 +161,8 @@ class ReferenceEngine:
             for pc, instruction in enumerate(self.binary.instr):
                 with blaming(pc, instruction):
                     machine.step(instruction)
+                    if watch:
+                        watch(pc, memories)
         try:
             return [memories.read(Access.whole(port.buffer)) for port in self.manifest.outputs]
         except ProgramError as error:

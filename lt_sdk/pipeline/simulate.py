@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['compile_graph', 'run_performance_simulation', 'run_in_float', 'run_functional_simulation', 'run_program']
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #6fe116ae
+# %% ../../nbs/pipeline/02_simulate.ipynb #d5390ba8
 import copy
 import warnings
 from collections.abc import Mapping, Sequence
@@ -20,6 +20,7 @@ from ..data.batches import Batches
 from ..data.inputs import Inputs, named_arrays, random_arrays
 from ..errors import InputError, LTWarning, ModelError
 from ..finn.graphs import check_inputs, place_integer_layers
+from ..funcsim.checksums import ChecksumRun
 from ..funcsim.engines import ENGINES, DeviceRun
 from ..hardware.config import LightConfig, checked, choose
 from ..ir.graph import LightGraph
@@ -30,19 +31,22 @@ from .graphs import config_for
 from ..proto.inference_pb2 import ExecutionStats, InferenceInput, InferenceOutput
 from ..proto.tensors import Array, Edge, tensor_to_proto
 from ..runtime.batching import fix_batch
+from ..runtime.debug_files import DebugFolder
+from ..runtime.debugging import DebugMode, DebugOutputs, checksum_table
 from ..runtime.run import stream
 from ..runtime.stages import Stage, device_stages, float_stages, programs_of
 from ..transforms.chain import base_transforms
 from ..transforms.fold_phasify import fold_phasify
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #f1ffd509
+# %% ../../nbs/pipeline/02_simulate.ipynb #405d5169
 def _programs(graph: LightGraph, config: LightConfig) -> list[Program]:
     if graph.hardware is None:
         raise ModelError(
             "This graph isn't transformed, so nothing in it is for the device yet. Call "
             "lt.transform_graph first."
         )
-    return programs_of(graph, config)
+    DebugFolder(config).programs(programs := programs_of(graph, config))
+    return programs
 
 
 def compile_graph(graph: LightGraph, config: LightConfig | None = None) -> list[Program]:
@@ -91,7 +95,7 @@ def run_performance_simulation(
         stats.caveats.append("The clocks and energy leave out the nodes that run on the host.")
     return stats
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #e8ca276c
+# %% ../../nbs/pipeline/02_simulate.ipynb #3ad1b1f3
 def _run(
     graph: LightGraph,
     stages: list[Stage],
@@ -128,6 +132,40 @@ def run_in_float(
     )
 
 
+def _with_checksums(
+    outputs: dict[str, Array], stages: list[Stage], config: LightConfig
+) -> DebugOutputs:
+    found = DebugOutputs(outputs)
+    found.checksums = checksum_table([each for each in stages if isinstance(each, ChecksumRun)])
+    DebugFolder(config).checksums(found.checksums)
+    return found
+
+
+def _run_on_device(
+    graph: LightGraph, arrays: Mapping[str, Array], config: LightConfig, engine: str
+) -> dict[str, Array]:
+    def run(stages: list[Stage]) -> dict[str, Array]:
+        together, threads = (
+            config.sim_params.compiled_batch_size,
+            config.sim_params.num_runtime_threads,
+        )
+        return _run(graph, stages, arrays, "Simulating", together, threads)
+
+    _programs(graph, config)
+    flags, checked_run = (config.sw_config, graph.software), None
+    if any(each.debug_info.collect_checksums for each in flags):
+        stages = device_stages(graph, config, engine, ChecksumRun)
+        checked_run = _with_checksums(run(stages), stages, config)
+    if not any(each.sweep_info.convert_graph_to_debug_mode for each in flags):
+        return checked_run or run(device_stages(graph, config, engine))
+    mode = DebugMode(graph, Batches(arrays, graph.inputs))
+    roomy = config.replace({"sw_config.stream_weights": True})  # It keeps every tensor.
+    outputs = DebugOutputs(run([*device_stages(mode.graph, roomy, engine), mode]))
+    outputs.checksums = checked_run.checksums if checked_run else None
+    outputs.histograms = mode.histograms
+    return outputs
+
+
 _NOT_TRANSFORMED = (
     "This graph isn't transformed, so these are the float model's outputs, not the chip's. Use "
     "the graph that lt.transform_graph returns."
@@ -161,24 +199,13 @@ def run_functional_simulation(
 ) -> dict[str, Array] | InferenceOutput:
     "The outputs that the device and the host compute together. `engine` is `jax` or `reference`."
     given, config, engine = config, config_for(graph, config), choose(engine, ENGINES, "engine")
-    arrays, params = named_arrays(inputs, graph.inputs), config.sim_params
+    arrays = named_arrays(inputs, graph.inputs)
     check_inputs(graph, arrays)
     if graph.hardware is None:
         if given is not None:
             warnings.warn(_NOT_TRANSFORMED, LTWarning, stacklevel=2)
         return _reply(run_in_float(graph, arrays, config), inputs)
-    stages = device_stages(graph, config, engine)
-    return _reply(
-        _run(
-            graph,
-            stages,
-            arrays,
-            "Simulating",
-            params.compiled_batch_size,
-            params.num_runtime_threads,
-        ),
-        inputs,
-    )
+    return _reply(_run_on_device(graph, arrays, config, engine), inputs)
 
 
 def run_program(
@@ -186,17 +213,21 @@ def run_program(
 ) -> dict[str, Array] | InferenceOutput:
     "The outputs of one program, for inputs that go by its subgraph's names."
     check_is_program(program)
-    if config is not None:
-        check_runs_on(program, checked(config).hw_specs)
+    given, config, engine = config, checked(config), choose(engine, ENGINES, "engine")
+    if given is not None:
+        check_runs_on(program, config.hw_specs)
     batches = Batches(
         named_arrays(inputs, program.inputs), program.inputs, program.manifest.samples_interact
     )
-    device, threads = (
-        DeviceRun(program, engine, Noise(checked(config))),
-        checked(config).sim_params.num_runtime_threads,
+    checks, threads = (
+        config.sw_config.debug_info.collect_checksums,
+        config.sim_params.num_runtime_threads,
     )
+    DebugFolder(config).programs([program])
+    device = (ChecksumRun if checks else DeviceRun)(program, engine, Noise(config))
     names = [edge.name for edge in program.outputs]
     results = stream(
         [device], batches, names, {}, label="Simulating", together=device.size, threads=threads
     )
-    return _reply(batches.join(results, program.outputs), inputs)
+    outputs = batches.join(results, program.outputs)
+    return _reply(_with_checksums(outputs, [device], config) if checks else outputs, inputs)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['RANDOM_BATCHES', 'RANDOM_DATA_WARNING', 'transform_graph']
 
-# %% ../../nbs/pipeline/01_transform.ipynb #a856c5ca
+# %% ../../nbs/pipeline/01_transform.ipynb #516868be
 import warnings
 from collections.abc import Iterator
 
@@ -21,13 +21,14 @@ from ..ir.graph import LightGraph
 from .graphs import config_for
 from ..proto.tensors import Array
 from ..runtime.batching import fix_batch
+from ..runtime.debug_files import DebugFolder
 from ..runtime.rounding import warn_of_rounding
 from ..runtime.run import stream
 from ..runtime.stages import float_stages
 from ..transforms.chain import base_transforms
 from ..transforms.fold_phasify import fold_phasify
 
-# %% ../../nbs/pipeline/01_transform.ipynb #0a81fd7c
+# %% ../../nbs/pipeline/01_transform.ipynb #4f858efb
 RANDOM_BATCHES = 8
 RANDOM_DATA_WARNING = (
     "No calibration data was given, so the scales come from random data. Clocks and energy hold, "
@@ -40,14 +41,16 @@ def transform_graph(
     graph: LightGraph, config: LightConfig | None = None, calibration_data: Inputs | None = None
 ) -> LightGraph:
     "Convert, fold, calibrate and phasify an imported graph for the chip of `config`."
-    config = config_for(graph, config)
-    if graph.hardware is not None:
+    if isinstance(graph, LightGraph) and graph.hardware is not None:
         raise ModelError("This graph is transformed already. Start again from the imported model.")
+    config = config_for(graph, config)
     if calibration_data is None:
         data = random_arrays(graph.inputs, RANDOM_BATCHES, config.sim_params.seed)
     else:
         data = named_arrays(calibration_data, graph.inputs, "calibration data", finite=True)
-    graph = base_transforms(place_integer_layers(fix_batch(graph, data), config), config)
+    keep = DebugFolder(config).graph
+    graph = keep("fix_batch", fix_batch(keep("imported", graph), data))
+    graph = base_transforms(place_integer_layers(graph, config), config, keep)
     batches, floating = Batches(data, graph.inputs), graph
 
     def observe(names: list[str], label: str) -> Iterator[dict[str, Array]]:
@@ -57,7 +60,8 @@ def transform_graph(
     guessed, real_data = bool(uncalibrated(graph)), calibration_data is not None
     means, corrects = InputMeans(), real_data and config.sw_config.bias_correction
     graph = calibrate_activations(graph, config, means.watching(observe) if corrects else observe)
-    graph = correct_biases(fold_phasify(graph, config), means, config.hw_specs)
+    graph = fold_phasify(keep("activation_scales", graph), config)
+    graph = keep("fold_phasify", correct_biases(graph, means, config.hw_specs))
     if not real_data and (guessed or needs_adc_steps(graph, config, exact_too=False)):
         graph = graph.with_warning(RANDOM_DATA_WARNING)
     graph = calibrate_adcs(graph, config, observe, real_data)
@@ -65,6 +69,8 @@ def transform_graph(
         graph = warn_of_rounding(graph, batches, config.hw_specs)
     for text in graph.meta.warnings:
         warnings.warn(text, LTWarning, stacklevel=2)
-    return graph.with_meta(
-        hardware=config.hw_specs.SerializeToString(), software=config.sw_config.SerializeToString()
+    software = config.replace({"sw_config.debug_info.debug_dir": ""}).sw_config.SerializeToString()
+    return keep(
+        "transformed",
+        graph.with_meta(hardware=config.hw_specs.SerializeToString(), software=software),
     )

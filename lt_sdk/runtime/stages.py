@@ -90,7 +90,7 @@ def float_stages(
         for part in partition(graph)
     ]
 
-# %% ../../nbs/runtime/03_stages.ipynb #8529ce09
+# %% ../../nbs/runtime/03_stages.ipynb #56a5c63b
 @dataclass
 class _Plan:
     parts: list[LightGraph | Stage]
@@ -149,11 +149,13 @@ def noise_for(graph: LightGraph, config: LightConfig) -> Noise:
     return Noise(config)
 
 
-def device_stages(graph: LightGraph, config: LightConfig, engine: str) -> list[Stage]:
+def device_stages(
+    graph: LightGraph, config: LightConfig, engine: str, device: type[DeviceRun] = DeviceRun
+) -> list[Stage]:
     "The stages that run a transformed graph on the simulated device and the host."
     noise, plan = noise_for(graph, config), _plan(graph, config)
     programs = iter(plan.programs)
     return [
-        DeviceRun(next(programs), engine, noise) if isinstance(part, LightGraph) else part
+        device(next(programs), engine, noise) if isinstance(part, LightGraph) else part
         for part in plan.parts
     ]

@@ -20,7 +20,7 @@ from .convert import convert
 from .prune import prune
 from .sink_transposes import sink_transposes
 
-# %% ../../nbs/transforms/06_chain.ipynb #a04d8a92
+# %% ../../nbs/transforms/06_chain.ipynb #77224299
 PASSES: dict[str, Callable[[LightGraph, LightConfig], LightGraph]] = {
     each.__name__: each
     for each in (
@@ -35,7 +35,11 @@ PASSES: dict[str, Callable[[LightGraph, LightConfig], LightGraph]] = {
 }
 
 
-def base_transforms(graph: LightGraph, config: LightConfig) -> LightGraph:
+def base_transforms(
+    graph: LightGraph,
+    config: LightConfig,
+    after: Callable[[str, LightGraph], object] = lambda name, graph: None,
+) -> LightGraph:
     "Apply the passes of `sw_config.transforms` to a graph whose inputs have fixed shapes."
     for name in [
         choose(name, PASSES, "pass, in sw_config.transforms")
@@ -46,4 +50,5 @@ def base_transforms(graph: LightGraph, config: LightConfig) -> LightGraph:
                 graph = PASSES[name](graph, config)
         except ModelError as error:
             raise ModelError(f"The pass {name!r} failed: {error}") from error
+        after(name, graph)
     return graph
