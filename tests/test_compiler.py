@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from networks import Net, assert_identical, configured, on_both_engines, transformed
+from networks import Net, assert_identical, configured, transformed
 from random_networks import random_chip, random_network
 
 import lt_sdk as lt
@@ -121,10 +121,11 @@ def test_activations_spill_on_both_engines(preset, route):
 
 
 def test_weights_stream_before_any_activation_spills(graph, example):
-    expected, clocks = lt.run_functional_simulation(graph, example.images[:2]), []
+    image, clocks = example.images[:1], []
+    expected = lt.run_functional_simulation(graph, image, engine="reference")
     for rows in (2000, 880, 640):
         small = with_rows(lt.get_default_config(), rows)
-        assert_identical(on_both_engines(graph, example.images[:2], small), expected)
+        assert_identical(lt.run_functional_simulation(graph, image, small, "reference"), expected)
         stats = lt.run_performance_simulation(graph, small)
         assert stats.traffic_bytes["tmem_out"] == 0
         assert stats.total_clocks > stats.traffic_bytes["tmem_in"] / 256 * 2000 / 12

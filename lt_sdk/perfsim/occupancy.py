@@ -5,20 +5,21 @@
 # %% auto #0
 __all__ = ['Block', 'blocks_of', 'rows_in_use']
 
-# %% ../../nbs/perfsim/06_occupancy.ipynb #300097be
+# %% ../../nbs/perfsim/06_occupancy.ipynb #ec124a55
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..isa.instructions import Access, reads, writes
+from ..isa.layout import Layout
 from ..isa.program import Program
 from .steady_state import Timeline
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.tensors import Array
 
-# %% ../../nbs/perfsim/06_occupancy.ipynb #4670859b
+# %% ../../nbs/perfsim/06_occupancy.ipynb #d05aad95
 @dataclass
 class Block:
     "Rows that are in use for a while, and the layer that wrote them."
@@ -33,7 +34,10 @@ class Block:
 def _column_tiles(access: Access | None, fixed: int, chip: HardwareSpecs) -> list[slice]:
     if not access or access.operand.memory != Operand.UMEM or access.operand.address < fixed:
         return []
-    return access._replace(positions=Access.whole(access.operand).positions).rows(chip)
+    if access.is_tile:
+        return access.rows(chip)
+    layout = Layout.at(access.operand, chip)
+    return layout.row_spans(access.operand.address, access.columns, range(layout.positions))
 
 
 def blocks_of(program: Program, timeline: Timeline) -> list[Block]:
