@@ -53,6 +53,14 @@ def test_a_network_with_host_nodes_and_attention_learns_and_exports(tmp_path):
         assert_identical(lt.run_functional_simulation(back, unseen, config), after)
 
 
+def test_training_that_does_harm_is_undone():
+    net = Net(x=["N", 4])
+    data = net.data(8)
+    graph = transformed(net.model(net("MatMul", "x", net.weights(4, 4))), data)
+    with pytest.warns(lt.LTWarning, match="weights are unchanged"):
+        assert lt.fine_tune(graph, data, epochs=2, learning_rate=1) is graph
+
+
 def test_labels_train_the_scores_behind_a_softmax():
     net = Net(x=["N", 4])
     model, data = net.model(net("Softmax", net("MatMul", "x", net.weights(4, 4)))), net.data(64)
@@ -67,6 +75,7 @@ def test_labels_train_the_scores_behind_a_softmax():
     [
         ({"epochs": 0}, "epochs must be"),
         ({"learning_rate": float("nan")}, "learning_rate must be"),
+        ({"optimizer": "adam"}, "optimizer must be"),
         ({"labels": [0, 1]}, "have 4 samples"),
         ({"labels": [0, 1, 2, 10]}, "classes are 0 to 9"),
     ],

@@ -25,13 +25,23 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.sim_params_pb2 import SimulationParams
 from ..proto.sw_config_pb2 import SoftwareConfig
 
-# %% ../../nbs/hardware/02_config.ipynb #25150b0a
+# %% ../../nbs/hardware/02_config.ipynb #6c78ecf7
+_BY_NAME = {
+    "sw_config.layers": "{'SETTING': VALUE}",
+    "sim_params.layers": "{'SETTING': VALUE}",
+    "sim_params.analog_params.custom": "LEVEL",
+}
+
+
 def choose(name: object, known: Iterable[str], what: str) -> str:
     "The member of `known` that `name` means."
     choices = {choice.lower(): choice for choice in known}
     key = str(name).strip().lower()
     if key in choices:
         return choices[key]
+    for path, form in _BY_NAME.items():
+        if path in choices and key.startswith(f"{path}."):
+            raise ConfigError(f"{name!r} is not a known {what}. Set {path} to {{'NAME': {form}}}.")
     near = [choice for choice in choices if choice.endswith(f".{key}")]
     near += difflib.get_close_matches(key, choices, n=1)
     listed = ", ".join(list(choices.values())[:60]) or "(there are none)"

@@ -5,14 +5,15 @@
 # %% auto #0
 __all__ = ['params_of', 'Keys', 'Noise', 'TileNoise']
 
-# %% ../../nbs/noise/06_settings.ipynb #da7c3b7f
+# %% ../../nbs/noise/06_settings.ipynb #8c20ecc2
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import ConfigError
+from ..errors import ConfigError, LTWarning
 from ..hardware.config import LightConfig, exactly
 from ..hardware.core import Core
 from . import converter, receiver  # noqa: F401 (importing a source registers it)
@@ -34,7 +35,25 @@ def params_of(layer: str | None, params: SimulationParams) -> AnalogParams:
         merged.MergeFrom(own)
     return merged
 
-# %% ../../nbs/noise/06_settings.ipynb #45df6e2a
+# %% ../../nbs/noise/06_settings.ipynb #ea83e867
+_PARTNERS = {
+    "drift_per_sqrt_hour": "hours_since_calibration",
+    "hours_since_calibration": "drift_per_sqrt_hour",
+    "adc_noise_tail": "adc_noise_lsb",
+}
+
+
+def _warn_of_lone_settings(layers: Sequence[AnalogParams]) -> None:
+    for name, partner in _PARTNERS.items():
+        # A partner that was set to zero on purpose, as in a sweep, isn't missing.
+        if any(getattr(each, name) for each in layers) and not any(
+            each.HasField(partner)
+            for each in layers  # type: ignore[arg-type]
+        ):
+            message = f"sim_params.analog_params.{name} has no effect until {partner} is set too."
+            warnings.warn(message, LTWarning, stacklevel=2)
+
+
 class Keys(NamedTuple):
     samples: AnyArray  # one for each batch of a run
     chip: AnyArray
@@ -49,6 +68,7 @@ class Noise:
         own = [name for name, source in SOURCES.items() if source.cores == "any"]
         for name in (name for layer in layers for name in layer.custom):
             exactly(name, own, "source from lt.noise_source, in sim_params.analog_params.custom")
+        _warn_of_lone_settings(layers)
         core = Core.of(self.chip)
         self.sources = tuple(
             source

@@ -5,18 +5,20 @@
 # %% auto #0
 __all__ = ['STAGES', 'Effect', 'Level', 'SOURCES', 'Source', 'source', 'noise_source']
 
-# %% ../../nbs/noise/01_sources.ipynb #791ff552
+# %% ../../nbs/noise/01_sources.ipynb #e5dd9c31
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
+import jax
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import ConfigError
 from ..hardware.config import choose
 from ..hardware.core import Core
-from .random import Site
+from ..hardware.presets import bravo
+from .random import Site, plain_site
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.sim_params_pb2 import AnalogParams
 from ..proto.tensors import AnyArray
@@ -54,7 +56,35 @@ def source(
 
     return register
 
-# %% ../../nbs/noise/01_sources.ipynb #e513d95c
+# %% ../../nbs/noise/01_sources.ipynb #d9ab8d9e
+def _fault(effect: Effect, stage: str) -> str:
+    "What is wrong with an effect, if anything."
+    site = plain_site(Core.of(bravo()), 8, 8)
+    values = np.arange(64, dtype=np.int32 if stage == "results" else np.float32).reshape(8, 8) % 15
+
+    def run(values: AnyArray, level: AnyArray, key: AnyArray) -> AnyArray:
+        return effect(values, level, replace(site, key=key, light=lambda: abs(values)))
+
+    arguments = values, np.asarray(0.5, np.float32), site.key
+    try:
+        jax.eval_shape(run, *arguments)
+        with np.errstate(all="ignore"):
+            first, second = run(*arguments), run(*arguments)
+    except jax.errors.JAXTypeError:
+        return (
+            "must work on JAX arrays: use values.__array_namespace__() for `np`, `where` for `if`"
+        )
+    except Exception as error:
+        if isinstance(error, IndexError | ValueError) or "shapes" in str(error):
+            return ""  # It may be written for one size of array.
+        return f"fails as effect(values, level, site), with {type(error).__name__}: {error}"
+    if np.shape(first) != values.shape:
+        return "must return the changed values, in the shape that they came in"
+    if not np.array_equal(first, second, equal_nan=True):
+        return "draws its own random numbers. Take them from site.normal() or site.bits()"
+    return ""
+
+
 def noise_source(name: str, acts_on: str = "sums") -> Callable[[Effect], Effect]:
     "Register `effect(values, level, site)` as an error source at one of the five stages."
     stage = choose(acts_on, STAGES, "stage of a noise source")
@@ -62,6 +92,9 @@ def noise_source(name: str, acts_on: str = "sums") -> Callable[[Effect], Effect]
         raise ConfigError(f"A noise source needs a name of its own, as text, not {name!r}.")
 
     def register(effect: Effect) -> Effect:
+        if fault := _fault(effect, stage):
+            raise ConfigError(f"The noise source {name!r} {fault}.")
+
         def level(params: AnalogParams, chip: HardwareSpecs, core: Core) -> ArrayLike:
             return np.float32(params.custom.get(name, 0))
 
