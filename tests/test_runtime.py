@@ -212,19 +212,13 @@ def test_settings_that_come_too_late_are_reported(graph, example):
     assert "sw_config.activation_calibration = mse" in warning
 
 
+@pytest.mark.filterwarnings("ignore::lt_sdk.LTWarning")  # Some settings come too late.
 def test_a_warm_compile_gives_what_a_cold_one_gives(graph):
     usual = lt.get_default_config()
     for path, value in usual.settings().items():
         if isinstance(value, int | float) and path.split(".")[-1] not in GRAPH_FIELDS:
-            config = usual.replace(
-                {
-                    path: not value
-                    if isinstance(value, bool)
-                    else min(value + 1, 100)
-                    if "percentile" in path
-                    else value + 1
-                }
-            )
+            others = {bool: not value, int: value + 2, float: 0.9 * value or 0.25}
+            config = usual.replace({path: others[type(value)]})
             lt.compile_graph(graph, usual)
             (warm,), (cold,) = (
                 lt.compile_graph(each, config) for each in (graph, copy.deepcopy(graph))
