@@ -217,7 +217,7 @@ def test_a_warm_compile_gives_what_a_cold_one_gives(graph):
     usual = lt.get_default_config()
     for path, value in usual.settings().items():
         if isinstance(value, int | float) and path.split(".")[-1] not in GRAPH_FIELDS:
-            others = {bool: not value, int: value + 2, float: 0.9 * value or 0.25}
+            others = {bool: not value, int: value + 1, float: 0.9 * value or 0.25}
             config = usual.replace({path: others[type(value)]})
             lt.compile_graph(graph, usual)
             (warm,), (cold,) = (
