@@ -173,3 +173,14 @@ def test_noise_that_could_not_act_is_refused(dense, changes, message):
     graph, data, config = dense
     with pytest.raises(lt.LTError, match=message):
         run(graph, data, config.replace(changes))
+
+
+@pytest.mark.filterwarnings("ignore::lt_sdk.LTWarning")
+def test_reports_and_sweeps_tell_of_drift_without_a_time():
+    net, hours = Net(x=["N", 4]), "sim_params.analog_params.hours_since_calibration"
+    model, data = net.model(net("MatMul", "x", net.weights(4, 4))), net.data(2)
+    config = with_noise(configured("bravo"), drift_per_sqrt_hour=0.1)
+    report = lt.evaluate(model, data, None, config, data)
+    assert "no effect while hours_since_calibration is 0" in report.warnings[0]
+    table = lt.sweep(model, data, {hours: [0, 1]}, None, config, data)
+    assert table.column("warnings") == [report.warnings[0], None]

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CALIBRATION_SAMPLES', 'Workload', 'prepare', 'graph_for', 'caveats', 'samples_per_run', 'Scores', 'score', 'evaluate']
 
-# %% ../../nbs/analysis/02_evaluate.ipynb #1bec73f5
+# %% ../../nbs/analysis/02_evaluate.ipynb #17212449
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -22,6 +22,7 @@ from ..errors import InputError
 from ..funcsim.engines import ENGINES
 from ..hardware.config import LightConfig, choose
 from ..ir.graph import LightGraph
+from ..noise.settings import lone_settings
 from ..ops.builder import operator_of
 from ..ops.integer import IntegerMatMul
 from ..pipeline.graphs import Model, config_for, import_graph, packages_of, too_late
@@ -195,7 +196,7 @@ def score(workload: Workload, outputs: Mapping[str, Array]) -> Scores:
     errors = {name: relative_error(outputs[name], expected[name]) for name in outputs}
     return Scores(errors, _share(found, wanted), _share(found, truth), _share(wanted, truth))
 
-# %% ../../nbs/analysis/02_evaluate.ipynb #e08a551b
+# %% ../../nbs/analysis/02_evaluate.ipynb #2e1d6d67
 def evaluate(
     model: Model,
     inputs: Inputs | None = None,
@@ -219,6 +220,6 @@ def evaluate(
         samples_per_run=samples_per_run(graph, config),
         outputs=outputs,
         float_outputs=workload.float_outputs,
-        warnings=tuple(caveats(workload, graph, config)),
+        warnings=(*caveats(workload, graph, config), *lone_settings(config.sim_params)),
         **score(workload, outputs)._asdict(),
     )

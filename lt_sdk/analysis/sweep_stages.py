@@ -6,7 +6,7 @@
 __all__ = ['Results', 'measure_costs', 'measure_outputs', 'Failure', 'failure_of', 'attempt', 'combine', 'run_here',
            'run_on_cluster']
 
-# %% ../../nbs/analysis/12_sweep_stages.ipynb #a9380562
+# %% ../../nbs/analysis/12_sweep_stages.ipynb #9c0eb9dd
 import math
 import secrets
 from collections import defaultdict
@@ -19,9 +19,10 @@ from .grid import Keys, keys_of
 from ..errors import LTError, require
 from ..hardware.config import LightConfig
 from ..ir.graph import LightGraph
+from ..noise.settings import lone_settings
 from ..pipeline.simulate import run_functional_simulation, run_performance_simulation
 
-# %% ../../nbs/analysis/12_sweep_stages.ipynb #faca9bcb
+# %% ../../nbs/analysis/12_sweep_stages.ipynb #f1af698e
 Results: TypeAlias = dict[str, Any]
 
 
@@ -40,9 +41,10 @@ def measure_outputs(workload: Workload, graph: LightGraph, config: LightConfig) 
     scores = score(workload, run_functional_simulation(graph, workload.inputs, config))
     errors = [each for each in scores.relative_error.values() if each is not None]
     worst = max((math.inf if math.isnan(each) else float(each) for each in errors), default=None)
-    return scores._asdict() | {"relative_error": worst}
+    lone = " ".join(lone_settings(config.sim_params))
+    return scores._asdict() | {"relative_error": worst, "warnings": lone}
 
-# %% ../../nbs/analysis/12_sweep_stages.ipynb #c5e7061c
+# %% ../../nbs/analysis/12_sweep_stages.ipynb #3b7769ee
 class Failure(str):
     "Why a stage has no result."
 
@@ -64,7 +66,8 @@ def attempt(stage: Callable[..., Any], *arguments: Any) -> Any:
 def combine(costs: Results | Failure, outputs: Results | Failure) -> Results:
     if isinstance(costs, Failure) or isinstance(outputs, Failure):
         return {"failure": str(costs if isinstance(costs, Failure) else outputs)}
-    return costs | outputs
+    texts = filter(None, (each.get("warnings") for each in (costs, outputs)))
+    return costs | outputs | {"warnings": " ".join(texts) or None}
 
 # %% ../../nbs/analysis/12_sweep_stages.ipynb #76097547
 def _groups(configs: Mapping[int, LightConfig]) -> list[list[tuple[int, Keys]]]:
