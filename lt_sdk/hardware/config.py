@@ -55,7 +55,7 @@ def exactly(name: str, known: Collection[str], what: str) -> None:
         meant = choose(name, known, what)
         raise ConfigError(f"{name!r} is not a known {what}. Did you mean {meant!r}?")
 
-# %% ../../nbs/hardware/02_config.ipynb #b8393221
+# %% ../../nbs/hardware/02_config.ipynb #751db4ce
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -89,7 +89,13 @@ def _fill_map(entries: Any, value: Any, path: str) -> None:
         fields = entries[name].DESCRIPTOR.fields_by_name
         for key, item in entry.items():
             known = choose(key, fields, f"setting of {path}[{name!r}]")
-            _assign(entries[name], fields[known], item, f"{path}[{name!r}].{known}")
+            where = f"{path}[{name!r}].{known}"
+            _assign(entries[name], fields[known], item, where)
+            if fields[known].is_repeated and not getattr(entries[name], known):
+                raise ConfigError(
+                    f"{where} is empty, so the layer would keep the chip's curve. An ideal one is "
+                    "[0, 1] for inputs, and [-1, 1] for weights."
+                )
 
 
 def _expected(field: FieldDescriptor) -> str:

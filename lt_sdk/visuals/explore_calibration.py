@@ -74,7 +74,7 @@ def _calibrated(graph: LightGraph) -> dict[str, Node]:
             nodes[node.name if node.layer in nodes else node.layer] = node
     return nodes
 
-# %% ../../nbs/visuals/13_explore_calibration.ipynb #6ad1344a
+# %% ../../nbs/visuals/13_explore_calibration.ipynb #32765cf8
 class CalibrationExplorer(Explorer):
     def _parts(self) -> Iterator[Markup]:
         graph, data = self.report.graph, self._bench.workload.inputs
@@ -108,10 +108,8 @@ def explore_calibration(
     "Widgets for a layer and a calibration method, with the histogram, the clipping and the error."
     from ipywidgets import Dropdown
 
-    config = checked(config)
-    bench = Bench(
-        some_of(prepare(model, inputs, labels, config, calibration_data), max_samples, config)
-    )
+    workload, config = prepare(model, inputs, labels, config, calibration_data), checked(config)
+    bench = Bench(some_of(workload, max_samples, config))
     report, software = bench.evaluate(config), config.sw_config
     if not (layers := list(_calibrated(report.graph))):
         raise ModelError(

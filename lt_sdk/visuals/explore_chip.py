@@ -50,7 +50,7 @@ SLIDERS: dict[str, dict[str, tuple[str, Any]]] = {
     },
 }
 
-# %% ../../nbs/visuals/14_explore_chip.ipynb #37ef5a32
+# %% ../../nbs/visuals/14_explore_chip.ipynb #e0ae7157
 SHOWN_MOVES = 6
 
 
@@ -100,9 +100,9 @@ def explore_chip(
     "Sliders for a chip and its noise, against accuracy and cost. It starts from bravo-noisy."
     from ipywidgets import Checkbox
 
+    workload = prepare(model, inputs, labels, config, calibration_data)
     config = get_default_config("bravo-noisy") if config is None else checked(config)
-    workload, settings = prepare(model, inputs, labels, config, calibration_data), config.settings()
-    bench = Bench(some_of(workload, max_samples, config))
+    bench, settings = Bench(some_of(workload, max_samples, config)), config.settings()
     controls = {
         path: slider(label, settings[path], stops)
         for path, (label, stops) in SLIDERS[settings["hw_specs.core"]].items()

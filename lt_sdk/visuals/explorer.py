@@ -67,7 +67,7 @@ class Bench:
             **score(work, outputs)._asdict(),
         )
 
-# %% ../../nbs/visuals/12_explorer.ipynb #d364711a
+# %% ../../nbs/visuals/12_explorer.ipynb #d28be823
 def some_of(workload: Workload, most: int | None, config: LightConfig) -> Workload:
     "The workload with at most `most` of its samples, drawn at random."
     if most is not None and (not isinstance(most, Integral) or most < 1):
@@ -75,6 +75,7 @@ def some_of(workload: Workload, most: int | None, config: LightConfig) -> Worklo
     graph = workload.graph
     if (
         most is None
+        or graph.hardware is not None  # `Bench` refuses it
         or workload.samples <= most
         or fix_batch(graph, workload.inputs).meta.samples_interact
     ):
