@@ -51,10 +51,10 @@ def with_tia_gains(limits: Array, core: Core, optics: Optics) -> Array:
     chosen = ranges[np.searchsorted(ranges, limits).clip(max=len(ranges) - 1)]
     return np.asarray(chosen * optics.tia_supply_v / (2 * swing))
 
-# %% ../../nbs/calibration/03_adc.ipynb #5d1bb167
+# %% ../../nbs/calibration/03_adc.ipynb #98f02875
 def _column_sums(codes: Array, weights: Array, core: Core) -> Array:
     "Conversions x ... x positions x N, for ... x positions x K codes and ... x K x N weights."
-    driven = np.stack(drive(codes.astype(np.int32), core)).astype(np.float32)
+    driven = drive(codes.astype(np.int32), core).astype(np.float32)
     slices = np.moveaxis(slice_weights(weights, core), -3, 0).astype(np.float32)
     return np.concatenate([driven @ each for each in slices])
 

@@ -58,7 +58,7 @@ def _results(
             else:
                 yield noise.on("results", whole(steps), turn)
 
-# %% ../../nbs/funcsim/01_tile.ipynb #e1f8e251
+# %% ../../nbs/funcsim/01_tile.ipynb #c6160bf4
 @dataclass(frozen=True)
 class Product:
     "What the instructions of one matrix product have in common."
@@ -88,12 +88,12 @@ class Product:
     def vectors(
         self, x: AnyArray, pad: Callable[[AnyArray, int], AnyArray] | None = None
     ) -> AnyArray:
-        "Values as `add_tile` takes them, after a new first axis. `pad` is given what stands for 0."
-        quantizer, core = self.instruction.quantizer, self.core
-        if quantizer.dynamic:
-            return (pad(x, 0) if pad else x)[None]
-        codes = quantize(x, quantizer.reciprocal, quantizer.zero_point, core.input_bits)
-        return namespace(x).stack(drive(pad(codes, quantizer.zero_point) if pad else codes, core))
+        "Values as `add_tile` takes them. `pad` is given what stands for zero."
+        quantizer, bits = self.instruction.quantizer, self.core.input_bits
+        if not quantizer.dynamic:
+            x = quantize(x, quantizer.reciprocal, quantizer.zero_point, bits)
+            x = x.astype(np.int8 if bits <= 8 else np.int32)
+        return pad(x, 0 if quantizer.dynamic else quantizer.zero_point) if pad else x
 
     def noise(
         self, sources: Sequence[Source], levels: Sequence[AnyArray], keys: Keys, sheet: AnyArray
@@ -116,14 +116,15 @@ class Product:
         "The accumulators after a tile of slices x rows x N weights."
         core, quantizer = self.core, self.instruction.quantizer
         if quantizer.dynamic:
-            by_row = vectors.reshape(vectors.shape[1], slices.shape[-2], -1)
+            by_row = vectors.reshape(len(vectors), slices.shape[-2], -1)
             codes, own_scales = quantize_dynamically(
                 by_row, quantizer.zero_point, core.input_bits, 1
             )
-            vectors = namespace(codes).stack(drive(codes.reshape(len(codes), -1), core))
+            vectors = codes.reshape(len(codes), -1)
+        driven = drive(vectors.astype(np.int32), core)
         noise = noise or TileNoise(core, (), (), None, None, 0)
         dots = recombine(
-            list(_results(vectors, slices, tile, core, dot, noise, self.rounds)), tile, core
+            list(_results(driven, slices, tile, core, dot, noise, self.rounds)), tile, core
         )
         if self.dtype == np.int32:
             return so_far + whole(dots)

@@ -84,19 +84,19 @@ class Core:
     def weight_full_scale(self) -> int:
         return (1 << (self.slice_bits - 1)) - 1
 
-# %% ../../nbs/hardware/05_core.ipynb #2b1b9120
-def drive(codes: AnyArray, core: Core) -> list[AnyArray]:
-    "What the array's rows receive in each pass."
+# %% ../../nbs/hardware/05_core.ipynb #778af7f7
+def drive(codes: AnyArray, core: Core) -> AnyArray:
+    "What the array's rows receive for int32 `codes`, with a first axis for the passes."
     if core.passes == 1 and not core.photonic:
-        return [codes]
+        return codes[None]
     unsigned, mask = codes + 2 ** (core.input_bits - 1), 2**core.pass_bits - 1
     centre = 0 if core.photonic else 2 ** (core.pass_bits - 1)
-    shifts = range(0, core.input_bits, core.pass_bits)
-    return [((unsigned >> shift) & mask) - centre for shift in shifts]
+    shifts = namespace(codes).arange(core.passes, dtype=np.int32) * core.pass_bits
+    return ((unsigned >> shifts.reshape(-1, *[1] * codes.ndim)) & mask) - centre
 
 
 def _offset(core: Core) -> int:
-    digits = drive(0, core)
+    digits = drive(np.zeros((), np.int32), core).tolist()
     return int(sum(digit << (index * core.pass_bits) for index, digit in enumerate(digits)))
 
 # %% ../../nbs/hardware/05_core.ipynb #bdc1abc6
