@@ -37,11 +37,9 @@ outputs: $(HEAVY)  ## Run the notebooks and save what they show, for the site
 docs: $(READY)  ## Build the site into _docs/; needs Quarto, or micromamba to fetch it
 	$(BIN)/python tools/build_site.py
 
-bench: $(READY)  ## Speed and memory against ONNX Runtime; downloads ResNet-18
-	$(BIN)/python benchmarks/speed.py
-	$(BIN)/python benchmarks/compiler.py
-	$(BIN)/python -W ignore benchmarks/chains.py
-	$(BIN)/python -W ignore benchmarks/finn.py
+bench: $(READY)  ## Speed against peers, written into the docs; downloads models and PyTorch
+	$(BIN)/pip install --quiet --editable ".[bench]"
+	$(BIN)/python benchmarks/run.py
 
 $(READY): settings.ini setup.py pyproject.toml
 	$(PYTHON) -m venv .venv

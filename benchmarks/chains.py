@@ -1,9 +1,9 @@
 """How import and transform time grows with the number of nodes."""
 
-import sys
 import time
 
 import numpy as np
+from figures import Figure
 
 import lt_sdk as lt
 from lt_sdk.zoo.assembly import Assembly
@@ -23,14 +23,8 @@ def seconds_for(nodes: int) -> float:
     return time.perf_counter() - start
 
 
-def main() -> None:
+def figures() -> list[Figure]:
     seconds_for(10)
     short, long = map(seconds_for, LENGTHS)
-    print(f"| {LENGTHS[0]} nodes | {LENGTHS[1]:,} nodes | growth | target |\n" + "|---" * 4 + "|")
-    print(f"| {short:.1f} s | {long:.1f} s | {long / short:.1f} | {GROWTH_TARGET} |")
-    if long / short > GROWTH_TARGET:
-        sys.exit("Missed: growth")
-
-
-if __name__ == "__main__":
-    main()
+    name = f"Import and transform, {LENGTHS[1]:,} nodes over {LENGTHS[0]}"
+    return [Figure(name, long / short, f"{long:.1f} s and {short:.1f} s", GROWTH_TARGET)]

@@ -1,35 +1,23 @@
 """What each of the compiler's optimizations gains, what small memories cost, and compile time.
 
-Clocks don't depend on the computer. The processor time is a ratio to ONNX Runtime's on one core,
-and needs Linux, to pin the core. The script fails if a target is missed.
+Run on its own, it prints the tables of clocks, which don't depend on the computer.
 """
 
-import os
-import statistics
-import sys
-import time
 import warnings
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
 import onnxruntime
+from figures import Figure, side_by_side
 
 import lt_sdk as lt
 from lt_sdk.compiler.optimizations import OPTIMIZATIONS
 
-RESNET50_CLOCKS, COMPILE_INFERENCES, ROUNDS = 320_000, 50, 5
+COMPILE_INFERENCES = 50
 DENSENET = Path(onnx.__file__).parent / "backend/test/data/light/light_densenet121.onnx"
 IMAGE = np.random.default_rng(0).standard_normal((1, 3, 224, 224), np.float32)
-
-
-def seconds(work: Callable[[], Any]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
 
 
 def transformed(model: Any, preset: str) -> lt.LightGraph:
@@ -75,59 +63,35 @@ def small_memories(graph: lt.LightGraph) -> None:
     )
 
 
-def compile_ratios(model: onnx.ModelProto, graphs: dict[str, lt.LightGraph]) -> dict[str, float]:
+def _compile_time(model: onnx.ModelProto, preset: str) -> Figure:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(model.SerializeToString(), options)
-
-    def peer() -> float:
-        return statistics.median(
-            seconds(lambda: session.run(None, {"image": IMAGE})) for _ in range(5)
-        )
-
-    def ours(graph: lt.LightGraph) -> float:
-        return seconds(partial(lt.run_performance_simulation, graph.replace()))  # a copy: no cache
-
-    ratios = {
-        preset: statistics.median(ours(graph) / peer() for _ in range(ROUNDS))
-        for preset, graph in graphs.items()
-    }
-    print_table(
-        ["chip", "instructions", "ONNX Runtime inferences", "target"],
-        *(
-            [
-                preset,
-                f"{len(lt.run_performance_simulation(graph).instructions):,}",
-                f"{ratios[preset]:.0f}",
-                str(COMPILE_INFERENCES),
-            ]
-            for preset, graph in graphs.items()
-        ),
+    graph = transformed(model, preset)
+    ours, ten = side_by_side(
+        lambda: lt.run_performance_simulation(graph.replace()),  # a copy has no cached program
+        lambda: [session.run(None, {"image": IMAGE}) for _ in range(10)],
     )
-    return ratios
+    name = f"Compiling and timing ResNet-18 on {preset}, times ONNX Runtime"
+    return Figure(
+        name, 10 * ours / ten, f"{1e3 * ours:.0f} ms and {100 * ten:.0f} ms", COMPILE_INFERENCES
+    )
+
+
+def figures() -> list[Figure]:
+    return [_compile_time(lt.zoo.resnet18(), preset) for preset in ("delta", "bravo")]
 
 
 def main() -> None:
-    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     warnings.simplefilter("ignore", lt.LTWarning)
-    model, resnet50 = lt.zoo.resnet18(), transformed(lt.zoo.resnet50(), "delta")
-    resnet18 = {preset: transformed(model, preset) for preset in ("delta", "bravo")}
     gains(
         {
-            ("ResNet-50", "delta"): resnet50,
-            ("ResNet-18", "bravo"): resnet18["bravo"],
+            ("ResNet-50", "delta"): transformed(lt.zoo.resnet50(), "delta"),
+            ("ResNet-18", "bravo"): transformed(lt.zoo.resnet18(), "bravo"),
             ("DenseNet-121", "delta"): transformed(DENSENET, "delta"),
         }
     )
-    small_memories(resnet18["delta"])
-    ratios = compile_ratios(model, resnet18)
-    missed = [
-        f"{name} compile time" for name, ratio in ratios.items() if ratio > COMPILE_INFERENCES
-    ]
-    if cost(resnet50, "delta", {}).total_clocks > RESNET50_CLOCKS:
-        missed.append("ResNet-50's clocks")
-    if missed:
-        sys.exit(f"Missed: {', '.join(missed)}")
+    small_memories(transformed(lt.zoo.resnet18(), "delta"))
 
 
 if __name__ == "__main__":

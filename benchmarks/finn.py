@@ -1,18 +1,15 @@
-"""`net.run` against qonnx's executor, at batch 1,000 on one core. It needs Linux, to pin the core.
+"""`net.run` against qonnx's executor, at batch 1,000.
 
 The network is TFC_1W1A where the reference folder is present. Otherwise it is one of the same
 shape with random weights, which takes the same time.
 """
 
 import os
-import statistics
-import sys
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import onnx
+from figures import Figure, side_by_side
 
 BATCH, ROUNDS, TARGET = 1000, 15, 10
 
@@ -33,14 +30,7 @@ def stand_in() -> onnx.ModelProto:
     return finn.to_qonnx(finn.Network([*layers, finn.OutputLayer("logits")]))
 
 
-def seconds(run: Callable[[], object]) -> float:
-    start = time.process_time()
-    run()
-    return time.process_time() - start
-
-
-def main() -> None:
-    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # before any thread pool is sized
+def figures() -> list[Figure]:
     from qonnx.core.modelwrapper import ModelWrapper
     from qonnx.core.onnx_exec import execute_onnx
     from qonnx.util.cleanup import cleanup_model
@@ -56,16 +46,7 @@ def main() -> None:
     (expected,) = execute_onnx(theirs, feeds).values()
     np.testing.assert_allclose(np.ravel(np.asarray(net.run(x))), expected.ravel(), atol=1e-4)
 
-    rounds = [
-        (seconds(lambda: net.run(x)), seconds(lambda: execute_onnx(theirs, feeds)))
-        for _ in range(ROUNDS)
-    ]
-    ours, qonnx = (1000 * statistics.median(each) for each in zip(*rounds, strict=True))
-    print("| network | times as fast | target | net.run | qonnx |\n" + "|---" * 5 + "|")
-    print(f"| {name} | {qonnx / ours:.1f} | {TARGET} | {ours:.2f} ms | {qonnx:.1f} ms |")
-    if qonnx / ours < TARGET:
-        sys.exit("Missed: net.run's speed")
-
-
-if __name__ == "__main__":
-    main()
+    runs = (lambda: net.run(x), lambda: execute_onnx(theirs, feeds))
+    ours, qonnx = side_by_side(*runs, rounds=ROUNDS)
+    behind = f"{1e3 * qonnx:.1f} ms and {1e3 * ours:.1f} ms"
+    return [Figure(f"{name}, qonnx's executor times `net.run`", qonnx / ours, behind, None, TARGET)]

@@ -39,7 +39,7 @@ def model_file(name: str, folder: Path) -> str:
         return hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")
     builders = {"ResNet-18": lt.zoo.resnet18, "ResNet-50": lt.zoo.resnet50, "MobileNet": mobilenet}
     if not (path := folder / f"{name}.onnx").exists():
-        onnx.save(builders[name](), path)  # type: ignore[operator]
+        onnx.save(builders[name](), path)
     return str(path)
 
 
