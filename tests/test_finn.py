@@ -184,6 +184,7 @@ def test_produce_may_name_the_next_layer(by_hand, tmp_path):
         (0, {"img": image(3, 10**6, "uint8")}, "'image', field 'img'.*limit"),
         (2, {"num_threshold_levels": 2}, "field 'num_threshold_levels'"),
         (2, {"T": {"dtype": "int8"}}, "field 'T': its type is int8"),
+        (2, {"name": "conv0"}, "'conv0', field 'name': it is a duplicate"),
         (3, {"name": "image"}, "'image', field 'name': it is a duplicate"),
     ],
 )

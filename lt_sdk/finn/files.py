@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['FORMAT_VERSION', 'LAYER_TYPES', 'MAX_JSON_BYTES', 'schema', 'to_text', 'arrays_of', 'save', 'from_text', 'load']
 
-# %% ../../nbs/finn/07_files.ipynb #d87166cf
+# %% ../../nbs/finn/07_files.ipynb #b7ed3c33
 import json
 import reprlib
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import fields
 from itertools import islice
@@ -181,7 +182,7 @@ def _entries(text: str, source: str) -> list[dict[str, Any]]:
         raise FileError(f"{source} isn't valid JSON: {error}.") from None
     return list(document["layers"])
 
-# %% ../../nbs/finn/07_files.ipynb #8b7cce6d
+# %% ../../nbs/finn/07_files.ipynb #fc844a6a
 def _layer(entry: dict[str, Any], arrays: Mapping[str, Array]) -> Layer:
     kind, name = LAYER_TYPES[entry["type"]], entry["name"]
     given = {"in_" if key == "in" else key: value for key, value in entry.items() if key != "type"}
@@ -212,6 +213,9 @@ def load(path: PathLike) -> Network:
     keys = (each.name for entry in entries for each in fields(LAYER_TYPES[entry["type"]]))
     arrays = _arrays_beside(as_path(path), needed=any(key in _ARRAYS for key in keys))
     try:
+        for name, count in Counter(entry["name"] for entry in entries).items():
+            if count > 1:  # said first, or its arrays would be reported as missing or wrong
+                raise ModelError(f"Layer {name!r}, field 'name': it is a duplicate. Rename one.")
         net = Network([_layer(entry, arrays) for entry in entries])
         if extra := sorted(arrays.keys() - arrays_of(net).keys()):
             raise FileError(f"The array {extra[0]!r} belongs to no layer. Remove it.")
