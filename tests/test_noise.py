@@ -152,7 +152,9 @@ def test_noise_reaches_a_program_and_an_exported_model(dense):
     config = with_noise(config, adc_noise_lsb=3).replace({"sim_params.seed": 9})
     expected = run(graph, data, config)
     assert_identical(lt.run_program(lt.compile_graph(graph, config)[0], data, config), expected)
-    session = lt.runtime.session(lt.export_graph(graph, None, config))
+    session = lt.runtime.session(exported := lt.export_graph(graph, None, config))
+    with pytest.warns(lt.LTWarning, match="exported with noise"):
+        lt.import_graph(exported)
     assert_identical(dict(zip(expected, session.run(None, data), strict=True)), expected)
 
 

@@ -83,3 +83,13 @@ def test_tia_gains_give_the_adc_only_their_ranges(twins):
     assert set((steps.ravel() * 127 / (64 * 15 * 31)).round(2)) <= set(np.float32([0.2, 0.4]))
     finer = config.replace({"hw_specs.optics.tia_gains": [0.2, 1, 2, 4]})
     assert errors(model, data, finer)[0] < 0.7 * errors(model, data, config)[0]
+
+
+def test_a_pool_takes_only_an_input_precision():
+    net = Net(x=["N", 2, 4, 4])
+    model, data = net.model(net("MaxPool", "x", kernel_shape=[2, 2])), net.data(9)
+    coarse = configured().replace({"sw_config.layers": {"maxpool0": {"input_precision": 4}}})
+    assert errors(model, data, coarse) > 8 * errors(model, data, configured())
+    wrong = configured().replace({"sw_config.layers": {"maxpool0": {"weight_precision": 4}}})
+    with pytest.raises(lt.ConfigError, match="is a pool"):
+        transformed(model, data, wrong)

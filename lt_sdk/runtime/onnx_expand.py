@@ -5,13 +5,33 @@
 # %% auto #0
 __all__ = ['expand']
 
-# %% ../../nbs/runtime/14_onnx_expand.ipynb #9d8ca2d8
-from ..errors import ModelError
+# %% ../../nbs/runtime/14_onnx_expand.ipynb #e0e3156a
+import base64
+import warnings
+
+from google.protobuf.message import DecodeError
+
+from ..errors import FileError, LTWarning, ModelError
 from ..frontends.onnx_export import original_node
 from ..ir.graph import LightGraph
+from ..proto.sim_params_pb2 import SimulationParams
 from .onnx_nodes import NODE_TYPE, fingerprint, is_custom, stored_texts, unpack
 
-# %% ../../nbs/runtime/14_onnx_expand.ipynb #35116a2e
+# %% ../../nbs/runtime/14_onnx_expand.ipynb #1ba03aa9
+_NOISE_STAYS_BEHIND = (
+    "This file was exported with noise settings, which lt.runtime.session applies. A graph holds "
+    "none: to simulate it with noise, give a configuration that has them."
+)
+
+
+def _has_noise(texts: dict[str, bytes]) -> bool:
+    try:
+        params = SimulationParams.FromString(base64.b64decode(texts["sim_params"]))
+    except (ValueError, DecodeError) as error:
+        raise FileError(f"A custom node's sim_params are damaged: {error}") from error
+    return bool(params.layers or params.analog_params.ListFields())
+
+
 def expand(graph: LightGraph) -> LightGraph:
     "The transformed graph that an imported ONNX model was collapsed from, or else `graph` itself."
     named = (node for node in graph.nodes if node.op_type.startswith(NODE_TYPE))
@@ -28,6 +48,8 @@ def expand(graph: LightGraph) -> LightGraph:
             "The model was changed after lt_sdk exported it, so its transformed graph can't be "
             "restored. Make the change in the original model, and transform that."
         )
+    if any(map(_has_noise, stored.values())):
+        warnings.warn(_NOISE_STAYS_BEHIND, LTWarning, stacklevel=2)
     outline = unpack(text, "The exported model's outline")
     nodes = {node.outputs: node for part in parts for node in part.nodes}
     arrays = {name: array for each in (graph, *parts) for name, array in each.constants.items()}

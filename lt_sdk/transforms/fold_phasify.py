@@ -40,7 +40,7 @@ def _real(node: Node, chosen: Quantization, graph: LightGraph, config: LightConf
     codes, scales = phasify(matrix, core, config.sw_config.scale_granularity)
     return replace(chosen, weight_codes=codes, weight_scales=scales)
 
-# %% ../../nbs/transforms/09_fold_phasify.ipynb #64d03608
+# %% ../../nbs/transforms/09_fold_phasify.ipynb #5304b1ac
 def _exact(node: Node, product: IntegerMatMul, matrix: Array, config: LightConfig) -> Quantization:
     own, low = settings_of(node, config.sw_config), min(product.low, 0)
     inputs = max(1, (max(product.high, 0) - low).bit_length())
@@ -73,6 +73,12 @@ def _phasified(node: Node, graph: LightGraph, config: LightConfig) -> Node:
         return replace(node, quantization=_exact(node, operator, matrix, config))
     if is_product(node) and node.quantization:
         return replace(node, quantization=_real(node, node.quantization, graph, config))
+    own = settings_of(node, config.sw_config)
+    if node.quantization and (own.weight_precision or own.output_precision or own.adc_calibration):
+        raise ConfigError(
+            f"{node.layer!r} is a pool, with no weights and no ADC. In sw_config.layers it takes "
+            "only input_precision and activation_calibration."
+        )
     return node
 
 
