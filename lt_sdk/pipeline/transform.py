@@ -28,7 +28,7 @@ from ..runtime.stages import float_stages
 from ..transforms.chain import base_transforms
 from ..transforms.fold_phasify import fold_phasify
 
-# %% ../../nbs/pipeline/01_transform.ipynb #4f858efb
+# %% ../../nbs/pipeline/01_transform.ipynb #265de48f
 RANDOM_BATCHES = 8
 RANDOM_DATA_WARNING = (
     "No calibration data was given, so the scales come from random data. Clocks and energy hold, "
@@ -65,7 +65,7 @@ def transform_graph(
     if not real_data and (guessed or needs_adc_steps(graph, config, exact_too=False)):
         graph = graph.with_warning(RANDOM_DATA_WARNING)
     graph = calibrate_adcs(graph, config, observe, real_data)
-    if not graph.meta.warnings:
+    if real_data and not graph.meta.warnings:  # Random data says nothing about real outputs.
         graph = warn_of_rounding(graph, batches, config.hw_specs)
     for text in graph.meta.warnings:
         warnings.warn(text, LTWarning, stacklevel=2)
