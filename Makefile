@@ -16,7 +16,7 @@ test: $(READY)  ## The tests and every notebook; needs no network after the set-
 
 test-full: $(HEAVY)  ## The tests that download models, need PyTorch, TensorFlow or Chromium, or install the package
 	$(BIN)/python tools/chromium.py
-	TQDM_DISABLE=1 $(BIN)/pytest -n 2 -m full -raP
+	TQDM_DISABLE=1 $(BIN)/pytest -n 2 -m full -raP --show-capture=stdout
 
 check: $(READY)  ## Style, types, import order, and that lt_sdk/ is what the notebooks export
 	$(BIN)/ruff check .
