@@ -15,7 +15,11 @@ NOTEBOOKS = sorted(
     if ".ipynb_checkpoints" not in path.parts
 )
 
-SLOW = {"nbs/index.ipynb", "nbs/tutorials/03_designing_a_chip.ipynb"}
+SLOW = {
+    "nbs/index.ipynb",
+    "nbs/tutorials/02_lost_accuracy.ipynb",
+    "nbs/tutorials/03_designing_a_chip.ipynb",
+}
 
 # Forking each notebook's process from one that has done the imports saves seconds every time.
 PROCESSES = multiprocessing.get_context("forkserver")

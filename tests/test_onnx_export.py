@@ -316,14 +316,15 @@ def test_only_an_untouched_export_is_expanded(small):
 
 def test_the_version_1_file_runs_and_imports_in_a_new_process():
     script = """
-import sys, numpy as np, onnx, lt_sdk as lt
+import os, sys, numpy as np, onnx, lt_sdk as lt
 from lt_sdk.frontends.onnx_import import from_onnx
 from lt_sdk.runtime.onnx_expand import expand
 assert "onnxruntime_extensions" not in sys.modules
-stored = np.load("v1_collapsed.npz")
+stored, choice = np.load("v1_collapsed.npz"), "PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION"
+before = os.environ.get(choice)
 (found,) = lt.runtime.session("v1_collapsed.onnx").run(None, {"x": stored["x"]})
 graph = expand(from_onnx(onnx.load("v1_collapsed.onnx")))
-assert np.array_equal(found, stored["y"])
+assert np.array_equal(found, stored["y"]) and os.environ.get(choice) == before
 assert np.array_equal(lt.run_functional_simulation(graph, stored["x"])["y"], stored["y"])
 """
     subprocess.run([sys.executable, "-c", script], check=True, cwd=FORMATS)

@@ -55,7 +55,7 @@ def exactly(name: str, known: Collection[str], what: str) -> None:
         meant = choose(name, known, what)
         raise ConfigError(f"{name!r} is not a known {what}. Did you mean {meant!r}?")
 
-# %% ../../nbs/hardware/02_config.ipynb #751db4ce
+# %% ../../nbs/hardware/02_config.ipynb #3bbb920d
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -72,7 +72,8 @@ def _number(value: Any, whole: bool) -> float:
 
 def _scalar(field: FieldDescriptor, value: Any, path: str) -> Any:
     if field.enum_type and not isinstance(value, int):
-        return choose(value, field.enum_type.values_by_name, f"value of {path}")
+        values = field.enum_type.values_by_name
+        return values[choose(value, values, f"value of {path}")].number
     if field.type == field.TYPE_BOOL:
         return _TRUTH[str(value).strip().lower()]
     if field.type == field.TYPE_STRING:

@@ -129,10 +129,17 @@ def _explained(error: Exception) -> BaseException:
     wrapped.__cause__ = cause
     return wrapped
 
-# %% ../../nbs/runtime/13_onnx_session.ipynb #e86c98a9
+# %% ../../nbs/runtime/13_onnx_session.ipynb #bc4ff212
+_PROTOBUF_CHOICE = "PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION"
+
+
 @cache
 def _library() -> str:
+    chosen = os.environ.get(_PROTOBUF_CHOICE)
     import onnxruntime_extensions as extensions  # slow, and it loads PyTorch if that is installed
+
+    os.environ.pop(_PROTOBUF_CHOICE, None)  # It picks the slow protobuf for every child process.
+    os.environ.update({_PROTOBUF_CHOICE: chosen} if chosen else {})
 
     types = extensions.PyCustomOpDef
     for inputs, outputs in itertools.product(WIDTHS, WIDTHS):
