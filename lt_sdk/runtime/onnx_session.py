@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['with_operator', 'Session', 'session']
 
-# %% ../../nbs/runtime/13_onnx_session.ipynb #4646bbdc
+# %% ../../nbs/runtime/13_onnx_session.ipynb #91d074d1
 import base64
 import itertools
 import logging
+import os
 import re
 import threading
 from collections.abc import Callable, Sequence
