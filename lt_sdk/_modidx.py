@@ -2057,6 +2057,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                          'lt_sdk.hardware.phasify.phasify': ('hardware/phasify.html#phasify', 'lt_sdk/hardware/phasify.py'),
                                          'lt_sdk.hardware.phasify.phasify_on_chip': ( 'hardware/phasify.html#phasify_on_chip',
                                                                                       'lt_sdk/hardware/phasify.py'),
+                                         'lt_sdk.hardware.phasify.real_weights': ( 'hardware/phasify.html#real_weights',
+                                                                                   'lt_sdk/hardware/phasify.py'),
                                          'lt_sdk.hardware.phasify.share': ('hardware/phasify.html#share', 'lt_sdk/hardware/phasify.py')},
             'lt_sdk.hardware.presets': { 'lt_sdk.hardware.presets.bravo': ('hardware/presets.html#bravo', 'lt_sdk/hardware/presets.py'),
                                          'lt_sdk.hardware.presets.default_simulation': ( 'hardware/presets.html#default_simulation',

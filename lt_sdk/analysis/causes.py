@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ALL', 'Bench', 'OnlyCause']
 
-# %% ../../nbs/analysis/04_causes.ipynb #37b49130
+# %% ../../nbs/analysis/04_causes.ipynb #2264aca3
 from collections.abc import Callable
 from functools import cached_property
 
@@ -17,7 +17,7 @@ from ..calibration.bias import bias_after
 from ..hardware.config import LightConfig
 from ..hardware.core import combined_scales
 from ..hardware.numbers import from_host, on_grid
-from ..hardware.phasify import cut_into_tiles, phasify_on_chip
+from ..hardware.phasify import cut_into_tiles, phasify_on_chip, real_weights
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..noise.settings import Noise
@@ -26,7 +26,7 @@ from ..ops.operator import Operator
 from ..proto.tensors import Array
 from ..runtime.stages import Exact, noise_for
 
-# %% ../../nbs/analysis/04_causes.ipynb #ccf27e81
+# %% ../../nbs/analysis/04_causes.ipynb #b809abb7
 class _Probe:
     def __init__(self, node: Node, graph: LightGraph, noise: Noise) -> None:
         self.layer, self.noise = ArrayLayer.of(node, graph, noise.chip), noise
@@ -49,8 +49,8 @@ class _Probe:
         chosen, scale = self.layer.chosen, self.layer.product.instruction.quantizer.scale
         assert chosen.weight_codes is not None
         scales = combined_scales(chosen.weight_scales, scale) / np.float32(scale)
-        each = scales.repeat(self.layer.product.core.height, axis=0)[: self.layer.depth]
-        return np.asarray(chosen.weight_codes * each, np.float32)
+        tiles = cut_into_tiles(chosen.weight_codes, self.layer.product.core.height)
+        return real_weights(tiles, scales, self.layer.depth)
 
     def rounded(self, matrix: Array) -> Array:
         "The weights that the array really multiplies by."
@@ -58,10 +58,7 @@ class _Probe:
             return self._constant
         core, scale = self.layer.product.core, self.layer.product.instruction.quantizer.scale
         codes, scales, _ = phasify_on_chip(cut_into_tiles(matrix, core.height), scale, [1], core)
-        values = np.multiply(codes, scales[..., None, :] / np.float32(scale), dtype=np.float32)
-        return np.asarray(
-            values.reshape(*matrix.shape[:-2], -1, matrix.shape[-1])[..., : matrix.shape[-2], :]
-        )
+        return real_weights(codes, scales / np.float32(scale), self.layer.depth)
 
 
 class Bench:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CHECKED_BATCHES', 'warn_of_rounding']
 
-# %% ../../nbs/runtime/05_rounding.ipynb #c4aded01
+# %% ../../nbs/runtime/05_rounding.ipynb #08a33597
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
@@ -16,7 +16,7 @@ from ..data.distance import relative_error
 from ..errors import ModelError
 from ..hardware.core import Core
 from ..hardware.numbers import from_host, on_grid
-from ..hardware.phasify import cut_into_tiles, phasify_on_chip
+from ..hardware.phasify import cut_into_tiles, phasify_on_chip, real_weights
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node, Quantization
 from ..ops.builder import core_of, input_bits
@@ -24,7 +24,7 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.tensors import Array
 from .stages import Exact, float_stages
 
-# %% ../../nbs/runtime/05_rounding.ipynb #a9bae704
+# %% ../../nbs/runtime/05_rounding.ipynb #d001a5a2
 class _Stored(Exact):
     cause, tolerance = "Rounding to the device's bfloat16", 0.1
 
@@ -57,10 +57,7 @@ class _Quantized(_Stored):
             codes, scales, _ = phasify_on_chip(cut_into_tiles(matrix, core.height), 1, [1], core)
         else:
             codes, scales = cut_into_tiles(chosen.weight_codes, core.height), chosen.weight_scales
-        values = np.multiply(codes, scales[..., None, :], dtype=np.float32)
-        return np.asarray(
-            values.reshape(*matrix.shape[:-2], -1, matrix.shape[-1])[..., : matrix.shape[-2], :]
-        )
+        return real_weights(codes, scales, matrix.shape[-2])
 
 # %% ../../nbs/runtime/05_rounding.ipynb #cde4ac25
 CHECKED_BATCHES = 4
