@@ -64,6 +64,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                   'lt_sdk/analysis/evaluate.py'),
                                           'lt_sdk.analysis.evaluate.prepare': ( 'analysis/evaluate.html#prepare',
                                                                                 'lt_sdk/analysis/evaluate.py'),
+                                          'lt_sdk.analysis.evaluate.report_of': ( 'analysis/evaluate.html#report_of',
+                                                                                  'lt_sdk/analysis/evaluate.py'),
                                           'lt_sdk.analysis.evaluate.samples_per_run': ( 'analysis/evaluate.html#samples_per_run',
                                                                                         'lt_sdk/analysis/evaluate.py'),
                                           'lt_sdk.analysis.evaluate.score': ( 'analysis/evaluate.html#score',

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['REMEMBERED', 'Bench', 'some_of', 'Explorer', 'slider']
 
-# %% ../../nbs/visuals/12_explorer.ipynb #8d5f4db7
+# %% ../../nbs/visuals/12_explorer.ipynb #92f92776
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis.evaluate import Workload, caveats, graph_for, prepare, samples_per_run, score
+from ..analysis.evaluate import Workload, graph_for, prepare, report_of
 from ..analysis.grid import keys_of
 from ..analysis.report import Report
 from ..errors import InputError, LTError, LTWarning, ModelError
@@ -24,7 +24,7 @@ from ..pipeline.simulate import run_functional_simulation, run_performance_simul
 from ..runtime.batching import fix_batch
 from .markup import Markup, card, note
 
-# %% ../../nbs/visuals/12_explorer.ipynb #f6954341
+# %% ../../nbs/visuals/12_explorer.ipynb #763b3da4
 REMEMBERED = 4
 
 
@@ -55,17 +55,7 @@ class Bench:
         outputs = self._recall(
             "outputs", keys.outputs, lambda: run_functional_simulation(graph, work.inputs, config)
         )
-        return Report(
-            graph=graph,
-            config=config,
-            stats=stats,
-            samples=work.samples,
-            samples_per_run=samples_per_run(graph, config),
-            outputs=outputs,
-            float_outputs=work.float_outputs,
-            warnings=tuple(caveats(work, graph, config)),
-            **score(work, outputs)._asdict(),
-        )
+        return report_of(work, graph, config, stats, outputs)
 
 # %% ../../nbs/visuals/12_explorer.ipynb #d28be823
 def some_of(workload: Workload, most: int | None, config: LightConfig) -> Workload:
