@@ -23,29 +23,33 @@ website:
       - {section: Tutorials, contents: tutorials/*}
       - section: The stages
         contents:
-          - {section: The chip, contents: hardware/*}
-          - {section: Noise, contents: noise/*}
+          - {section: Settings, contents: settings/*}
+          - {section: Devices, contents: devices/*}
+          - {section: Cores, contents: cores/*}
           - {section: Graphs, contents: ir/*}
-          - {section: Import, contents: frontends/*}
+          - {section: Import, contents: frontends/*.ipynb}
+          - {section: From ONNX, contents: frontends/onnx/*}
+          - {section: From PyTorch, contents: frontends/torch/*}
+          - {section: From TensorFlow, contents: frontends/tensorflow/*}
           - {section: Operators, contents: ops/*}
           - {section: Transforms, contents: transforms/*}
           - {section: FINN networks, contents: finn/*}
           - {section: Calibration, contents: calibration/*}
           - {section: The compiler, contents: compiler/*}
           - {section: Programs, contents: isa/*}
-          - {section: Analog errors, contents: noise/*}
           - {section: Functional simulation, contents: funcsim/*}
           - {section: Performance simulation, contents: perfsim/*}
           - {section: The runtime, contents: runtime/*}
+          - {section: Back to the frameworks, contents: exporters/*}
           - {section: The pipeline, contents: pipeline/*}
-          - {section: Analysis and sweeps, contents: analysis/*}
+          - {section: Studies, contents: studies/*}
+          - {section: Sweeps, contents: sweeps/*}
           - {section: Visuals, contents: visuals/*}
           - {section: The command line, contents: cli/*}
       - section: Underneath
         contents:
           - {section: Example models, contents: zoo/*}
           - {section: Data, contents: data/*}
-          - {section: Files, contents: storage/*}
           - {section: Schemas, contents: proto/*}
           - {section: Errors, contents: errors/*}
       - section: Reference

@@ -15,15 +15,9 @@ __all__ = ['get_default_config', 'load_config', 'save_config', 'LightConfig', 'i
 
 # %% ../nbs/reference/05___init__.ipynb #12a4676c
 from . import finn, runtime, zoo
-from .analysis.evaluate import evaluate
-from .analysis.explain import explain
-from .analysis.explanation import Explanation
-from .analysis.fine_tune import fine_tune
-from .analysis.noise_fit import NoiseFit, fit_noise
-from .analysis.pareto import Sweep
-from .analysis.report import Report
-from .analysis.sweep import sweep
 from .calibration.clipping import clipping_rates
+from .devices.curves import load_transfer_curve
+from .devices.sources import noise_source
 from lt_sdk.errors import (
     CompileError,
     ConfigError,
@@ -34,14 +28,10 @@ from lt_sdk.errors import (
     ModelError,
     ProgramError,
 )
-from .hardware.config import LightConfig, get_default_config
-from .hardware.config_file import load_config, save_config
 from .ir.graph import LightGraph
 from .isa.disassembler import disassemble
 from .isa.encoding import decode, encode
 from .isa.program import Program
-from .noise.curves import load_transfer_curve
-from .noise.sources import noise_source
 from .perfsim.layers import layer_costs
 from .pipeline.graphs import export_graph, import_graph
 from lt_sdk.pipeline.simulate import (
@@ -59,6 +49,16 @@ from .proto.sim_params_pb2 import SimulationParams
 from .proto.subgraph_binary_pb2 import OPUBinary
 from .proto.sw_config_pb2 import SoftwareConfig
 from .proto.tensors import tensor_from_proto, tensor_to_proto
+from .settings.config import LightConfig, get_default_config
+from .settings.config_file import load_config, save_config
+from .studies.evaluate import evaluate
+from .studies.explain import explain
+from .studies.explanation import Explanation
+from .studies.fine_tune import fine_tune
+from .studies.noise_fit import NoiseFit, fit_noise
+from .studies.report import Report
+from .sweeps.pareto import Sweep
+from .sweeps.sweep import sweep
 from .visuals import displays as displays  # gives the classes their notebook displays
 from .visuals import fit_display as fit_display  # and a fit its own
 from .visuals.explore_calibration import explore_calibration

@@ -169,7 +169,7 @@ def test_a_sweep_writes_its_table_and_resumes(folder, monkeypatch):
     assert rows[1]["sw_config.host_op_types"] == '["Add", "Abs"]'
     assert Image.open("out/pareto.png").width > 500
 
-    monkeypatch.setattr("lt_sdk.analysis.sweep_stages.graph_for", None)
+    monkeypatch.setattr("lt_sdk.sweeps.stages.graph_for", None)
     Path("out/sweep.csv").unlink()
     assert main([*command.split(), *axes]) == 0 and Path("out/sweep.csv").read_text() == text
 

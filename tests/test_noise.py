@@ -6,7 +6,7 @@ import pytest
 from networks import ENGINES, Net, assert_identical, configured, transformed
 
 import lt_sdk as lt
-from lt_sdk.noise.sources import SOURCES
+from lt_sdk.devices.sources import SOURCES
 
 
 def with_noise(config, **errors):

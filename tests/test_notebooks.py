@@ -40,7 +40,7 @@ def failure_of(notebook, tmp_path):
 
 
 def marked(notebook):
-    heavy = re.search(r"_(torch|tf|tflite)[_.]", notebook)
+    heavy = re.search(r"_(torch|tf)[_.]|/(torch|tensorflow)/", notebook)
     return pytest.param(notebook, marks=[pytest.mark.full] if heavy or notebook in SLOW else [])
 
 

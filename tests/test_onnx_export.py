@@ -14,10 +14,10 @@ from onnx import numpy_helper
 from onnx.parser import parse_model
 
 import lt_sdk as lt
-from lt_sdk.frontends.onnx_import import from_onnx
+from lt_sdk.exporters.onnx_collapse import collapse
+from lt_sdk.exporters.onnx_expand import expand
+from lt_sdk.frontends.onnx.importer import from_onnx
 from lt_sdk.runtime import onnx_session, session
-from lt_sdk.runtime.onnx_collapse import collapse
-from lt_sdk.runtime.onnx_expand import expand
 from lt_sdk.runtime.onnx_nodes import is_custom
 
 FORMATS = Path(__file__).parent / "formats"
@@ -317,8 +317,8 @@ def test_only_an_untouched_export_is_expanded(small):
 def test_the_version_1_file_runs_and_imports_in_a_new_process():
     script = """
 import os, sys, numpy as np, onnx, lt_sdk as lt
-from lt_sdk.frontends.onnx_import import from_onnx
-from lt_sdk.runtime.onnx_expand import expand
+from lt_sdk.frontends.onnx.importer import from_onnx
+from lt_sdk.exporters.onnx_expand import expand
 assert "onnxruntime_extensions" not in sys.modules
 stored, choice = np.load("v1_collapsed.npz"), "PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION"
 before = os.environ.get(choice)

@@ -12,7 +12,7 @@ from onnx.backend.test.case.node import collect_testcases
 
 import lt_sdk as lt
 from lt_sdk.data.distance import relative_error
-from lt_sdk.frontends.onnx_host import within_runtime_opset
+from lt_sdk.frontends.onnx.host import within_runtime_opset
 
 pytestmark = pytest.mark.full
 LIGHT_MODELS = sorted((Path(onnx.__file__).parent / "backend/test/data/light").glob("*.onnx"))

@@ -14,7 +14,7 @@ from random_networks import random_network
 
 import lt_sdk as lt
 import lt_sdk.runtime.stages
-from lt_sdk.hardware.limits import GRAPH_FIELDS
+from lt_sdk.settings.limits import GRAPH_FIELDS
 
 
 def test_a_second_call_compiles_nothing(example, monkeypatch):

@@ -22,7 +22,7 @@ def prose_of(path):
 def test_every_link_of_the_notebooks_and_the_readme_leads_to_a_file():
     links = [
         (path, link)
-        for path in [ROOT / "README.md", *ROOT.glob("nbs/*.ipynb"), *ROOT.glob("nbs/*/*.ipynb")]
+        for path in [ROOT / "README.md", *ROOT.glob("nbs/**/[!.]*.ipynb")]
         for link in re.findall(r"\]\(([^):#\s]+)[)#]", prose_of(path))
     ]
     assert len(links) > 100

@@ -13,9 +13,9 @@ import pytest
 from networks import Net
 
 import lt_sdk as lt
-from lt_sdk.analysis import sweep_stages
-from lt_sdk.analysis.grid import IGNORED
-from lt_sdk.analysis.pareto import undominated
+from lt_sdk.sweeps import stages as sweep_stages
+from lt_sdk.sweeps.grid import IGNORED
+from lt_sdk.sweeps.pareto import undominated
 
 FORMATS = Path(__file__).parent / "formats"
 CHIP = lt.get_default_config("bravo").replace({"hw_specs.dimension": 8})
@@ -154,7 +154,7 @@ def test_presets_without_data_give_costs_and_one_warning():
 def test_a_killed_sweep_goes_on_where_it_stopped(tmp_path, calls):
     script = f"""
 import os, signal, test_sweep
-from lt_sdk.analysis.sweep_store import Store
+from lt_sdk.sweeps.store import Store
 def save_then_die(*arguments, save=Store.save):
     save(*arguments)
     os.kill(os.getpid(), signal.SIGKILL)

@@ -9,8 +9,8 @@ import pytest
 from test_sweep import BITS, CHIP, MODEL, NOISE, PRICE, SEED, X, swept
 
 import lt_sdk as lt
-from lt_sdk.analysis.sweep_store import Store
 from lt_sdk.cli.main import main
+from lt_sdk.sweeps.store import Store
 
 pytestmark = pytest.mark.full
 

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 import lt_sdk as lt
-from lt_sdk.frontends.tf_import import from_tensorflow, read_tensorflow
-from lt_sdk.frontends.tflite_import import read_tflite
+from lt_sdk.exporters.tf_export import LGF_ATTRIBUTE, to_tensorflow
+from lt_sdk.frontends.tensorflow.importer import from_tensorflow, read_tensorflow
+from lt_sdk.frontends.tensorflow.tflite import read_tflite
 from lt_sdk.pipeline.simulate import run_in_float
 from lt_sdk.proto.lgf_pb2 import LGF
 from lt_sdk.runtime import stages
-from lt_sdk.runtime.tf_export import LGF_ATTRIBUTE, to_tensorflow
 
 pytestmark = pytest.mark.full
 CONFIG = lt.get_default_config()
@@ -161,8 +161,9 @@ def test_host_nodes_survive_lgf(tf, tmp_path):
     lt.export_graph(graph, tmp_path / "graph.lgf")
     np.save(tmp_path / "x.npy", x)
     script = """
-import sys, numpy as np, lt_sdk as lt, lt_sdk.frontends.tf_framework, lt_sdk.runtime.tf_export
-from lt_sdk.frontends.tf_table import CONVERTERS
+import sys, numpy as np, lt_sdk as lt, lt_sdk.exporters.tf_export
+import lt_sdk.frontends.tensorflow.framework
+from lt_sdk.frontends.tensorflow.table import CONVERTERS
 assert {"Conv2D", "Relu", "Pad", "SpaceToBatchND"} < set(CONVERTERS)
 assert "tensorflow" not in sys.modules
 np.savez("y.npz", **lt.run_functional_simulation(lt.import_graph("graph.lgf"), np.load("x.npy")))

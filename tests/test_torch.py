@@ -12,10 +12,10 @@ import pytest
 from networks import assert_close, assert_identical
 
 import lt_sdk as lt
-from lt_sdk.frontends.torch_import import from_torch, read_pt2
+from lt_sdk.exporters import torch_export
+from lt_sdk.exporters.torch_export import to_torch
+from lt_sdk.frontends.torch.importer import from_torch, read_pt2
 from lt_sdk.pipeline.simulate import run_in_float
-from lt_sdk.runtime import torch_export
-from lt_sdk.runtime.torch_export import to_torch
 
 pytestmark = pytest.mark.full
 torch = nn = F = None
@@ -233,9 +233,9 @@ def test_an_operator_that_onnx_lacks_runs_in_pytorch_also_from_lgf(tmp_path):
     np.save(tmp_path / "x.npy", x.numpy())
     script = """
 import sys, numpy as np, lt_sdk as lt
-from lt_sdk.frontends import torch_framework, torch_import, torch_table
-from lt_sdk.runtime import torch_export
-assert "aten.conv2d" in torch_table.CONVERTERS and "torch" not in sys.modules
+from lt_sdk.frontends.torch import framework, importer, table
+from lt_sdk.exporters import torch_export
+assert "aten.conv2d" in table.CONVERTERS and "torch" not in sys.modules
 np.savez("y.npz", **lt.run_functional_simulation(lt.import_graph("odd.lgf"), np.load("x.npy")))
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

@@ -14,13 +14,13 @@ import numpy as np
 
 from .histogram import Histogram
 from .methods import method_for
+from ..cores.numbers import from_host
 from ..data.workers import map_in_order
-from ..hardware.config import LightConfig
-from ..hardware.numbers import from_host
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node, Quantization
 from ..ops.builder import input_bits, is_product, operator_of, settings_of
 from ..proto.tensors import Array
+from ..settings.config import LightConfig
 
 # %% ../../nbs/calibration/02_activations.ipynb #ed0a7167
 Observer: TypeAlias = Callable[[list[str], str], Iterable[Mapping[str, Array]]]

@@ -15,12 +15,11 @@ from .activations import Observer
 from .histogram import Histogram
 from .methods import method_for
 from .sums import Reservoir, best_yardstick, pooled_limits
+from ..cores.core import Core, drive, slice_weights
+from ..cores.numbers import quantize, quantize_dynamically, to_bfloat16
+from ..cores.phasify import cut_into_tiles, phasify_on_chip, share
 from ..data.workers import map_in_order, with_progress
 from ..errors import ConfigError
-from ..hardware.config import LightConfig
-from ..hardware.core import Core, drive, slice_weights
-from ..hardware.numbers import quantize, quantize_dynamically, to_bfloat16
-from ..hardware.phasify import cut_into_tiles, phasify_on_chip, share
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node, Quantization
 from ..ops.array import MatMul
@@ -28,6 +27,7 @@ from ..ops.builder import core_of, is_product, operator_of
 from ..ops.integer import IntegerMatMul
 from ..proto.hw_spec_pb2 import Optics
 from ..proto.tensors import Array
+from ..settings.config import LightConfig
 
 # %% ../../nbs/calibration/03_adc.ipynb #567a23a7
 def steps_for(limits: Array, core: Core) -> Array:

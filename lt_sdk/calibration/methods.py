@@ -13,9 +13,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from .histogram import Histogram
-from ..hardware.config import choose
 from ..proto.sw_config_pb2 import SoftwareConfig
 from ..proto.tensors import Array
+from ..settings.config import choose
 
 # %% ../../nbs/calibration/01_methods.ipynb #1d2c3014
 def max_abs(histogram: Histogram, levels: int, software: SoftwareConfig) -> float:

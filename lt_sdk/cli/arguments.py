@@ -16,15 +16,15 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from ..data.array_files import load_arrays
+from ..data.files import as_path
 from ..data.image_folders import RECIPES, Recipe, folder_labels, image_files, load_images
 from ..errors import ConfigError, FileError, InputError, LTWarning
-from ..hardware.config import LightConfig, get_default_config
-from ..hardware.config_file import load_config
-from ..hardware.presets import PRESETS
 from ..ir.graph import LightGraph
 from ..pipeline.graphs import config_for, import_graph
 from ..proto.tensors import Array
-from ..storage.files import as_path
+from ..settings.config import LightConfig, get_default_config
+from ..settings.config_file import load_config
+from ..settings.presets import PRESETS
 from ..zoo.embedded import fashion_mnist
 
 # %% ../../nbs/cli/00_arguments.ipynb #b4f488be

@@ -12,9 +12,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from .arguments import add_set, assignments
-from ..hardware.config import get_default_config
-from ..hardware.config_file import load_config, save_config
-from ..hardware.presets import PRESETS
+from ..settings.config import get_default_config
+from ..settings.config_file import load_config, save_config
+from ..settings.presets import PRESETS
 
 # %% ../../nbs/cli/05_config.ipynb #b98b1c7a
 EXAMPLES = """\

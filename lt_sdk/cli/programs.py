@@ -13,8 +13,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from .arguments import Job, add_model, introduce, out_folder, read_job, say
+from ..data.files import as_path, read_bytes, write_files
 from ..errors import FileError, ModelError, ProgramError
-from ..hardware.config import describe_chip
 from ..ir.graph import LightGraph
 from ..ir.lgf import save_lgf
 from ..isa.disassembler import disassemble
@@ -23,7 +23,7 @@ from ..isa.program import Program
 from ..pipeline.graphs import import_graph
 from ..pipeline.simulate import compile_graph
 from ..pipeline.transform import transform_graph
-from ..storage.files import as_path, read_bytes, write_files
+from ..settings.config import describe_chip
 
 # %% ../../nbs/cli/02_programs.ipynb #9afec8f4
 COMPILE_EXAMPLES = """\

@@ -10,10 +10,10 @@ import json
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from ..analysis.evaluate import evaluate
 from .arguments import add_model, introduce, out_folder, read_job, say
 from ..data.array_files import npz_bytes
-from ..storage.files import write_files
+from ..data.files import write_files
+from ..studies.evaluate import evaluate
 from ..visuals.report_page import report_html
 from ..visuals.trace import chrome_trace
 

@@ -13,12 +13,12 @@ from argparse import ArgumentParser, Namespace
 from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any
 
-from ..analysis.pareto import Sweep
-from ..analysis.sweep import sweep
 from .arguments import add_model, assignments, introduce, out_folder, read_job, say
+from ..data.files import write_files
 from ..data.table import SHOWN_ROWS
 from ..errors import ConfigError, InputError, LTError, require
-from ..storage.files import write_files
+from ..sweeps.pareto import Sweep
+from ..sweeps.sweep import sweep
 
 # %% ../../nbs/cli/04_sweep.ipynb #c7971f04
 EXAMPLES = """\

@@ -10,9 +10,9 @@ from argparse import ArgumentParser, Namespace
 
 from .arguments import add_model, introduce, read_job, say
 from .programs import transformed
+from ..data.files import as_path
 from ..errors import FileError
 from ..pipeline.graphs import config_for
-from ..storage.files import as_path
 from ..visuals.viewer import view_graph
 
 # %% ../../nbs/cli/03_view.ipynb #36cf5a51

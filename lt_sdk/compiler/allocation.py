@@ -11,10 +11,10 @@ from collections.abc import Collection, Iterator, Sequence
 
 from .emitter import Buffer
 from ..errors import CompileError
-from ..hardware.presets import umem_rows
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand, OPUBinary
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
+from ..settings.presets import umem_rows
 
 # %% ../../nbs/compiler/04_allocation.ipynb #6275fbe7
 def umem_operands(instruction: Instruction) -> Iterator[Operand]:

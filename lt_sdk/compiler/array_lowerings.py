@@ -15,8 +15,8 @@ import numpy as np
 
 from .alu_lowerings import by_column_tile
 from .emitter import Buffer, Emitter, Task, lowers, spans
+from ..cores.core import Tile, combined_scales
 from ..errors import CompileError
-from ..hardware.core import Tile, combined_scales
 from ..ir.nodes import Node, Quantization
 from ..isa.layout import Layout
 from ..isa.tiles import pack_tile, weight_rows

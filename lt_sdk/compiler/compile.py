@@ -23,7 +23,6 @@ from .rewrites import absorb_relus, subsample_first
 from .sequencing import sequence
 from .streaming import Placed, stream
 from ..errors import CompileError
-from ..hardware.config import LightConfig
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..isa.layout import Layout
@@ -31,6 +30,7 @@ from ..isa.program import Program
 from ..ops.builder import operator_of
 from ..proto.subgraph_binary_pb2 import Manifest, Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
+from ..settings.config import LightConfig
 
 # %% ../../nbs/compiler/11_compile.ipynb #74cb9107
 def _ports(emitter: Emitter) -> Iterator[Manifest.Port]:

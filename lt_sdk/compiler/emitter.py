@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..hardware.numbers import from_host
+from ..cores.numbers import from_host
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..isa.layout import Layout, as_words, storage_type

@@ -6,8 +6,8 @@
 __all__ = ['OPTIMIZATIONS', 'enabled']
 
 # %% ../../nbs/compiler/10_optimizations.ipynb #d55c99e4
-from ..hardware.config import choose
 from ..proto.sw_config_pb2 import SoftwareConfig
+from ..settings.config import choose
 
 # %% ../../nbs/compiler/10_optimizations.ipynb #bdb20716
 OPTIMIZATIONS = (

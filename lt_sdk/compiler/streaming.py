@@ -16,11 +16,11 @@ from .allocation import umem_operands
 from .emitter import Buffer
 from .spilling import Turn, plan_turns
 from ..errors import CompileError
-from ..hardware.presets import umem_rows
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand, OPUBinary
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array
+from ..settings.presets import umem_rows
 
 # %% ../../nbs/compiler/07_streaming.ipynb #0e67708e
 @dataclass

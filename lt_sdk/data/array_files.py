@@ -14,9 +14,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from .files import PathLike, existing_file
 from ..errors import FileError
 from ..proto.tensors import Array
-from ..storage.files import PathLike, existing_file
 
 # %% ../../nbs/data/02_array_files.ipynb #ee98cccc
 _DAMAGE = (

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from ..data.array_files import load_arrays, npz_bytes
+from ..data.files import PathLike, as_path, check_version, read_text, write_files
 from ..errors import FileError, ModelError
 from .layer import InputLayer, Layer, OutputLayer
 from .matrix_layers import ConvolutionLayer, MatrixMatrixLayer, MatrixVectorLayer
@@ -24,7 +25,6 @@ from .numbers import Image, NumberType, Parameter
 from .pointwise_layers import LinearLayer, QuantizationLayer, ThresholdLayer
 from .window_layers import PaddingLayer, PoolingLayer, SlidingWindowLayer
 from ..proto.tensors import Array
-from ..storage.files import PathLike, as_path, check_version, read_text, write_files
 
 # %% ../../nbs/finn/07_files.ipynb #02be5bcc
 FORMAT_VERSION = 1

@@ -24,14 +24,14 @@ from .qonnx_values import Reading
 from .running import check_values
 from .splicing import Held, Splicer, pinned
 from .streamlining import streamline
-from ..frontends.onnx_export import original_node
-from ..frontends.onnx_import import edge_of, with_batch_axes
-from ..frontends.qonnx_host import is_qonnx, spell_out
+from ..frontends.onnx.importer import edge_of, with_batch_axes
+from ..frontends.onnx.qonnx_host import is_qonnx, spell_out
+from ..frontends.onnx.restore import original_node
 from ..frontends.site import Unsupported
-from ..hardware.config import LightConfig
 from ..ir.graph import LightGraph, Meta
 from ..ir.nodes import Node
 from ..proto.tensors import Array
+from ..settings.config import LightConfig
 
 # %% ../../nbs/finn/19_graphs.ipynb #6dab1eea
 def _place_layers(splicer: Splicer, kept: Callable[[Layer], str]) -> None:

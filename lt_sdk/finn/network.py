@@ -14,12 +14,12 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import Any
 
+from ..data.files import PathLike
 from ..data.table import SHOWN_ROWS, Table, cell_text
 from ..errors import ModelError
 from .layer import InputLayer, Layer, OutputLayer
 from .numbers import Span
 from ..proto.tensors import Array
-from ..storage.files import PathLike
 
 # %% ../../nbs/finn/05_network.ipynb #9ef052ae
 MAX_LAYERS = 10_000

@@ -16,6 +16,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
+from ..data.files import PathLike, write_file
 from ..errors import LTWarning, ModelError
 from .layer import Layer
 from .lowering import checked_network, names_of
@@ -33,11 +34,10 @@ from lt_sdk.finn.numbers import (
 )
 from .pointwise_layers import LinearLayer, QuantizationLayer, ThresholdLayer
 from .window_layers import PaddingLayer, PoolingLayer, SlidingWindowLayer
-from ..frontends.onnx_export import value_info
-from ..frontends.onnx_writer import NodeWriter
-from ..frontends.qonnx_host import QONNX_DOMAINS
+from ..frontends.onnx.qonnx_host import QONNX_DOMAINS
+from ..frontends.onnx.restore import value_info
+from ..frontends.onnx.writer import NodeWriter
 from ..proto.tensors import Array, Edge, Shape
-from ..storage.files import PathLike, write_file
 
 # %% ../../nbs/finn/16_onnx_writers.ipynb #4d230475
 def reordered(

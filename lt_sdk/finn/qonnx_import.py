@@ -14,6 +14,7 @@ from dataclasses import replace
 import numpy as np
 import onnx
 
+from ..data.files import PathLike
 from ..errors import LTWarning, ModelError
 from . import qonnx_matrices  # noqa: F401 (fills the table)
 from .layer import InputLayer, Layer
@@ -22,14 +23,13 @@ from .numbers import FLOAT, Image, NumberType, as_type
 from .pointwise_layers import QuantizationLayer
 from .qonnx_table import ROWS, Call
 from .qonnx_values import Reading
-from ..frontends.onnx_export import original_node
-from ..frontends.onnx_import import from_onnx, read_onnx
-from ..frontends.qonnx_host import is_qonnx
+from ..frontends.onnx.importer import from_onnx, read_onnx
+from ..frontends.onnx.qonnx_host import is_qonnx
+from ..frontends.onnx.restore import original_node
 from ..frontends.site import Unsupported
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..proto.tensors import Edge
-from ..storage.files import PathLike
 
 # %% ../../nbs/finn/15_qonnx_import.ipynb #16bf6a80
 def _enter_annotated(reading: Reading) -> None:

@@ -23,8 +23,8 @@ from lt_sdk.finn.pointwise_layers import (
     is_power_of_two,
 )
 from .qonnx_values import Reading, Value
-from ..frontends.onnx_export import original_node
-from ..frontends.qonnx_host import axes_after_channels, rounding_of
+from ..frontends.onnx.qonnx_host import axes_after_channels, rounding_of
+from ..frontends.onnx.restore import original_node
 from ..frontends.site import Unsupported
 from ..ir.nodes import Node
 from ..proto.tensors import Array, Shape

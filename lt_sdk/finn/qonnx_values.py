@@ -16,7 +16,7 @@ from .matrix_layers import MatrixVectorLayer
 from .numbers import FLOAT, Image, NumberType, Span, as_image, gather, narrowest
 from .pending import Draft
 from .pointwise_layers import LinearLayer, QuantizationLayer, ThresholdLayer
-from ..frontends.onnx_host import OnnxHost
+from ..frontends.onnx.host import OnnxHost
 from ..frontends.site import Unsupported
 from ..ir.graph import LightGraph
 from ..ir.nodes import Names

@@ -14,8 +14,8 @@ import numpy as np
 from .layer import Layer
 from .network import Network
 from .onnx_writers import HostWriter
-from ..frontends.onnx_export import Excerpts
-from ..frontends.onnx_writer import NodeWriter
+from ..frontends.onnx.restore import Excerpts
+from ..frontends.onnx.writer import NodeWriter
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..ops.builder import Builder

@@ -46,9 +46,9 @@ class Framework(Protocol):
 
 
 FRAMEWORKS = {
-    "onnx": "lt_sdk.frontends.onnx_framework:Onnx",
-    "torch": "lt_sdk.frontends.torch_framework:Torch",
-    "tensorflow": "lt_sdk.frontends.tf_framework:TensorFlow",
+    "onnx": "lt_sdk.frontends.onnx.framework:Onnx",
+    "torch": "lt_sdk.frontends.torch.framework:Torch",
+    "tensorflow": "lt_sdk.frontends.tensorflow.framework:TensorFlow",
 }
 
 

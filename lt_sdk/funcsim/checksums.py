@@ -13,16 +13,16 @@ from typing import TypeAlias
 
 import numpy as np
 
+from ..cores.core import Core, Tile
+from ..cores.noise import Noise
+from ..cores.phasify import phasify_on_chip
 from .dataflow import Value, resolve
 from .engines import DeviceRun
 from .jitted import JittedEngine
 from .memory import Memories
 from .reference import ReferenceEngine
-from ..hardware.core import Core, Tile
-from ..hardware.phasify import phasify_on_chip
 from ..isa.instructions import Access, reads, writes
 from ..isa.program import Program
-from ..noise.settings import Noise
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array
 

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..cores.core import Tile
 from ..errors import ProgramError
 from .latch import Latch
 from .memory import read_rows
-from ..hardware.core import Tile
 from ..isa.instructions import PRODUCTS, Access, as_range, computes, reads
 from ..isa.program import Program, blaming, verify
 from ..isa.tiles import unpack_tile

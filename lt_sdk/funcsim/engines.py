@@ -13,15 +13,15 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ..cores.noise import Noise
+from ..cores.numbers import as_float32
 from ..data.batches import SAMPLE_NUMBER
 from ..errors import InputError
 from .jitted import JittedEngine
 from .reference import ReferenceEngine
-from ..hardware.config import choose
-from ..hardware.numbers import as_float32
 from ..isa.program import Program
-from ..noise.settings import Noise
 from ..proto.tensors import Array, Edge
+from ..settings.config import choose
 
 # %% ../../nbs/funcsim/08_engines.ipynb #7bbe8cd4
 Engine: TypeAlias = JittedEngine | ReferenceEngine

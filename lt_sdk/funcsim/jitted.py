@@ -14,19 +14,19 @@ from typing import Any
 import jax
 import numpy as np
 
+from ..cores.core import Tile
+from ..cores.noise import Keys, Noise, TileNoise
+from ..cores.numbers import to_bfloat16
+from ..cores.phasify import cut_into_tiles, phasify_on_chip
+from ..devices.sources import Source
 from ..errors import ProgramError
 from .dataflow import Dataflow, Value, resolve
 from .kernels import apply_steps, execute
 from .products import applied, multiply
 from .rolling import Phasified, Rolled, roll
 from .tile import Product
-from ..hardware.core import Tile
-from ..hardware.numbers import to_bfloat16
-from ..hardware.phasify import cut_into_tiles, phasify_on_chip
 from ..isa.layout import stored
 from ..isa.program import Program, blaming
-from ..noise.settings import Keys, Noise, TileNoise
-from ..noise.sources import Source
 from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import AnyArray, Array

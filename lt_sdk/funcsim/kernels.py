@@ -12,8 +12,8 @@ from math import prod
 
 import numpy as np
 
+from ..cores.numbers import flush, from_host, from_words, quantize, to_bfloat16
 from ..errors import ProgramError
-from ..hardware.numbers import flush, from_host, from_words, quantize, to_bfloat16
 from ..isa.instructions import window_of
 from ..ops.functions import BINARY, UNARY
 from ..ops.integer import IntegerMaxPool, Threshold

@@ -10,8 +10,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from ..cores.core import Tile
 from ..errors import ProgramError
-from ..hardware.core import Tile
 from ..isa.instructions import Access
 from ..isa.layout import Layout, as_values, as_words
 from ..isa.tiles import pack_tile, unpack_tile

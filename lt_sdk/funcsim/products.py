@@ -18,12 +18,12 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
+from ..cores.core import Core, Readout, Tile, readout, slice_weights
+from ..cores.noise import TileNoise
 from ..errors import ProgramError
 from .rolling import Rolled
 from .tile import Product
-from ..hardware.core import Core, Readout, Tile, readout, slice_weights
 from ..isa.instructions import window_of
-from ..noise.settings import TileNoise
 from ..ops.windows import Window
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import AnyArray, Array, Shape

@@ -13,18 +13,18 @@ from math import prod
 
 import numpy as np
 
+from ..cores.core import Core, Tile, readout, slice_weights
+from ..cores.noise import Noise
+from ..cores.numbers import to_bfloat16
+from ..cores.phasify import phasify_on_chip
 from ..errors import ProgramError
 from .kernels import apply_steps, execute
 from .latch import Latch
 from .memory import Memories
 from .tile import Product
-from ..hardware.core import Core, Tile, readout, slice_weights
-from ..hardware.numbers import to_bfloat16
-from ..hardware.phasify import phasify_on_chip
 from ..isa.instructions import PRODUCTS, Access, as_range, computes, reads, window_of
 from ..isa.layout import stored
 from ..isa.program import Program, blaming, verify
-from ..noise.settings import Noise
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array
 

@@ -14,9 +14,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..cores.core import Tile
 from ..errors import ProgramError
 from .dataflow import Piece, Value
-from ..hardware.core import Tile
 from ..isa.instructions import as_range
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Shape

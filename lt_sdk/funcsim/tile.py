@@ -13,11 +13,11 @@ from math import prod
 
 import numpy as np
 
-from ..hardware.core import Core, Readout, convert, drive, recombine, scaled, whole
-from ..hardware.numbers import quantize, quantize_dynamically
-from ..noise.random import fold
-from ..noise.settings import Keys, TileNoise
-from ..noise.sources import Source
+from ..cores.core import Core, Readout, convert, drive, recombine, scaled, whole
+from ..cores.noise import Keys, TileNoise
+from ..cores.numbers import quantize, quantize_dynamically
+from ..devices.random import fold
+from ..devices.sources import Source
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction

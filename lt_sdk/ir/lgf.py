@@ -11,13 +11,13 @@ from typing import Any
 
 from google.protobuf.message import DecodeError
 
+from ..data.files import MAX_FILE_BYTES, PathLike, check_version, read_bytes, write_file
 from ..errors import FileError, ModelError
 from .graph import LightGraph, Meta
 from .nodes import QUANTIZATION_ARRAYS, QUANTIZATION_NUMBERS, Attribute, Node, Quantization
 from ..proto import lgf_pb2
 from ..proto.common_pb2 import Stamp
 from ..proto.tensors import Edge, tensor_from_proto, tensor_to_proto
-from ..storage.files import MAX_FILE_BYTES, PathLike, check_version, read_bytes, write_file
 
 # %% ../../nbs/ir/02_lgf.ipynb #23a42a57
 def _attribute_to_proto(value: Attribute) -> lgf_pb2.Attribute:

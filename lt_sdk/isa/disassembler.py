@@ -6,12 +6,12 @@
 __all__ = ['describe', 'disassemble']
 
 # %% ../../nbs/isa/06_disassembler.ipynb #f696f2be
-from ..hardware.config import describe_chip
 from .encoding import decode
 from .instructions import PRODUCTS, mnemonic, window_of
 from .program import Program
 from ..proto.subgraph_binary_pb2 import AluStep, Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
+from ..settings.config import describe_chip
 
 # %% ../../nbs/isa/06_disassembler.ipynb #6ded561e
 def _operand(operand: Operand) -> str:

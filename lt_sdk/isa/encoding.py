@@ -14,12 +14,12 @@ from itertools import accumulate, pairwise
 import numpy as np
 from google.protobuf.message import DecodeError
 
+from ..data.files import check_version
 from ..errors import ConfigError, ProgramError
-from ..hardware.limits import check_chip
 from .instruction_words import WordReader, encode_instruction
 from .program import Program, check_is_program, verify
 from ..proto.subgraph_binary_pb2 import Manifest, OPUBinary
-from ..storage.files import check_version
+from ..settings.limits import check_chip
 
 # %% ../../nbs/isa/05_encoding.ipynb #b9dbb737
 MAGIC = b"LTSDKOPU"

@@ -12,7 +12,7 @@ from math import prod
 
 import numpy as np
 
-from ..hardware.numbers import from_words, to_bfloat16, to_words
+from ..cores.numbers import from_words, to_bfloat16, to_words
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.tensors import AnyArray, Array

@@ -11,14 +11,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ..errors import ConfigError, ProgramError
-from ..hardware.limits import PROGRAM_FIELDS, check_compatible
-from ..hardware.presets import umem_rows
 from .instructions import PRODUCTS, Access, as_range, computes, mnemonic, reads, window_of
 from .layout import Layout, storage_type
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Manifest, Operand, OPUBinary, Precision
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array, Edge, frozen
+from ..settings.limits import PROGRAM_FIELDS, check_compatible
+from ..settings.presets import umem_rows
 
 # %% ../../nbs/isa/03_program.ipynb #aaf0382f
 @dataclass(frozen=True, eq=False, repr=False)

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..hardware.core import Core, Tile
-from ..hardware.numbers import from_words, to_words
+from ..cores.core import Core, Tile
+from ..cores.numbers import from_words, to_words
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Precision
 from ..proto.tensors import Array

@@ -10,8 +10,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from ..cores.core import Core
 from ..errors import ModelError
-from ..hardware.core import Core
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from . import integer, layout  # noqa: F401 (importing an operator registers it)

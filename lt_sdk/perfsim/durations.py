@@ -8,7 +8,7 @@ __all__ = ['streamed_rows', 'clocks_in', 'duration']
 # %% ../../nbs/perfsim/00_durations.ipynb #7f540029
 from math import ceil
 
-from ..hardware.core import Core
+from ..cores.core import Core
 from ..isa.instructions import ON_ARRAY, PRODUCTS, REARRANGING, computes, fused_steps, reads
 from ..isa.layout import Layout
 from ..isa.tiles import group_rows

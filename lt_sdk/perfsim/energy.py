@@ -9,7 +9,7 @@ __all__ = ['WORD_BYTES', 'TRAFFIC', 'COMPONENTS', 'Work', 'work', 'static_pj']
 from math import prod
 from typing import NamedTuple
 
-from ..hardware.core import Core
+from ..cores.core import Core
 from ..isa.instructions import ON_ALU, PRODUCTS, Access, as_range, fused_steps, reads, writes
 from ..isa.tiles import weight_rows
 from ..proto.hw_spec_pb2 import HardwareSpecs

@@ -10,7 +10,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ..hardware.presets import umem_rows
 from ..isa.instructions import PRODUCTS, mnemonic
 from ..isa.program import Program, check_runs_on
 from .energy import COMPONENTS, TRAFFIC, WORD_BYTES, Work, static_pj, work
@@ -21,6 +20,7 @@ from .waits import CAUSES, charge_clocks
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.inference_pb2 import ExecutionStats, LayerStats
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
+from ..settings.presets import umem_rows
 
 # %% ../../nbs/perfsim/07_simulate.ipynb #c80df166
 @dataclass

@@ -14,27 +14,27 @@ from typing import Any, TypeAlias
 
 import onnx
 
+from ..data.files import PathLike, as_path, write_file
 from ..errors import FileError, LTWarning, ModelError
+from ..exporters.onnx_collapse import collapse
+from ..exporters.onnx_expand import expand
+from ..exporters.tf_export import to_tensorflow
+from ..exporters.torch_export import to_torch
 from ..finn.files import load as load_network
 from ..finn.graphs import from_network, split_off_network
 from ..finn.network import Network
-from ..frontends.onnx_export import to_onnx
-from ..frontends.onnx_import import from_onnx, read_onnx
-from ..frontends.tf_import import KERAS_SUFFIXES, from_tensorflow, read_tensorflow
-from ..frontends.tflite_import import read_tflite
-from ..frontends.torch_import import from_torch, read_pt2
-from ..hardware.config import LightConfig, checked, choose
-from ..hardware.limits import GRAPH_FIELDS, check_compatible, settings
-from ..hardware.presets import default_software
+from ..frontends.onnx.importer import from_onnx, read_onnx
+from ..frontends.onnx.restore import to_onnx
+from ..frontends.tensorflow.importer import KERAS_SUFFIXES, from_tensorflow, read_tensorflow
+from ..frontends.tensorflow.tflite import read_tflite
+from ..frontends.torch.importer import from_torch, read_pt2
 from ..ir.graph import LightGraph
 from ..ir.input_edges import InputEdges, with_input_edges
 from ..ir.lgf import from_lgf, load_lgf, save_lgf
 from ..proto.lgf_pb2 import LGF
-from ..runtime.onnx_collapse import collapse
-from ..runtime.onnx_expand import expand
-from ..runtime.tf_export import to_tensorflow
-from ..runtime.torch_export import to_torch
-from ..storage.files import PathLike, as_path, write_file
+from ..settings.config import LightConfig, checked, choose
+from ..settings.limits import GRAPH_FIELDS, check_compatible, settings
+from ..settings.presets import default_software
 
 # %% ../../nbs/pipeline/00_graphs.ipynb #039c3bf0
 AFTER_TRANSFORM = (

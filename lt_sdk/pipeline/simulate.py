@@ -16,16 +16,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..calibration.activations import calibrate_activations
+from ..cores.noise import Noise
 from ..data.batches import Batches
 from ..data.inputs import Inputs, named_arrays, random_arrays
 from ..errors import InputError, LTWarning, ModelError
 from ..finn.graphs import check_inputs, place_integer_layers
 from ..funcsim.checksums import ChecksumRun
 from ..funcsim.engines import ENGINES, DeviceRun
-from ..hardware.config import LightConfig, checked, choose
 from ..ir.graph import LightGraph
 from ..isa.program import Program, check_is_program, check_runs_on, verify
-from ..noise.settings import Noise
 from ..perfsim.simulate import simulate_performance
 from .graphs import config_for
 from ..proto.inference_pb2 import ExecutionStats, InferenceInput, InferenceOutput
@@ -35,6 +34,7 @@ from ..runtime.debug_files import DebugFolder
 from ..runtime.debugging import DebugMode, DebugOutputs, checksum_table
 from ..runtime.run import stream
 from ..runtime.stages import Stage, device_stages, float_stages, programs_of
+from ..settings.config import LightConfig, checked, choose
 from ..transforms.chain import base_transforms
 from ..transforms.fold_phasify import fold_phasify
 

@@ -16,7 +16,6 @@ from ..data.batches import Batches
 from ..data.inputs import Inputs, named_arrays, random_arrays
 from ..errors import LTWarning, ModelError
 from ..finn.graphs import place_integer_layers
-from ..hardware.config import LightConfig
 from ..ir.graph import LightGraph
 from .graphs import config_for
 from ..proto.tensors import Array
@@ -25,6 +24,7 @@ from ..runtime.debug_files import DebugFolder
 from ..runtime.rounding import warn_of_rounding
 from ..runtime.run import stream
 from ..runtime.stages import float_stages
+from ..settings.config import LightConfig
 from ..transforms.chain import base_transforms
 from ..transforms.fold_phasify import fold_phasify
 

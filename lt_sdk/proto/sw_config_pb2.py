@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1clt_sdk/proto/sw_config.proto\x12\x06lt_sdk\"\xd2\x05\n\x0eSoftwareConfig\x12\x12\n\ntransforms\x18\x01 \x03(\t\x12\x15\n\rhost_op_types\x18\x02 \x03(\t\x12\x12\n\nhost_nodes\x18\x03 \x03(\t\x12\x1e\n\x16\x61\x63tivation_calibration\x18\x04 \x01(\t\x12\x17\n\x0f\x61\x64\x63_calibration\x18\x05 \x01(\t\x12\x12\n\npercentile\x18\x06 \x01(\x01\x12\x1c\n\x14unsigned_activations\x18\x07 \x01(\x08\x12\x1a\n\x12num_threads_scales\x18\x08 \x01(\r\x12=\n\x11scale_granularity\x18\t \x01(\x0e\x32\".lt_sdk.SoftwareConfig.Granularity\x12\x17\n\x0f\x66use_operations\x18\n \x01(\x08\x12\x16\n\x0estream_weights\x18\x0b \x01(\x08\x12\x1e\n\x16\x64isabled_optimizations\x18\x0c \x03(\t\x12\x1d\n\x15\x64ynamic_input_scaling\x18\r \x01(\x08\x12\x18\n\x10select_tia_gains\x18\x0e \x01(\x08\x12\x17\n\x0f\x62ias_correction\x18\x0f \x01(\x08\x12\x32\n\x06layers\x18\x10 \x03(\x0b\x32\".lt_sdk.SoftwareConfig.LayersEntry\x12%\n\ndebug_info\x18\x11 \x01(\x0b\x32\x11.lt_sdk.DebugInfo\x12%\n\nsweep_info\x18\x12 \x01(\x0b\x32\x11.lt_sdk.SweepInfo\x1a\x44\n\x0bLayersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.lt_sdk.LayerSettings:\x02\x38\x01\"P\n\x0bGranularity\x12\x17\n\x13PER_COLUMN_PER_TILE\x10\x00\x12\x0e\n\nPER_COLUMN\x10\x01\x12\x0c\n\x08PER_TILE\x10\x02\x12\n\n\x06SINGLE\x10\x03\"\x95\x01\n\rLayerSettings\x12\x17\n\x0finput_precision\x18\x01 \x01(\r\x12\x18\n\x10weight_precision\x18\x02 \x01(\r\x12\x18\n\x10output_precision\x18\x03 \x01(\r\x12\x1e\n\x16\x61\x63tivation_calibration\x18\x04 \x01(\t\x12\x17\n\x0f\x61\x64\x63_calibration\x18\x05 \x01(\t\"9\n\tDebugInfo\x12\x11\n\tdebug_dir\x18\x01 \x01(\t\x12\x19\n\x11\x63ollect_checksums\x18\x02 \x01(\x08\"0\n\tSweepInfo\x12#\n\x1b\x63onvert_graph_to_debug_mode\x18\x01 \x01(\x08\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1clt_sdk/proto/sw_config.proto\x12\x06lt_sdk\"\xf1\x05\n\x0eSoftwareConfig\x12\x12\n\ntransforms\x18\x01 \x03(\t\x12\x15\n\rhost_op_types\x18\x02 \x03(\t\x12\x12\n\nhost_nodes\x18\x03 \x03(\t\x12\x1e\n\x16\x61\x63tivation_calibration\x18\x04 \x01(\t\x12\x17\n\x0f\x61\x64\x63_calibration\x18\x05 \x01(\t\x12\x12\n\npercentile\x18\x06 \x01(\x01\x12\x1c\n\x14unsigned_activations\x18\x07 \x01(\x08\x12\x1a\n\x12num_threads_scales\x18\x08 \x01(\r\x12=\n\x11scale_granularity\x18\t \x01(\x0e\x32\".lt_sdk.SoftwareConfig.Granularity\x12\x17\n\x0f\x66use_operations\x18\n \x01(\x08\x12\x16\n\x0estream_weights\x18\x0b \x01(\x08\x12\x1e\n\x16\x64isabled_optimizations\x18\x0c \x03(\t\x12\"\n\x15\x64ynamic_input_scaling\x18\r \x01(\x08H\x00\x88\x01\x01\x12\x18\n\x10select_tia_gains\x18\x0e \x01(\x08\x12\x17\n\x0f\x62ias_correction\x18\x0f \x01(\x08\x12\x32\n\x06layers\x18\x10 \x03(\x0b\x32\".lt_sdk.SoftwareConfig.LayersEntry\x12%\n\ndebug_info\x18\x11 \x01(\x0b\x32\x11.lt_sdk.DebugInfo\x12%\n\nsweep_info\x18\x12 \x01(\x0b\x32\x11.lt_sdk.SweepInfo\x1a\x44\n\x0bLayersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.lt_sdk.LayerSettings:\x02\x38\x01\"P\n\x0bGranularity\x12\x17\n\x13PER_COLUMN_PER_TILE\x10\x00\x12\x0e\n\nPER_COLUMN\x10\x01\x12\x0c\n\x08PER_TILE\x10\x02\x12\n\n\x06SINGLE\x10\x03\x42\x18\n\x16_dynamic_input_scaling\"\xd3\x01\n\rLayerSettings\x12\x17\n\x0finput_precision\x18\x01 \x01(\r\x12\x18\n\x10weight_precision\x18\x02 \x01(\r\x12\x18\n\x10output_precision\x18\x03 \x01(\r\x12\x1e\n\x16\x61\x63tivation_calibration\x18\x04 \x01(\t\x12\x17\n\x0f\x61\x64\x63_calibration\x18\x05 \x01(\t\x12\"\n\x15\x64ynamic_input_scaling\x18\x06 \x01(\x08H\x00\x88\x01\x01\x42\x18\n\x16_dynamic_input_scaling\"9\n\tDebugInfo\x12\x11\n\tdebug_dir\x18\x01 \x01(\t\x12\x19\n\x11\x63ollect_checksums\x18\x02 \x01(\x08\"0\n\tSweepInfo\x12#\n\x1b\x63onvert_graph_to_debug_mode\x18\x01 \x01(\x08\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,15 +34,15 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SOFTWARECONFIG_LAYERSENTRY']._loaded_options = None
   _globals['_SOFTWARECONFIG_LAYERSENTRY']._serialized_options = b'8\001'
   _globals['_SOFTWARECONFIG']._serialized_start=41
-  _globals['_SOFTWARECONFIG']._serialized_end=763
-  _globals['_SOFTWARECONFIG_LAYERSENTRY']._serialized_start=613
-  _globals['_SOFTWARECONFIG_LAYERSENTRY']._serialized_end=681
-  _globals['_SOFTWARECONFIG_GRANULARITY']._serialized_start=683
-  _globals['_SOFTWARECONFIG_GRANULARITY']._serialized_end=763
-  _globals['_LAYERSETTINGS']._serialized_start=766
-  _globals['_LAYERSETTINGS']._serialized_end=915
-  _globals['_DEBUGINFO']._serialized_start=917
-  _globals['_DEBUGINFO']._serialized_end=974
-  _globals['_SWEEPINFO']._serialized_start=976
-  _globals['_SWEEPINFO']._serialized_end=1024
+  _globals['_SOFTWARECONFIG']._serialized_end=794
+  _globals['_SOFTWARECONFIG_LAYERSENTRY']._serialized_start=618
+  _globals['_SOFTWARECONFIG_LAYERSENTRY']._serialized_end=686
+  _globals['_SOFTWARECONFIG_GRANULARITY']._serialized_start=688
+  _globals['_SOFTWARECONFIG_GRANULARITY']._serialized_end=768
+  _globals['_LAYERSETTINGS']._serialized_start=797
+  _globals['_LAYERSETTINGS']._serialized_end=1008
+  _globals['_DEBUGINFO']._serialized_start=1010
+  _globals['_DEBUGINFO']._serialized_end=1067
+  _globals['_SWEEPINFO']._serialized_start=1069
+  _globals['_SWEEPINFO']._serialized_end=1117
 # @@protoc_insertion_point(module_scope)

@@ -11,15 +11,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ..data.files import as_path, write_file
 from ..data.table import Table
-from ..hardware.config import LightConfig
 from ..ir.graph import LightGraph
 from ..ir.lgf import save_lgf
 from ..isa.disassembler import disassemble
 from ..isa.instructions import reads, writes
 from ..isa.program import Program
 from ..proto.subgraph_binary_pb2 import Operand
-from ..storage.files import as_path, write_file
+from ..settings.config import LightConfig
 
 # %% ../../nbs/runtime/07_debug_files.ipynb #cf49e232
 class DebugFolder:

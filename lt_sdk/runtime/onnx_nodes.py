@@ -16,6 +16,7 @@ import onnx
 from google.protobuf.message import DecodeError
 from onnx import helper, numpy_helper
 
+from ..data.files import check_version
 from ..errors import FileError, ModelError
 from ..ir.graph import LightGraph
 from ..ir.lgf import from_lgf
@@ -23,7 +24,6 @@ from ..proto.common_pb2 import Stamp
 from ..proto.lgf_pb2 import LGF
 from ..proto.sim_params_pb2 import SimulationParams
 from ..proto.tensors import Edge
-from ..storage.files import check_version
 
 # %% ../../nbs/runtime/10_onnx_nodes.ipynb #8383cd59
 def pack(graph: LightGraph) -> bytes:

@@ -23,16 +23,16 @@ import onnx
 import onnxruntime
 
 from ..compiler.compile import compile_subgraph
+from ..cores.noise import Noise
 from ..data.batches import Batches
+from ..data.files import PathLike, check_version
 from ..data.inputs import named_arrays
 from ..data.workers import map_in_order
 from ..errors import ConfigError, FileError, InputError, LTError, ModelError
-from ..frontends.onnx_host import SESSION_SETTINGS
-from ..frontends.onnx_import import read_onnx
+from ..frontends.onnx.host import SESSION_SETTINGS
+from ..frontends.onnx.importer import read_onnx
 from ..funcsim.engines import DeviceRun
-from ..hardware.config import LightConfig, checked
 from ..ir.graph import LightGraph
-from ..noise.settings import Noise
 from ..proto.sim_params_pb2 import SimulationParams
 from ..proto.tensors import STACKED, Array, Edge
 from lt_sdk.runtime.onnx_nodes import (
@@ -44,7 +44,7 @@ from lt_sdk.runtime.onnx_nodes import (
     stored_texts,
     unpack,
 )
-from ..storage.files import PathLike, check_version
+from ..settings.config import LightConfig, checked
 
 # %% ../../nbs/runtime/13_onnx_session.ipynb #ac51cdbc
 def _stacked(edge: Edge, array: Array) -> tuple[Edge, Array]:

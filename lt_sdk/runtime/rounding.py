@@ -11,12 +11,12 @@ from contextlib import suppress
 
 import numpy as np
 
+from ..cores.core import Core
+from ..cores.numbers import from_host, on_grid
+from ..cores.phasify import cut_into_tiles, phasify_on_chip, real_weights
 from ..data.batches import Batches
 from ..data.distance import relative_error
 from ..errors import ModelError
-from ..hardware.core import Core
-from ..hardware.numbers import from_host, on_grid
-from ..hardware.phasify import cut_into_tiles, phasify_on_chip, real_weights
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node, Quantization
 from ..ops.builder import core_of, input_bits

@@ -15,18 +15,18 @@ import numpy as np
 
 from ..compiler.compile import compile_subgraph
 from ..compiler.optimizations import enabled
+from ..cores.noise import Noise
+from ..cores.numbers import as_float32, on_grid
 from ..frontends.frameworks import framework_of
 from ..funcsim.engines import DeviceRun
-from ..hardware.config import LightConfig, exactly
-from ..hardware.numbers import as_float32, on_grid
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..isa.program import Program
-from ..noise.settings import Noise
 from ..ops.builder import operator_of, product_layers
 from ..ops.operator import Operator
 from ..proto.tensors import Array
 from .partition import partition
+from ..settings.config import LightConfig, exactly
 
 # %% ../../nbs/runtime/03_stages.ipynb #3b1b8393
 Stage: TypeAlias = Callable[[Sequence[Mapping[str, Array]]], list[dict[str, Array]]]

@@ -10,13 +10,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..hardware.config import LightConfig
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..ops.array import MatMul
 from ..ops.builder import Builder, operator_of
 from ..ops.operator import Binary
 from ..proto.tensors import Array
+from ..settings.config import LightConfig
 
 # %% ../../nbs/transforms/04_batch_norms.ipynb #b9b13487
 def _affine_step(

@@ -10,12 +10,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..frontends.frameworks import framework_of
-from ..hardware.config import LightConfig
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node, Quantization
 from ..ops.builder import Builder, input_bits, operator_of, settings_of
 from ..ops.layout import Pad, Reshape, Slice, Transpose
 from ..ops.operator import Binary, Unary
+from ..settings.config import LightConfig
 
 # %% ../../nbs/transforms/05_carried_scales.ipynb #bdd88692
 def _grids(graph: LightGraph) -> Iterator[tuple[Node, tuple[float, ...]]]:

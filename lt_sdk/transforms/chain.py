@@ -11,8 +11,8 @@ from collections.abc import Callable
 import numpy as np
 
 from ..errors import ModelError
-from ..hardware.config import LightConfig, choose
 from ..ir.graph import LightGraph
+from ..settings.config import LightConfig, choose
 from .batch_norms import fold_batch_norms
 from .carried_scales import keep_carried_scales
 from .constants import fold_constants, resolve_dtypes

@@ -11,10 +11,10 @@ from dataclasses import replace
 import numpy as np
 
 from ..frontends.frameworks import framework_of
-from ..hardware.config import LightConfig
 from ..ir.graph import LightGraph
 from ..ops.builder import Builder
 from ..proto.tensors import Edge
+from ..settings.config import LightConfig
 
 # %% ../../nbs/transforms/01_constants.ipynb #82320bca
 def _walk(graph: LightGraph, fold: bool) -> LightGraph:

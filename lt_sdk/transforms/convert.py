@@ -11,12 +11,12 @@ from dataclasses import replace
 
 from ..frontends.frameworks import Framework, framework_of
 from ..frontends.site import Unsupported
-from ..hardware.config import LightConfig, choose
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..ops.builder import Builder, operator_of
 from ..ops.layout import Concat, Pad, Reshape, Slice, Transpose
 from ..proto.sw_config_pb2 import SoftwareConfig
+from ..settings.config import LightConfig, choose
 from .constants import infer_shapes
 from .prune import prune
 

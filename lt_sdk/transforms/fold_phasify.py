@@ -10,15 +10,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..cores.phasify import phasify
 from ..errors import ConfigError, ModelError
-from ..hardware.config import LightConfig, exactly
-from ..hardware.phasify import phasify
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node, Quantization
 from ..ops.array import MatMul
 from ..ops.builder import core_of, is_product, operator_of, settings_of
 from ..ops.integer import MAX_INPUT_BITS, MAX_WEIGHT_BITS, IntegerMatMul
 from ..proto.tensors import Array
+from ..settings.config import LightConfig, exactly
 
 # %% ../../nbs/transforms/09_fold_phasify.ipynb #63d53348
 def _real(node: Node, chosen: Quantization, graph: LightGraph, config: LightConfig) -> Quantization:

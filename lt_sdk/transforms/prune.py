@@ -8,11 +8,11 @@ __all__ = ['prune']
 # %% ../../nbs/transforms/00_prune.ipynb #aa13661b
 from dataclasses import replace
 
-from ..hardware.config import LightConfig
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..ops.builder import Builder, operator_of
 from ..ops.layout import Reshape
+from ..settings.config import LightConfig
 
 # %% ../../nbs/transforms/00_prune.ipynb #7f1953a3
 def _skip_reshapes(graph: LightGraph) -> list[Node]:

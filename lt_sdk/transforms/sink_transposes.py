@@ -9,13 +9,13 @@ __all__ = ['sink_transposes']
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..hardware.config import LightConfig
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..ops.builder import Builder, operator_of
 from ..ops.layout import Reshape, Transpose, inverse, reorder
 from ..ops.operator import Operator
 from ..proto.tensors import Shape
+from ..settings.config import LightConfig
 
 # %% ../../nbs/transforms/03_sink_transposes.ipynb #1690fbc1
 class _View(NamedTuple):

@@ -14,10 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis.report import Report
 from ..data.table import Table
-from ..hardware.config import LightConfig, describe_chip, get_default_config
-from ..hardware.presets import PRESETS, umem_rows
 from ..ir.graph import LightGraph
 from ..isa.disassembler import describe
 from ..isa.instructions import mnemonic
@@ -25,6 +22,9 @@ from ..isa.program import Program
 from ..perfsim.energy import WORD_BYTES
 from ..proto.inference_pb2 import ExecutionStats
 from ..proto.tensors import Edge
+from ..settings.config import LightConfig, describe_chip, get_default_config
+from ..settings.presets import PRESETS, umem_rows
+from ..studies.report import Report
 from lt_sdk.visuals.markup import (
     Markup,
     bar,

@@ -12,14 +12,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..analysis.evaluate import prepare
 from ..calibration.methods import METHODS
 from ..data.inputs import Inputs
 from ..errors import ModelError
-from ..hardware.config import LightConfig, checked, choose
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..pipeline.graphs import Model
+from ..settings.config import LightConfig, checked, choose
+from ..studies.evaluate import prepare
 from .displays import accuracy_tiles
 from .distributions import Distribution, clipping_range, measure, observe
 from .explorer import Bench, Explorer, slider, some_of

@@ -11,12 +11,12 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from ..analysis.evaluate import prepare
-from ..analysis.report import Report
 from ..data.inputs import Inputs
 from ..data.table import Table, cell_text
-from ..hardware.config import LightConfig, checked, get_default_config
 from ..pipeline.graphs import Model
+from ..settings.config import LightConfig, checked, get_default_config
+from ..studies.evaluate import prepare
+from ..studies.report import Report
 from .displays import accuracy_tiles, cost_tiles
 from .explorer import Bench, Explorer, slider, some_of
 from .markup import Markup, note, table, tiles

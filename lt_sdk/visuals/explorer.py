@@ -15,13 +15,13 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis.evaluate import Workload, graph_for, prepare, report_of
-from ..analysis.grid import keys_of
-from ..analysis.report import Report
 from ..errors import InputError, LTError, LTWarning, ModelError
-from ..hardware.config import LightConfig
 from ..pipeline.simulate import run_functional_simulation, run_performance_simulation
 from ..runtime.batching import fix_batch
+from ..settings.config import LightConfig
+from ..studies.evaluate import Workload, graph_for, prepare, report_of
+from ..studies.report import Report
+from ..sweeps.grid import keys_of
 from .markup import Markup, card, note
 
 # %% ../../nbs/visuals/12_explorer.ipynb #763b3da4

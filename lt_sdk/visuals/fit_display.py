@@ -8,7 +8,7 @@ __all__ = ['noise_fit_parts']
 # %% ../../nbs/visuals/20_fit_display.ipynb #8f6896e2
 import numpy as np
 
-from ..analysis.noise_fit import NoiseFit, share_below
+from ..studies.noise_fit import NoiseFit, share_below
 from .displays import Parts, displays
 from .markup import Markup, note, tag, tiles
 from .plots import PALETTE

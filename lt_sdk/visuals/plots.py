@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from ..analysis.report import Report
 from ..errors import InputError
 from ..perfsim.energy import COMPONENTS
 from ..perfsim.layers import check_is_stats
 from ..proto.inference_pb2 import ExecutionStats
+from ..studies.report import Report
 from .markup import bytes_text, energy_text
 
 if TYPE_CHECKING:

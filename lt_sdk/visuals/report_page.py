@@ -8,9 +8,9 @@ __all__ = ['LISTED_ROWS', 'report_html']
 # %% ../../nbs/visuals/11_report_page.ipynb #0b3d0568
 from collections.abc import Iterator
 
-from ..analysis.report import Report
 from ..errors import InputError
-from ..hardware.config import describe_chip
+from ..settings.config import describe_chip
+from ..studies.report import Report
 from lt_sdk.visuals.displays import (
     accuracy_tiles,
     array_time,

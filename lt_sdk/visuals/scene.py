@@ -17,8 +17,9 @@ from google.protobuf.message import DecodeError
 
 from ..data.table import cell_text
 from ..errors import ModelError
-from ..frontends import onnx_export, tf_host
-from ..frontends.torch_calls import Call
+from ..frontends.onnx import restore as onnx_restore
+from ..frontends.tensorflow import host as tf_host
+from ..frontends.torch.calls import Call
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..proto.tensors import BFLOAT16, Array, Edge
@@ -63,7 +64,7 @@ def _text(value: Any) -> str:
 
 
 def _of_onnx(node: Node) -> dict[str, Any]:
-    given = onnx_export.original_node(node).attribute
+    given = onnx_restore.original_node(node).attribute
     return {each.name: onnx.helper.get_attribute_value(each) for each in given}
 
 

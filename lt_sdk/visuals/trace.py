@@ -11,9 +11,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
+from ..data.files import PathLike, write_file
 from ..perfsim.layers import check_is_stats
 from ..proto.inference_pb2 import ExecutionStats, InstructionStats
-from ..storage.files import PathLike, write_file
 
 # %% ../../nbs/visuals/00_trace.ipynb #3bc89d62
 Event: TypeAlias = dict[str, Any]

@@ -12,11 +12,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from ..data.files import PathLike, write_file
 from ..data.inputs import Inputs
 from ..errors import LTError, ModelError
 from ..ir.graph import LightGraph
 from ..pipeline.graphs import Model, import_graph
-from ..storage.files import PathLike, write_file
 from ..transforms.constants import infer_shapes
 from .distributions import by_tensor, measure
 from .markup import Markup, asset, counted, page, tag

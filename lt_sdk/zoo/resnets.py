@@ -10,9 +10,9 @@ from collections.abc import Mapping
 
 import onnx
 
+from ..data.files import PathLike, write_file
 from ..errors import FileError, require
 from ..proto.tensors import Array
-from ..storage.files import PathLike, write_file
 from .assembly import Assembly
 
 # %% ../../nbs/zoo/01_resnets.ipynb #34463461
