@@ -2,8 +2,9 @@ PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 READY := .venv/ready
 HEAVY := .venv/heavy
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: run lab test test-full check export outputs docs bench
+.PHONY: run lab test test-full check export outputs docs bench lock
 
 run: $(READY)  ## Run the embedded example from model to report
 	$(BIN)/lt-sdk run --out out
@@ -38,14 +39,18 @@ docs: $(READY)  ## Build the site into _docs/; needs Quarto, or micromamba to fe
 	$(BIN)/python tools/build_site.py
 
 bench: $(READY)  ## Speed against peers, written into the docs; downloads models and PyTorch
-	$(BIN)/pip install --quiet --editable ".[bench]"
+	$(INSTALL) --editable ".[bench]"
 	$(BIN)/python benchmarks/run.py
 
-$(READY): settings.ini setup.py pyproject.toml
+lock: $(READY)  ## Choose the newest versions that settings.ini allows, and write constraints.txt
+	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --all-extras \
+		--no-header --no-annotate setup.py --output-file constraints.txt
+
+$(READY): settings.ini setup.py pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable ".[zoo,pandas,dask,lab,dev]"
+	$(INSTALL) --editable ".[zoo,pandas,dask,lab,dev]"
 	touch $@
 
 $(HEAVY): $(READY)
-	$(BIN)/pip install --quiet --editable ".[torch,tensorflow]" torch==2.13.0
+	$(INSTALL) --editable ".[torch,tensorflow,models]"
 	touch $@

@@ -21,9 +21,9 @@ settings = parser["DEFAULT"]
 
 setup(
     version=settings["version"],
-    install_requires=settings["requirements"].split(),
+    install_requires=settings["requirements"].strip().splitlines(),
     extras_require={
-        key.removesuffix("_requirements"): value.split()
+        key.removesuffix("_requirements"): value.strip().splitlines()
         for key, value in settings.items()
         if key.endswith("_requirements")
     },
