@@ -14,7 +14,7 @@ from ..ir.nodes import Node
 from ..ops.builder import Builder
 from ..ops.layout import Reshape, Transpose
 from ..ops.operator import Binary, Operator
-from ..proto.tensors import Array, Shape
+from ..proto.tensors import Array, Shape, hollow, is_hollow
 
 # %% ../../nbs/frontends/00_site.ipynb #3a1f4514
 class Unsupported(Exception):
@@ -53,7 +53,9 @@ class Site:
         return self.builder.constants[name]
 
     def literal(self, values: Array | float) -> str:
-        return self.builder.constant(f"{self.node.name}/constant", np.asarray(values, np.float32))
+        array = np.asarray(values)
+        array = hollow(array.shape) if is_hollow(array) else np.asarray(array, np.float32)
+        return self.builder.constant(f"{self.node.name}/constant", array)
 
     def emit(self, operator: Operator, *inputs: str) -> str:
         "Add a supported node, or work it out now if its inputs are constants."
@@ -65,6 +67,8 @@ class Site:
                 )
         constants = self.builder.constants
         if all(name in constants for name in inputs):
+            if any(is_hollow(constants[name]) for name in inputs):
+                return self.literal(hollow(operator.shape(*map(self.shape, inputs))))
             return self.literal(
                 operator.compute(*(constants[name].astype(np.float32) for name in inputs))
             )

@@ -15,7 +15,7 @@ from ..ir.nodes import Node
 from ..ops.array import MatMul
 from ..ops.builder import Builder, operator_of
 from ..ops.operator import Binary
-from ..proto.tensors import Array
+from ..proto.tensors import Array, is_hollow
 from ..settings.config import LightConfig
 
 # %% ../../nbs/transforms/04_batch_norms.ipynb #b9b13487
@@ -57,7 +57,8 @@ def _fold_after(product: Node, builder: Builder) -> list[Node]:
         builder.nodes.append(product)
         return []
     origins = tuple(dict.fromkeys(name for node in (product, *run) for name in node.origins))
-    weights = builder.constant(product.inputs[1], (matrix * scale).astype(np.float32))
+    scaled = matrix if is_hollow(matrix) else (matrix * scale).astype(np.float32)
+    weights = builder.constant(product.inputs[1], scaled)
     sums = product.outputs[0] if shift.any() else value
     builder.nodes.append(
         replace(product, inputs=(product.inputs[0], weights), outputs=(sums,), origins=origins)

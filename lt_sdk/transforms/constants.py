@@ -10,18 +10,30 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..frontends.frameworks import framework_of
+from ..frontends.frameworks import Framework, framework_of
 from ..ir.graph import LightGraph
+from ..ir.nodes import Node
 from ..ops.builder import Builder
-from ..proto.tensors import Edge
+from ..proto.tensors import Array, Edge, hollow, is_hollow
 from ..settings.config import LightConfig
 
 # %% ../../nbs/transforms/01_constants.ipynb #82320bca
+def _values(node: Node, builder: Builder, framework: Framework) -> dict[str, Array] | None:
+    "A node's outputs, if they never change. What is made of hollow constants is hollow."
+    edges, constants = builder.edges, builder.constants
+    read = [name for name in node.inputs if name]
+    if all(name in constants for name in read) and any(is_hollow(constants[each]) for each in read):
+        made = framework.infer(node, edges, constants)
+        if all(edge.is_static and edge.is_float for edge in made):
+            return {edge.name: hollow(edge.sizes, edge.dtype) for edge in made}
+    return framework.evaluate(node, edges, constants)
+
+
 def _walk(graph: LightGraph, fold: bool) -> LightGraph:
     framework, builder = framework_of(graph), Builder(graph)
     edges, constants = builder.edges, builder.constants
     for node in graph.nodes:
-        if fold and not node.supported and (values := framework.evaluate(node, edges, constants)):
+        if fold and not node.supported and (values := _values(node, builder, framework)):
             constants |= values
             edges |= {
                 name: Edge(name, array.dtype.name, array.shape) for name, array in values.items()
@@ -52,7 +64,8 @@ def resolve_dtypes(graph: LightGraph, config: LightConfig) -> LightGraph:
         if not edges[name].is_float:
             continue
         if name in constants and constants[name].dtype.itemsize < 4:
-            constants[name] = constants[name].astype(np.float32)
+            array = constants[name]
+            constants[name] = hollow(array.shape) if is_hollow(array) else array.astype(np.float32)
         elif name in graph.producers and graph.producers[name].supported:
             edges[name] = replace(edges[name], dtype="bfloat16")
     return graph.replace(edges=edges, constants=constants)

@@ -17,7 +17,7 @@ from ..ir.nodes import Node, Quantization
 from ..ops.array import MatMul
 from ..ops.builder import core_of, is_product, operator_of, settings_of
 from ..ops.integer import MAX_INPUT_BITS, MAX_WEIGHT_BITS, IntegerMatMul
-from ..proto.tensors import Array
+from ..proto.tensors import Array, is_hollow
 from ..settings.config import LightConfig, exactly
 
 # %% ../../nbs/transforms/09_fold_phasify.ipynb #63d53348
@@ -30,7 +30,7 @@ def _real(node: Node, chosen: Quantization, graph: LightGraph, config: LightConf
             f"A column's sum in {node.layer!r} would need {bits} bits, and the limit is 32. Lower "
             "its input_precision or weight_precision in sw_config.layers."
         )
-    if not isinstance(operator_of(node), MatMul):
+    if not isinstance(operator_of(node), MatMul) or is_hollow(graph.constants[node.inputs[1]]):
         return chosen
     matrix = np.asarray(graph.constants[node.inputs[1]], np.float32)
     if not np.isfinite(matrix).all():

@@ -10,7 +10,7 @@ import json
 import math
 import operator
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import astuple, replace
 from typing import Any
 
@@ -19,7 +19,7 @@ from .calls import Call, dtype_name, operator_named, pytorch, to_array
 from .structure import Leaf, name_leaves, outline
 from ...ir.graph import LightGraph, Meta
 from ...ir.nodes import Names, Node
-from ...proto.tensors import Edge
+from ...proto.tensors import Array, Edge
 
 # %% ../../../nbs/frontends/torch/04_program.ipynb #e01a2f30
 def _functional(program: Any) -> Any:
@@ -232,8 +232,8 @@ def _warnings(program: Any, calls: dict[str, Call]) -> Iterator[str]:
         yield f"Node {dropping[0]!r} drops values at random. {advice}"
 
 
-def from_program(program: Any) -> LightGraph:
-    "An `ExportedProgram` as a graph of unsupported nodes."
+def from_program(program: Any, read: Callable[[Any], Array] = to_array) -> LightGraph:
+    "An `ExportedProgram` as a graph of unsupported nodes. `read` gives each weight's array."
     program = _functional(program)
     signature, weights = program.graph_signature, {**program.state_dict, **program.constants}
     specs = list(
@@ -259,7 +259,7 @@ def from_program(program: Any) -> LightGraph:
         leaf.name = names.fresh(leaf.name)
     stored = {node: spec.target for spec, node in specs if spec.target in weights and node.users}
     tensors = {node: names.fresh(target) for node, target in stored.items()}
-    constants = {tensors[node]: to_array(weights[target]) for node, target in stored.items()}
+    constants = {tensors[node]: read(weights[target]) for node, target in stored.items()}
     reader = _Reader(names, tensors | {given[index]: leaf.name for index, leaf in inputs.items()})
     reader.read(program.graph, results)
     sources = {leaf.name: reader.tensors[results[index]] for index, leaf in outputs.items()}
