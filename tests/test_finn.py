@@ -241,3 +241,14 @@ def test_a_missing_array_file_is_named(by_hand, tmp_path):
     saved(tmp_path, *by_hand).with_suffix(".npz").unlink()
     with pytest.raises(lt.FileError, match=r"net\.npz does not exist"):
         finn.load(tmp_path / "net.json")
+
+
+def test_saving_replaces_only_a_networks_own_arrays(by_hand, tmp_path):
+    path, net = saved(tmp_path, *by_hand), random_network(1, depth=3)[0]
+    net.save(path)
+    assert finn.load(path) == net
+    np.savez(tmp_path / "mnist.npz", images=np.arange(3))
+    with pytest.raises(lt.FileError, match=r"would replace .*mnist\.npz"):
+        net.save(tmp_path / "mnist.json")
+    assert list(np.load(tmp_path / "mnist.npz")) == ["images"]
+    assert not (tmp_path / "mnist.json").exists()

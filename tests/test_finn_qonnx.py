@@ -6,6 +6,7 @@ import numpy as np
 import onnx
 import pytest
 from networks import ENGINES, configured
+from onnx.parser import parse_model
 from qonnx.core.modelwrapper import ModelWrapper
 from qonnx.core.onnx_exec import execute_onnx
 from qonnx.transformation.infer_shapes import InferShapes
@@ -282,3 +283,29 @@ def test_the_published_cnv_network(reference):
     net, lean = finn.from_qonnx(path), finn.streamline(finn.from_qonnx(path, input_type="int8"))
     for result in (net.run(x), on_delta(path, x), on_delta(net, x), on_delta(lean, np.int8(x))):
         np.testing.assert_array_equal(only(result), expected)
+
+
+@pytest.mark.parametrize(
+    ("layout", "rank"),
+    [(layout, rank) for layout in ("", "NC", "NCHW") for rank in (2, 3, 4, 5)]
+    + [("NWC", 3), ("NWC", 4), ("NHWC", 4), ("NHWC", 5)],
+)
+def test_multithreshold_finds_the_channels_as_qonnx_does(layout, rank):
+    shape, rng = ",".join("3" * rank), np.random.default_rng(0)
+    model = parse_model(f"""<ir_version: 8, opset_import: ["" : 17, "qonnx.custom_op.general" : 1]>
+        g (float[{shape}] x) => (float[{shape}] y) <float[3, 2] t = {{-2, -1, 0, 0.5, 1, 2}}> {{
+            y = qonnx.custom_op.general.MultiThreshold
+                <out_dtype = "UINT2", data_layout = "{layout}"> (x, t)
+        }}""")
+    x = rng.normal(size=(3,) * rank).astype(np.float32)
+    expected, imported = execute_onnx(ModelWrapper(model), {"x": x}), lt.import_graph(model)
+    for graph in (imported, lt.transform_graph(imported)):
+        assert_same(lt.run_functional_simulation(graph, x), expected)
+
+
+def test_a_product_that_is_cut_into_digits_counts_once():
+    weights = np.random.default_rng(0).integers(-31, 32, (64, 16))
+    layers = [finn.InputLayer("x", ((16, 1, 1), "float")), finn.MatrixVectorLayer("fc", weights)]
+    graph = lt.transform_graph(lt.import_graph(finn.Network([*layers, finn.OutputLayer("y")])))
+    assert sum(node.op_type == "IntegerMatMul" for node in graph.nodes) > 1
+    assert lt.run_performance_simulation(graph).macs == weights.size

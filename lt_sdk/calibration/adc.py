@@ -126,7 +126,8 @@ class _RuntimeWeights:
 
     def watch(self, tensors: Mapping[str, Array]) -> None:
         x, weights = (tensors[name] for name in self.node.inputs)
-        tiles = cut_into_tiles(np.asarray(weights, np.float32), self.core.height)
+        weights = weights if weights.dtype.kind in "iu" else np.asarray(weights, np.float32)
+        tiles = cut_into_tiles(weights, self.core.height)
         codes = phasify_on_chip(tiles, 1, [1], self.core).codes
         inputs = _input_codes(x, self.quantization, self.core).swapaxes(-1, -2)
         parts = cut_into_tiles(inputs, self.core.height).swapaxes(-1, -2)

@@ -22,7 +22,13 @@ from ..isa.layout import Layout
 from ..isa.tiles import pack_tile, weight_rows
 from ..ops.array import BatchMatMul, Conv, MatMul, Pool
 from ..ops.builder import core_of, precision_of
-from ..ops.integer import IntegerConv, IntegerMatMul, IntegerMaxPool
+from lt_sdk.ops.integer import (
+    IntegerBatchMatMul,
+    IntegerConv,
+    IntegerMatMul,
+    IntegerMaxPool,
+    IntegerSumPool,
+)
 from ..proto.subgraph_binary_pb2 import InputQuantizer, Operand, Span
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
@@ -152,7 +158,7 @@ def _runtime_tiles(emitter: Emitter, node: Node, matrix: int, columns: Span) -> 
         yield tile
 
 
-@lowers(BatchMatMul, takes_steps=True)
+@lowers(BatchMatMul, IntegerBatchMatMul, takes_steps=True)
 def _batch_product(emitter: Emitter, task: Task) -> None:
     *stack, height, width = emitter.result(task.output).shape
     channels = Span(stop=emitter.shape(task.node.inputs[0])[-1])
@@ -171,7 +177,7 @@ def _batch_product(emitter: Emitter, task: Task) -> None:
             )
 
 
-@lowers(Pool, IntegerMaxPool, takes_steps=True)
+@lowers(Pool, IntegerMaxPool, IntegerSumPool, takes_steps=True)
 def _pool(emitter: Emitter, task: Task) -> None:
     exact = isinstance(task.operator, IntegerMaxPool)
     by_column_tile(
@@ -180,7 +186,7 @@ def _pool(emitter: Emitter, task: Task) -> None:
         emitter.operand(task.node.inputs[0]),
         emitter.result(task.output),
         window=task.operator.geometry,
-        function="max" if exact else task.operator.function,
+        function=task.operator.function,
         quantizer=None if exact else _quantizer(task.node),
         precision=precision_of(task.node),
         steps=task.steps,

@@ -27,7 +27,7 @@ from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..isa.layout import Layout
 from ..isa.program import Program
-from ..ops.builder import operator_of
+from ..ops.builder import digits_of, operator_of
 from ..proto.subgraph_binary_pb2 import Manifest, Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..settings.config import LightConfig
@@ -131,6 +131,7 @@ def compile_subgraph(
         tmem_constants=sum(map(len, in_tmem)),
         host_scratch=host_rows - last,
         samples_interact=graph.meta.samples_interact,
+        digits=digits_of(graph),
     )
     return Program(
         binary,

@@ -81,9 +81,12 @@ def phasify_on_chip(
 ) -> Tile:
     "Tiles (... x rows x N) of an activation as the array will hold them."
     xp, top = namespace(tiles), np.float32(2 ** (core.weight_bits - 1) - 1)
-    tiles = xp.where(xp.isfinite(tiles), tiles, np.float32(0))
-    peaks = xp.maximum(xp.abs(tiles).max(axis=-2), np.float32(2.0**-100))
-    codes = xp.round(tiles * (top / peaks)[..., None, :]).astype(np.int32)
+    if tiles.dtype.kind in "iu":  # Integers are their own codes.
+        peaks, codes = xp.full_like(tiles[..., 0, :], top, np.float32), tiles.astype(np.int32)
+    else:
+        tiles = xp.where(xp.isfinite(tiles), tiles, np.float32(0))
+        peaks = xp.maximum(xp.abs(tiles).max(axis=-2), np.float32(2.0**-100))
+        codes = xp.round(tiles * (top / peaks)[..., None, :]).astype(np.int32)
     shape = (*peaks.shape[:-1], core.conversions, peaks.shape[-1])
     adc_steps = xp.broadcast_to(np.array(steps, np.float32)[:, None], shape)
     return Tile(codes, combined_scales(peaks, input_scale / float(top)), adc_steps)

@@ -46,7 +46,13 @@ def _window(size: Shape, stride: Shape, border: Shape = (0, 0)) -> dict[str, Sha
 
 
 def _multiplied(
-    splicer: Splicer, layer: MatrixLayer, x: Held, matrix: Array, span: Span, border: Shape = (0, 0)
+    splicer: Splicer,
+    layer: MatrixLayer,
+    x: Held,
+    matrix: Array,
+    span: Span,
+    border: Shape = (0, 0),
+    digits: int = 1,
 ) -> Held:
     "`x`, with values in `span`, times `matrix` in the place of the layer's own."
     low, high, dtype = int(span[0]), int(span[1]), _word(sum_span(matrix, span))
@@ -54,7 +60,11 @@ def _multiplied(
     if not isinstance(layer, MatrixVectorLayer):
         _, kernels, stride = as_convolution(splicer.net, layer)
         conv = IntegerConv(
-            **_window(kernels.shape[2:], stride, border), groups=1, low=low, high=high
+            **_window(kernels.shape[2:], stride, border),
+            groups=1,
+            low=low,
+            high=high,
+            digits=digits,
         )
         columns = matrix.reshape(kernels.shape).transpose(2, 3, 1, 0).reshape(-1, len(matrix))
         return Held(last=splicer.emit(conv, splicer.last(x), columns, dtype, *origins))
@@ -66,7 +76,9 @@ def _multiplied(
         splicer.flush("it only rearranges values for the device")
     else:
         vector = splicer.emit(Reshape(flat), image, None, kind, *origins)
-    sums = splicer.emit(IntegerMatMul(low=low, high=high), vector, matrix.T, dtype, *origins)
+    sums = splicer.emit(
+        IntegerMatMul(low=low, high=high, digits=digits), vector, matrix.T, dtype, *origins
+    )
     channels, height, width = layer.result.shape
     shape = (flat[0], height, width, channels)
     return Held(last=splicer.emit(Reshape(shape), sums, None, dtype, *origins))
@@ -114,7 +126,10 @@ def _in_digits(splicer: Splicer, layer: MatrixLayer, x: Held, span: Span) -> Hel
         splicer.flush("it cuts wide values into digits for the device")
         for power, each in enumerate(weights):
             sums = write.cast(
-                splicer.first(_multiplied(splicer, layer, held, each, reach)), np.float64
+                splicer.first(
+                    _multiplied(splicer, layer, held, each, reach, digits=count * len(weights))
+                ),
+                np.float64,
             )
             terms.append(write("Mul", sums, np.float64(base**place * 256**power)))
     total = reduce(lambda a, b: write("Add", a, b), terms)

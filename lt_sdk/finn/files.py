@@ -9,7 +9,8 @@ __all__ = ['FORMAT_VERSION', 'LAYER_TYPES', 'MAX_JSON_BYTES', 'schema', 'to_text
 import json
 import reprlib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import fields
 from itertools import islice
 from pathlib import Path
@@ -127,10 +128,28 @@ def arrays_of(net: Network) -> dict[str, Array]:
     }
 
 
+def _check_replaceable(path: Path, names: Iterable[str]) -> None:
+    "The call names only the JSON file, so the `.npz` beside it may be somebody's data."
+    if not (beside := path.with_suffix(".npz")).is_file() or not beside.stat().st_size:
+        return
+    with suppress(FileError, ValueError, LookupError, TypeError):
+        layers = json.loads(read_text(path, "network", MAX_JSON_BYTES))["layers"]
+        names = [*names, *(f"{layer['name']}_{key}" for layer in layers for key in _ARRAYS)]
+    with suppress(FileError):
+        held = load_arrays(beside, "file")
+        if isinstance(held, dict) and held.keys() <= set(names):
+            return
+    raise FileError(
+        f"Saving as {path} would replace {beside}, which isn't that network's array file. Choose "
+        "another name, or move that file."
+    )
+
+
 def save(net: Network, path: PathLike) -> None:
     "Write a network's two files, both or neither."
     if (path := as_path(path)).suffix.lower() != ".json":
         raise FileError(f"Can't write a network as {path}. End the name in .json.")
+    _check_replaceable(path, arrays_of(net))
     write_files({path: to_text(net).encode(), path.with_suffix(".npz"): npz_bytes(arrays_of(net))})
 
 # %% ../../nbs/finn/07_files.ipynb #b8db2480

@@ -16,7 +16,7 @@ from ..cores.numbers import flush, from_host, from_words, quantize, to_bfloat16
 from ..errors import ProgramError
 from ..isa.instructions import window_of
 from ..ops.functions import BINARY, UNARY
-from ..ops.integer import IntegerMaxPool, Threshold
+from ..ops.integer import IntegerMaxPool, IntegerSumPool, Threshold
 from ..ops.layout import Concat, Pad, Slice
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import AluStep
@@ -62,6 +62,8 @@ def _reduce(instruction: Instruction, x: AnyArray) -> AnyArray:
     axes = tuple(instruction.integers)
     if instruction.function in ("max", "min"):
         return getattr(x, instruction.function)(axis=axes, keepdims=True)
+    if x.dtype == np.int32 and instruction.function == "sum":
+        return x.sum(axis=axes, keepdims=True, dtype=np.int32)
     weight = {"sum": 1, "mean": 1 / prod(x.shape[axis] for axis in axes)}[instruction.function]
     return to_bfloat16(tree_sum(x, axes) * np.float32(weight))
 
@@ -69,7 +71,8 @@ def _reduce(instruction: Instruction, x: AnyArray) -> AnyArray:
 def _pool(instruction: Instruction, x: AnyArray, bits: int) -> AnyArray:
     window, quantizer, xp = window_of(instruction), instruction.quantizer, namespace(x)
     if x.dtype == np.int32:
-        return IntegerMaxPool(**window.geometry).compute(x)
+        pool = {"max": IntegerMaxPool, "sum": IntegerSumPool}[instruction.function]
+        return pool(**window.geometry).compute(x)
     codes = quantize(x, quantizer.reciprocal, quantizer.zero_point, bits) - quantizer.zero_point
     scale: AnyArray = np.float32(quantizer.scale)
     if instruction.function == "max":

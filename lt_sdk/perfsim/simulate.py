@@ -93,6 +93,8 @@ class _Run:
             for route, size in traffic.items():
                 account.counts[route] += size
             account.spend(energy)
+        for layer, digits in program.manifest.digits.items():
+            self.accounts[layer].counts["macs"] //= digits or 1
         alone, steady = timelines(program, [job for job, _ in priced], chip)
         for (pc, cause), clocks in charge_clocks(steady, chip).items():
             payers[pc].counts[cause] += clocks

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19lt_sdk/proto/common.proto\x12\x06lt_sdk\"6\n\tDimension\x12\x0e\n\x04size\x18\x01 \x01(\x03H\x00\x12\x10\n\x06symbol\x18\x02 \x01(\tH\x00\x42\x07\n\x05value\".\n\x0bTensorShape\x12\x1f\n\x04\x64ims\x18\x01 \x03(\x0b\x32\x11.lt_sdk.Dimension\"s\n\x08\x45\x64geInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x64type\x18\x02 \x01(\t\x12\"\n\x05shape\x18\x03 \x01(\x0b\x32\x13.lt_sdk.TensorShape\x12\x17\n\nbatch_axis\x18\x04 \x01(\x11H\x00\x88\x01\x01\x42\r\n\x0b_batch_axis\"Q\n\x0bNamedTensor\x12#\n\tedge_info\x18\x01 \x01(\x0b\x32\x10.lt_sdk.EdgeInfo\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\x12\x0f\n\x07strings\x18\x03 \x03(\t\"V\n\x05Stamp\x12\x0f\n\x06\x66ormat\x18\xe8\x07 \x01(\t\x12\x17\n\x0e\x66ormat_version\x18\xe9\x07 \x01(\r\x12\x16\n\x08\x63hecksum\x18\xea\x07 \x01(\x07H\x00\x88\x01\x01\x42\x0b\n\t_checksumb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19lt_sdk/proto/common.proto\x12\x06lt_sdk\"6\n\tDimension\x12\x0e\n\x04size\x18\x01 \x01(\x03H\x00\x12\x10\n\x06symbol\x18\x02 \x01(\tH\x00\x42\x07\n\x05value\".\n\x0bTensorShape\x12\x1f\n\x04\x64ims\x18\x01 \x03(\x0b\x32\x11.lt_sdk.Dimension\"\x83\x01\n\x08\x45\x64geInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x64type\x18\x02 \x01(\t\x12\"\n\x05shape\x18\x03 \x01(\x0b\x32\x13.lt_sdk.TensorShape\x12\x17\n\nbatch_axis\x18\x04 \x01(\x11H\x00\x88\x01\x01\x12\x0e\n\x06values\x18\x05 \x03(\x12\x42\r\n\x0b_batch_axis\"Q\n\x0bNamedTensor\x12#\n\tedge_info\x18\x01 \x01(\x0b\x32\x10.lt_sdk.EdgeInfo\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\x12\x0f\n\x07strings\x18\x03 \x03(\t\"V\n\x05Stamp\x12\x0f\n\x06\x66ormat\x18\xe8\x07 \x01(\t\x12\x17\n\x0e\x66ormat_version\x18\xe9\x07 \x01(\r\x12\x16\n\x08\x63hecksum\x18\xea\x07 \x01(\x07H\x00\x88\x01\x01\x42\x0b\n\t_checksumb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,10 +35,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DIMENSION']._serialized_end=91
   _globals['_TENSORSHAPE']._serialized_start=93
   _globals['_TENSORSHAPE']._serialized_end=139
-  _globals['_EDGEINFO']._serialized_start=141
-  _globals['_EDGEINFO']._serialized_end=256
-  _globals['_NAMEDTENSOR']._serialized_start=258
-  _globals['_NAMEDTENSOR']._serialized_end=339
-  _globals['_STAMP']._serialized_start=341
-  _globals['_STAMP']._serialized_end=427
+  _globals['_EDGEINFO']._serialized_start=142
+  _globals['_EDGEINFO']._serialized_end=273
+  _globals['_NAMEDTENSOR']._serialized_start=275
+  _globals['_NAMEDTENSOR']._serialized_end=356
+  _globals['_STAMP']._serialized_start=358
+  _globals['_STAMP']._serialized_end=444
 # @@protoc_insertion_point(module_scope)

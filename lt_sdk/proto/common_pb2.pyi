@@ -21,16 +21,18 @@ class TensorShape(_message.Message):
     def __init__(self, dims: _Optional[_Iterable[_Union[Dimension, _Mapping]]] = ...) -> None: ...
 
 class EdgeInfo(_message.Message):
-    __slots__ = ("name", "dtype", "shape", "batch_axis")
+    __slots__ = ("name", "dtype", "shape", "batch_axis", "values")
     NAME_FIELD_NUMBER: _ClassVar[int]
     DTYPE_FIELD_NUMBER: _ClassVar[int]
     SHAPE_FIELD_NUMBER: _ClassVar[int]
     BATCH_AXIS_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
     name: str
     dtype: str
     shape: TensorShape
     batch_axis: int
-    def __init__(self, name: _Optional[str] = ..., dtype: _Optional[str] = ..., shape: _Optional[_Union[TensorShape, _Mapping]] = ..., batch_axis: _Optional[int] = ...) -> None: ...
+    values: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, name: _Optional[str] = ..., dtype: _Optional[str] = ..., shape: _Optional[_Union[TensorShape, _Mapping]] = ..., batch_axis: _Optional[int] = ..., values: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class NamedTensor(_message.Message):
     __slots__ = ("edge_info", "data", "strings")

@@ -188,7 +188,7 @@ class Dependency(_message.Message):
     def __init__(self, pc: _Optional[int] = ..., pipelined: _Optional[bool] = ...) -> None: ...
 
 class Manifest(_message.Message):
-    __slots__ = ("hardware", "inputs", "outputs", "batch_size", "samples_interact", "streamed", "tmem_constants", "host_scratch")
+    __slots__ = ("hardware", "inputs", "outputs", "batch_size", "samples_interact", "streamed", "tmem_constants", "host_scratch", "digits")
     class Port(_message.Message):
         __slots__ = ("edge", "buffer")
         EDGE_FIELD_NUMBER: _ClassVar[int]
@@ -196,6 +196,13 @@ class Manifest(_message.Message):
         edge: _common_pb2.EdgeInfo
         buffer: Operand
         def __init__(self, edge: _Optional[_Union[_common_pb2.EdgeInfo, _Mapping]] = ..., buffer: _Optional[_Union[Operand, _Mapping]] = ...) -> None: ...
+    class DigitsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
     HARDWARE_FIELD_NUMBER: _ClassVar[int]
     INPUTS_FIELD_NUMBER: _ClassVar[int]
     OUTPUTS_FIELD_NUMBER: _ClassVar[int]
@@ -204,6 +211,7 @@ class Manifest(_message.Message):
     STREAMED_FIELD_NUMBER: _ClassVar[int]
     TMEM_CONSTANTS_FIELD_NUMBER: _ClassVar[int]
     HOST_SCRATCH_FIELD_NUMBER: _ClassVar[int]
+    DIGITS_FIELD_NUMBER: _ClassVar[int]
     hardware: _hw_spec_pb2.HardwareSpecs
     inputs: _containers.RepeatedCompositeFieldContainer[Manifest.Port]
     outputs: _containers.RepeatedCompositeFieldContainer[Manifest.Port]
@@ -212,4 +220,5 @@ class Manifest(_message.Message):
     streamed: Span
     tmem_constants: int
     host_scratch: int
-    def __init__(self, hardware: _Optional[_Union[_hw_spec_pb2.HardwareSpecs, _Mapping]] = ..., inputs: _Optional[_Iterable[_Union[Manifest.Port, _Mapping]]] = ..., outputs: _Optional[_Iterable[_Union[Manifest.Port, _Mapping]]] = ..., batch_size: _Optional[int] = ..., samples_interact: _Optional[bool] = ..., streamed: _Optional[_Union[Span, _Mapping]] = ..., tmem_constants: _Optional[int] = ..., host_scratch: _Optional[int] = ...) -> None: ...
+    digits: _containers.ScalarMap[str, int]
+    def __init__(self, hardware: _Optional[_Union[_hw_spec_pb2.HardwareSpecs, _Mapping]] = ..., inputs: _Optional[_Iterable[_Union[Manifest.Port, _Mapping]]] = ..., outputs: _Optional[_Iterable[_Union[Manifest.Port, _Mapping]]] = ..., batch_size: _Optional[int] = ..., samples_interact: _Optional[bool] = ..., streamed: _Optional[_Union[Span, _Mapping]] = ..., tmem_constants: _Optional[int] = ..., host_scratch: _Optional[int] = ..., digits: _Optional[_Mapping[str, int]] = ...) -> None: ...

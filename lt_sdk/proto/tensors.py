@@ -7,7 +7,7 @@ __all__ = ['Array', 'AnyArray', 'Shape', 'BFLOAT16', 'STACKED', 'namespace', 'fr
            'tensor_to_proto', 'tensor_from_proto']
 
 # %% ../../nbs/proto/07_tensors.ipynb #3ac8000a
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias, cast
 
 import ml_dtypes
@@ -60,6 +60,7 @@ class Edge:
     dtype: str = ""
     shape: tuple[int | str | None, ...] | None = None
     batch_axis: int | None = None
+    values: range | None = field(default=None, repr=False)  # all that an integer tensor can hold
 
     @property
     def is_static(self) -> bool:
@@ -82,6 +83,8 @@ class Edge:
 
     def to_proto(self) -> EdgeInfo:
         info = EdgeInfo(name=self.name, dtype=self.dtype, batch_axis=self.batch_axis)
+        if self.values:
+            info.values[:] = self.values.start, self.values.stop, self.values.step
         if self.shape is not None:
             info.shape.SetInParent()
             for size in self.shape:
@@ -93,7 +96,8 @@ class Edge:
         dims = (dim.size if dim.HasField("size") else dim.symbol or None for dim in info.shape.dims)
         shape = tuple(dims) if info.HasField("shape") else None
         batch_axis = info.batch_axis if info.HasField("batch_axis") else None
-        return cls(info.name, info.dtype, shape, batch_axis)
+        values = range(*info.values) if info.values else None
+        return cls(info.name, info.dtype, shape, batch_axis, values)
 
 # %% ../../nbs/proto/07_tensors.ipynb #2ba12d41
 def tensor_to_proto(name: str, array: Array) -> NamedTensor:

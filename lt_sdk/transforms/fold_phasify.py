@@ -16,7 +16,13 @@ from ..ir.graph import LightGraph
 from ..ir.nodes import Node, Quantization
 from ..ops.array import MatMul
 from ..ops.builder import core_of, is_product, operator_of, settings_of
-from ..ops.integer import MAX_INPUT_BITS, MAX_WEIGHT_BITS, IntegerMatMul
+from lt_sdk.ops.integer import (
+    MAX_INPUT_BITS,
+    MAX_WEIGHT_BITS,
+    IntegerBatchMatMul,
+    IntegerMatMul,
+    signed_bits,
+)
 from ..proto.tensors import Array, is_hollow
 from ..settings.config import LightConfig, exactly
 
@@ -41,10 +47,16 @@ def _real(node: Node, chosen: Quantization, graph: LightGraph, config: LightConf
     return replace(chosen, weight_codes=codes, weight_scales=scales)
 
 # %% ../../nbs/transforms/09_fold_phasify.ipynb #5304b1ac
-def _exact(node: Node, product: IntegerMatMul, matrix: Array, config: LightConfig) -> Quantization:
+def _exact(
+    node: Node, product: IntegerMatMul | IntegerBatchMatMul, graph: LightGraph, config: LightConfig
+) -> Quantization:
     own, low = settings_of(node, config.sw_config), min(product.low, 0)
     inputs = max(1, (max(product.high, 0) - low).bit_length())
-    weights = 1 + max(1, int(matrix.max()), -int(matrix.min()) - 1).bit_length()
+    if isinstance(product, IntegerBatchMatMul):
+        matrix, weights = None, product.weight_bits
+    else:
+        matrix = graph.constants[node.inputs[1]]
+        weights = signed_bits(int(matrix.min()), int(matrix.max()))
     if own.input_precision or own.weight_precision:
         raise ConfigError(
             f"{node.layer!r} multiplies integers, whose widths are the network's own. Give it no "
@@ -55,22 +67,23 @@ def _exact(node: Node, product: IntegerMatMul, matrix: Array, config: LightConfi
             f"Node {node.layer!r} has {inputs}-bit inputs and {weights}-bit weights, and the "
             f"limits are {MAX_INPUT_BITS} and {MAX_WEIGHT_BITS}. Add it to sw_config.host_nodes."
         )
-    tiles = -(-len(matrix) // config.hw_specs.dimension)
-    return Quantization(
+    chosen = Quantization(
         input_scale=1,
         zero_point=-low - 2 ** (inputs - 1),
-        weight_codes=matrix.astype(np.int8 if weights <= 8 else np.int16),
-        weight_scales=np.ones((tiles, matrix.shape[1]), np.float32),
         input_bits=inputs,
         weight_bits=weights,
         output_bits=own.output_precision,
     )
+    if matrix is None:
+        return chosen
+    scales = np.ones((-(-len(matrix) // config.hw_specs.dimension), matrix.shape[1]), np.float32)
+    codes = matrix.astype(np.int8 if weights <= 8 else np.int16)
+    return replace(chosen, weight_codes=codes, weight_scales=scales)
 
 
 def _phasified(node: Node, graph: LightGraph, config: LightConfig) -> Node:
-    if isinstance(operator := operator_of(node), IntegerMatMul):
-        matrix = graph.constants[node.inputs[1]]
-        return replace(node, quantization=_exact(node, operator, matrix, config))
+    if isinstance(operator := operator_of(node), IntegerMatMul | IntegerBatchMatMul):
+        return replace(node, quantization=_exact(node, operator, graph, config))
     if is_product(node) and node.quantization:
         return replace(node, quantization=_real(node, node.quantization, graph, config))
     own = settings_of(node, config.sw_config)

@@ -81,8 +81,9 @@ def _trunc(write: NodeWriter, given: dict[str, Any], x: str, *terms: str) -> str
 
 # %% ../../../nbs/frontends/onnx/08_qonnx_host.ipynb #fa9861e7
 def axes_after_channels(layout: str, rank: int) -> int:
-    layout = layout or {2: "NC", 3: "NWC"}.get(rank, "")
-    return len(layout) - 1 - layout.index("C") if "C" in layout else max(rank - 2, 0)
+    "The channels are where the layout has its C, counting from the left, or else on axis 1."
+    layout = layout or {3: "NWC"}.get(rank, "")
+    return max(rank - 1 - (layout.index("C") if "C" in layout else 1), 0)
 
 
 def _multi_threshold(write: NodeWriter, given: dict[str, Any], x: str, thresholds: str) -> str:
