@@ -156,8 +156,35 @@ def test_the_gap_between_weight_changes_is_a_wait_for_weights():
         )
         for gap in (2000, 3000)
     )
-    assert slower.total_clocks - slow.total_clocks == 9 * 1000
-    assert slower.wait_clocks["weights"] - slow.wait_clocks["weights"] == 9 * 1000
+    assert slower.total_clocks - slow.total_clocks == 10 * 1000
+    assert slower.wait_clocks["weights"] - slow.wait_clocks["weights"] == 10 * 1000
+
+
+@pytest.mark.parametrize("between", ["Tanh", "Sin"])
+def test_the_gap_is_kept_from_one_run_to_the_next_and_across_subgraphs(between):
+    net = Net(x=("N", 64))
+    x = net(between, net("MatMul", "x", net.weights(64, 64)))
+    graph = lt.import_graph(net.model(net("MatMul", x, net.weights(64, 64))))
+    config = configured("bravo").replace({"hw_specs.timing.weight_change_gap_ns": 100_000})
+    stats = lt.run_performance_simulation(graph, config, steady=True)
+    assert stats.total_clocks == 200_000 == max(end for _, end in spans_of(stats).values())
+    assert 100_000 < stats.latency_clocks < 101_000
+
+
+@pytest.mark.parametrize(("preset", "tiles", "levels"), [("delta", 2, 7), ("bravo", 4, 6)])
+def test_dynamic_scaling_takes_clocks_and_energy(preset, tiles, levels):
+    net = Net(x=("N", 10, 256))
+    graph = lt.import_graph(net.model(net("MatMul", "x", net.weights(256, 40))))
+    fixed, dynamic = (
+        lt.run_performance_simulation(
+            graph, configured(preset).replace({"sw_config.dynamic_input_scaling": each})
+        )
+        for each in (False, True)
+    )
+    assert dynamic.array_clocks - fixed.array_clocks == tiles * (levels + 2)
+    assert dynamic.total_clocks > fixed.total_clocks
+    more = dynamic.energy_by_component_pj["alu"] - fixed.energy_by_component_pj["alu"]
+    assert more == 10 * (256 + tiles * 40) * 16 * 2
 
 
 def test_one_dense_layer_by_hand():

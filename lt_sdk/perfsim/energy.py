@@ -12,6 +12,7 @@ from typing import NamedTuple
 from ..cores.core import Core
 from ..isa.instructions import ON_ALU, PRODUCTS, Access, as_range, fused_steps, reads, writes
 from ..isa.tiles import weight_rows
+from .durations import scales_dynamically
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
@@ -86,6 +87,8 @@ def _words_handled(instruction: Instruction, chip: HardwareSpecs) -> tuple[dict[
         else 0
     )
     fused = written * len(fused_steps(instruction))
+    if scales_dynamically(instruction):
+        fused += read[0] + len(as_range(instruction.positions)) * len(as_range(instruction.columns))
     return {"umem_read": sum(read), "umem_write": written}, own + fused
 
 

@@ -9,6 +9,7 @@ __all__ = ['Resources', 'Claim', 'claim']
 from typing import NamedTuple
 
 from ..isa.instructions import ON_ALU, PRODUCTS, fused_steps, read_ports, writes_back
+from .durations import scales_dynamically
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
@@ -46,9 +47,8 @@ def claim(instruction: Instruction, chip: HardwareSpecs) -> Claim:
         return Claim("staging", ports._replace(staging=1), ports)
     if opcode == Instruction.APW:
         return Claim("array", Resources(array=1), Resources(staging=1))
-    held = Resources(
-        alus=int(opcode in ON_ALU or bool(fused)), read_ports=read_ports(instruction), write_ports=1
-    )
+    computes = opcode in ON_ALU or bool(fused) or scales_dynamically(instruction)
+    held = Resources(alus=int(computes), read_ports=read_ports(instruction), write_ports=1)
     if opcode in PRODUCTS:
         held = held._replace(write_ports=int(writes_back(instruction)))
         return Claim("array", held, held._replace(array=1))

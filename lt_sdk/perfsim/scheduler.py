@@ -27,6 +27,7 @@ class Job(NamedTuple):
     clocks: int
     claim: Claim
     waits: Mapping[int, bool]  # each dependency's pc, and whether it is pipelined
+    times: float = 1  # how many alike it stands for, where loops are cut short
 
     @classmethod
     def of(cls, instruction: Instruction, chip: HardwareSpecs) -> "Job":

@@ -6,57 +6,19 @@
 __all__ = ['simulate_performance']
 
 # %% ../../nbs/perfsim/07_simulate.ipynb #07b6ac45
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 
 from ..isa.instructions import PRODUCTS, mnemonic
 from ..isa.program import Program, check_runs_on
-from .energy import COMPONENTS, TRAFFIC, WORD_BYTES, Work, static_pj, work
+from .accounts import Account, charge, summed
+from .energy import Work, work
 from .occupancy import blocks_of, rows_in_use
 from .scheduler import Job
-from .steady_state import Timeline, timelines
-from .waits import CAUSES, charge_clocks
+from .steady_state import Timeline, in_turn, timelines
 from ..proto.hw_spec_pb2 import HardwareSpecs
-from ..proto.inference_pb2 import ExecutionStats, LayerStats
+from ..proto.inference_pb2 import ExecutionStats
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
-from ..settings.presets import umem_rows
-
-# %% ../../nbs/perfsim/07_simulate.ipynb #c80df166
-@dataclass
-class _Account:
-    counts: Counter[str] = field(default_factory=Counter)  # no two kinds of count share a name
-    energy_pj: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
-    peak_rows: int = 0
-
-    def spend(self, energy_pj: dict[str, float]) -> None:
-        for component, amount in energy_pj.items():
-            self.energy_pj[component] += amount
-
-    def report(self, stats: ExecutionStats | LayerStats, chip: HardwareSpecs) -> None:
-        counts = self.counts
-        stats.array_clocks, stats.macs = counts["array"], counts["macs"]
-        stats.wait_clocks.update({cause: counts[cause] for cause in CAUSES})
-        stats.total_clocks = counts["array"] + sum(stats.wait_clocks.values())
-        stats.latency_clocks = counts["latency"]
-        stats.traffic_bytes.update({route: counts[route] for route in TRAFFIC})
-        stats.peak_umem_bytes = self.peak_rows * chip.dimension * WORD_BYTES
-        energy = (
-            dict.fromkeys(COMPONENTS, 0.0) | self.energy_pj | static_pj(stats.total_clocks, chip)
-        )
-        stats.energy_by_component_pj.update(energy)
-        stats.energy_pj = sum(energy.values())
-        cells = chip.dimension**2 * chip.column_groups * chip.wavelengths
-        stats.array_utilization = stats.array_clocks / max(stats.total_clocks, 1)
-        stats.mac_utilization = stats.macs / cells / max(stats.total_clocks, 1)
-
-
-def _total(accounts: Sequence[_Account]) -> _Account:
-    total = _Account(peak_rows=max((each.peak_rows for each in accounts), default=0))
-    for each in accounts:
-        total.counts.update(each.counts)
-        total.spend(each.energy_pj)
-    return total
 
 # %% ../../nbs/perfsim/07_simulate.ipynb #c0400c1a
 def _priced(instructions: Iterable[Instruction], chip: HardwareSpecs) -> Iterator[tuple[Job, Work]]:
@@ -71,88 +33,53 @@ def _priced(instructions: Iterable[Instruction], chip: HardwareSpecs) -> Iterato
         if (key := form.SerializeToString()) not in known:
             known[key] = Job.of(form, chip), work(form, chip)
         job, done = known[key]
-        yield Job(*job[:-1], {each.pc: each.pipelined for each in instruction.dependencies}), done
-
-# %% ../../nbs/perfsim/07_simulate.ipynb #825b02c8
-class _Run:
-    def __init__(self, chip: HardwareSpecs, steady: bool) -> None:
-        self.chip, self.steady, self.clock = chip, steady, 0
-        self.accounts: dict[str, _Account] = defaultdict(_Account)
-        self.stats = ExecutionStats(
-            clock_ghz=chip.clock_ghz,
-            umem_rows=umem_rows(chip),
-            row_bytes=chip.dimension * WORD_BYTES,
+        yield (
+            job._replace(waits={each.pc: each.pipelined for each in instruction.dependencies}),
+            done,
         )
 
-    def add(self, subgraph: int, program: Program) -> None:
-        chip, instructions = self.chip, program.binary.instr
-        payers = [self.accounts[each.layer] for each in instructions]
-        priced = list(_priced(instructions, chip))
-        for account, (_, (macs, traffic, energy)) in zip(payers, priced, strict=True):
-            account.counts["macs"] += macs
-            for route, size in traffic.items():
-                account.counts[route] += size
-            account.spend(energy)
-        for layer, digits in program.manifest.digits.items():
-            self.accounts[layer].counts["macs"] //= digits or 1
-        alone, steady = timelines(program, [job for job, _ in priced], chip)
-        for (pc, cause), clocks in charge_clocks(steady, chip).items():
-            payers[pc].counts[cause] += clocks
-        for (pc, _), clocks in charge_clocks(alone, chip).items():
-            payers[pc].counts["latency"] += clocks
-        in_use = self.show(subgraph, program, steady if self.steady else alone)
-        for account, rows in zip(payers, in_use, strict=True):
-            account.peak_rows = max(account.peak_rows, rows)
+# %% ../../nbs/perfsim/07_simulate.ipynb #825b02c8
+def _show(stats: ExecutionStats, program: Program, timeline: Timeline, clock: int) -> list[int]:
+    "Record a timeline that begins at `clock`, and return the rows in use at each start."
+    subgraph = stats.instructions[-1].subgraph + 1 if stats.instructions else 0
+    for pc, (instruction, slot) in enumerate(
+        zip(program.binary.instr, timeline.slots, strict=True)
+    ):
+        stats.instructions.add(
+            pc=pc,
+            start_clk=clock + slot.start,
+            duration_clks=slot.end - slot.start,
+            unit_name=slot.unit,
+            opcode=mnemonic(instruction),
+            layer=instruction.layer,
+            subgraph=subgraph,
+            dependencies=timeline.jobs[pc].waits,
+        )
+    for block in (blocks := blocks_of(program, timeline)):
+        buffer = stats.buffers.add(subgraph=subgraph, **vars(block))
+        buffer.start_clk += clock
+        buffer.end_clk += clock
+    return list(rows_in_use(blocks, [slot.start for slot in timeline.slots]).tolist())
 
-    def show(self, subgraph: int, program: Program, timeline: Timeline) -> list[int]:
-        "Record a timeline after those before it, and return the rows in use at each start."
-        for pc, instruction in enumerate(program.binary.instr):
-            slot = timeline.slots[pc]
-            self.stats.instructions.add(
-                pc=pc,
-                start_clk=self.clock + slot.start,
-                duration_clks=slot.end - slot.start,
-                unit_name=slot.unit,
-                opcode=mnemonic(instruction),
-                layer=instruction.layer,
-                subgraph=subgraph,
-                dependencies=timeline.jobs[pc].waits,
-            )
-        for block in (blocks := blocks_of(program, timeline)):
-            buffer = self.stats.buffers.add(subgraph=subgraph, **vars(block))
-            buffer.start_clk += self.clock
-            buffer.end_clk += self.clock
-        self.clock += timeline.clocks
-        return list(rows_in_use(blocks, [slot.start for slot in timeline.slots]).tolist())
-
-# %% ../../nbs/perfsim/07_simulate.ipynb #22803266
-def _crowded(programs: Sequence[Program], stats: ExecutionStats) -> bool:
-    constants = [len(program.preloaded[0][2]) for program in programs]
-    tensors = (each.address + each.rows - constants[each.subgraph] for each in stats.buffers)
-    return sum(constants) + max(tensors, default=0) > stats.umem_rows
-
-
+# %% ../../nbs/perfsim/07_simulate.ipynb #86f4d402
 def simulate_performance(
     programs: Sequence[Program], chip: HardwareSpecs, samples: int = 1, steady: bool = False
 ) -> ExecutionStats:
     "The cost of running each program once, which handles so many `samples`."
-    run = _Run(chip, steady)
-    for subgraph, program in enumerate(programs):
+    accounts, payers, both = defaultdict[str, Account](Account), [], []
+    for program in programs:
         check_runs_on(program, chip)
-        run.add(subgraph, program)
-    stats = run.stats
-    for name, account in run.accounts.items():
-        account.report(stats.layers.add(name=name), chip)
-    _total(list(run.accounts.values())).report(stats, chip)
-    stats.samples = samples
-    if stats.total_clocks:
-        stats.inferences_per_second = samples * chip.clock_ghz * 1e9 / stats.total_clocks
-        stats.tops = 2 * stats.macs * chip.clock_ghz / stats.total_clocks / 1e3
-    if stats.energy_pj:
-        stats.tops_per_watt = 2 * stats.macs / stats.energy_pj
-    if _crowded(programs, stats):
-        stats.caveats.append(
-            "The subgraphs' weights don't all fit UMEM at once, and the clocks and energy leave "
-            "out changing from one subgraph's to the next's."
-        )
-    return stats
+        payers.append([accounts[each.layer] for each in program.binary.instr])
+        priced = list(_priced(program.binary.instr, chip))
+        for account, (_, done) in zip(payers[-1], priced, strict=True):
+            account.add(done)
+        both.append(timelines(program, [job for job, _ in priced], chip))
+    once, stream = (in_turn([each[way] for each in both], chip, way) for way in (False, True))
+    details, clock = ExecutionStats(), 0
+    for program, own, *pair in zip(programs, payers, once, stream, strict=True):
+        charge(own, pair[0], pair[1], chip)
+        for account, rows in zip(own, _show(details, program, pair[steady], clock), strict=True):
+            account.peak_rows = max(account.peak_rows, rows)
+        clock += pair[steady].clocks
+    details.MergeFrom(summed(accounts, chip, samples))
+    return details

@@ -52,7 +52,10 @@ def _path(
 # %% ../../nbs/perfsim/05_waits.ipynb #c5c0c51d
 def charge_clocks(timeline: Timeline, chip: HardwareSpecs) -> Counter[tuple[int, str]]:
     "A run's clocks, by instruction and cause. The array's own work has the cause `array`."
-    charged, slots, idle_since = Counter[tuple[int, str]](), timeline.slots, 0
+    charged, slots, idle_since = Counter[tuple[int, str]](), timeline.slots, timeline.stall
+    if timeline.stall:
+        opcodes = [job.opcode for job in timeline.jobs]
+        charged[opcodes.index(Instruction.APW), "weights"] = timeline.stall
 
     def charge_wait(ender: int, time: int) -> None:
         for began, pc, cause in _path(timeline, ender, time, chip):

@@ -32,6 +32,7 @@ from ..proto.tensors import Array, Edge, tensor_to_proto
 from ..runtime.batching import fix_batch
 from ..runtime.debug_files import DebugFolder
 from ..runtime.debugging import DebugMode, DebugOutputs, checksum_table
+from ..runtime.matrix_work import host_work
 from ..runtime.run import stream
 from ..runtime.stages import Stage, device_stages, float_stages, programs_of
 from ..settings.config import LightConfig, checked, choose
@@ -91,6 +92,9 @@ def run_performance_simulation(
     programs = _programs(graph, config)
     samples = _batch(graph.inputs) * config.sim_params.compiled_batch_size
     stats = simulate_performance(programs, config.hw_specs, samples, steady)
+    on_host, uncounted = host_work(graph)
+    stats.host_macs = on_host * config.sim_params.compiled_batch_size
+    stats.uncounted_nodes.extend(uncounted)
     if not all(node.supported for node in graph.nodes):
         stats.caveats.append("The clocks and energy leave out the nodes that run on the host.")
     return stats

@@ -105,7 +105,7 @@ class LayerStats(_message.Message):
     def __init__(self, name: _Optional[str] = ..., total_clocks: _Optional[int] = ..., latency_clocks: _Optional[int] = ..., energy_pj: _Optional[float] = ..., energy_by_component_pj: _Optional[_Mapping[str, float]] = ..., array_clocks: _Optional[int] = ..., wait_clocks: _Optional[_Mapping[str, int]] = ..., macs: _Optional[int] = ..., traffic_bytes: _Optional[_Mapping[str, int]] = ..., peak_umem_bytes: _Optional[int] = ..., array_utilization: _Optional[float] = ..., mac_utilization: _Optional[float] = ...) -> None: ...
 
 class ExecutionStats(_message.Message):
-    __slots__ = ("instructions", "total_clocks", "latency_clocks", "energy_pj", "energy_by_component_pj", "clock_ghz", "array_clocks", "wait_clocks", "macs", "traffic_bytes", "peak_umem_bytes", "array_utilization", "mac_utilization", "samples", "inferences_per_second", "tops", "tops_per_watt", "caveats", "layers", "buffers", "umem_rows", "row_bytes")
+    __slots__ = ("instructions", "total_clocks", "latency_clocks", "energy_pj", "energy_by_component_pj", "clock_ghz", "array_clocks", "wait_clocks", "macs", "traffic_bytes", "peak_umem_bytes", "array_utilization", "mac_utilization", "samples", "inferences_per_second", "tops", "tops_per_watt", "caveats", "layers", "buffers", "umem_rows", "row_bytes", "host_macs", "uncounted_nodes")
     class EnergyByComponentPjEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -149,6 +149,8 @@ class ExecutionStats(_message.Message):
     BUFFERS_FIELD_NUMBER: _ClassVar[int]
     UMEM_ROWS_FIELD_NUMBER: _ClassVar[int]
     ROW_BYTES_FIELD_NUMBER: _ClassVar[int]
+    HOST_MACS_FIELD_NUMBER: _ClassVar[int]
+    UNCOUNTED_NODES_FIELD_NUMBER: _ClassVar[int]
     instructions: _containers.RepeatedCompositeFieldContainer[InstructionStats]
     total_clocks: int
     latency_clocks: int
@@ -171,4 +173,6 @@ class ExecutionStats(_message.Message):
     buffers: _containers.RepeatedCompositeFieldContainer[BufferStats]
     umem_rows: int
     row_bytes: int
-    def __init__(self, instructions: _Optional[_Iterable[_Union[InstructionStats, _Mapping]]] = ..., total_clocks: _Optional[int] = ..., latency_clocks: _Optional[int] = ..., energy_pj: _Optional[float] = ..., energy_by_component_pj: _Optional[_Mapping[str, float]] = ..., clock_ghz: _Optional[float] = ..., array_clocks: _Optional[int] = ..., wait_clocks: _Optional[_Mapping[str, int]] = ..., macs: _Optional[int] = ..., traffic_bytes: _Optional[_Mapping[str, int]] = ..., peak_umem_bytes: _Optional[int] = ..., array_utilization: _Optional[float] = ..., mac_utilization: _Optional[float] = ..., samples: _Optional[int] = ..., inferences_per_second: _Optional[float] = ..., tops: _Optional[float] = ..., tops_per_watt: _Optional[float] = ..., caveats: _Optional[_Iterable[str]] = ..., layers: _Optional[_Iterable[_Union[LayerStats, _Mapping]]] = ..., buffers: _Optional[_Iterable[_Union[BufferStats, _Mapping]]] = ..., umem_rows: _Optional[int] = ..., row_bytes: _Optional[int] = ...) -> None: ...
+    host_macs: int
+    uncounted_nodes: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, instructions: _Optional[_Iterable[_Union[InstructionStats, _Mapping]]] = ..., total_clocks: _Optional[int] = ..., latency_clocks: _Optional[int] = ..., energy_pj: _Optional[float] = ..., energy_by_component_pj: _Optional[_Mapping[str, float]] = ..., clock_ghz: _Optional[float] = ..., array_clocks: _Optional[int] = ..., wait_clocks: _Optional[_Mapping[str, int]] = ..., macs: _Optional[int] = ..., traffic_bytes: _Optional[_Mapping[str, int]] = ..., peak_umem_bytes: _Optional[int] = ..., array_utilization: _Optional[float] = ..., mac_utilization: _Optional[float] = ..., samples: _Optional[int] = ..., inferences_per_second: _Optional[float] = ..., tops: _Optional[float] = ..., tops_per_watt: _Optional[float] = ..., caveats: _Optional[_Iterable[str]] = ..., layers: _Optional[_Iterable[_Union[LayerStats, _Mapping]]] = ..., buffers: _Optional[_Iterable[_Union[BufferStats, _Mapping]]] = ..., umem_rows: _Optional[int] = ..., row_bytes: _Optional[int] = ..., host_macs: _Optional[int] = ..., uncounted_nodes: _Optional[_Iterable[str]] = ...) -> None: ...

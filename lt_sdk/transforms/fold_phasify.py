@@ -23,7 +23,7 @@ from lt_sdk.ops.integer import (
     IntegerMatMul,
     signed_bits,
 )
-from ..proto.tensors import Array, is_hollow
+from ..proto.tensors import is_hollow
 from ..settings.config import LightConfig, exactly
 
 # %% ../../nbs/transforms/09_fold_phasify.ipynb #63d53348
