@@ -26,8 +26,8 @@ class Account:
     energy_pj: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     peak_rows: int = 0
 
-    def add(self, work: Work, times: float = 1) -> None:
-        self.counts["macs"] += work.macs * times
+    def add(self, work: Work, times: float = 1, digits: int = 1) -> None:
+        self.counts["macs"] += work.macs * times / max(digits, 1)
         for route, size in work.traffic_bytes.items():
             self.counts[route] += size * times
         for component, amount in work.energy_pj.items():

@@ -71,8 +71,8 @@ def simulate_performance(
         check_runs_on(program, chip)
         payers.append([accounts[each.layer] for each in program.binary.instr])
         priced = list(_priced(program.binary.instr, chip))
-        for account, (_, done) in zip(payers[-1], priced, strict=True):
-            account.add(done)
+        for each, (_, done) in zip(program.binary.instr, priced, strict=True):
+            accounts[each.layer].add(done, digits=program.manifest.digits.get(each.layer, 1))
         both.append(timelines(program, [job for job, _ in priced], chip))
     once, stream = (in_turn([each[way] for each in both], chip, way) for way in (False, True))
     details, clock = ExecutionStats(), 0
