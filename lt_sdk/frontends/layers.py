@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from .site import Site, Unsupported
+from .site import NodeSite, Unsupported
 from ..ops.array import BatchMatMul, Conv, MatMul, Pool
 from ..ops.operator import Reduce, Unary
 from ..ops.windows import Window
@@ -44,7 +44,7 @@ def window(
     )
 
 # %% ../../nbs/frontends/01_layers.ipynb #902b67b3
-def conv(site: Site, x: str, kernel: Array, bias: str, window: Window, groups: int) -> str:
+def conv(site: NodeSite, x: str, kernel: Array, bias: str, window: Window, groups: int) -> str:
     "A channels-last convolution. `kernel` is taps... x channels of a group x filters."
     if kernel.shape[-2] * groups != site.shape(x)[-1] or kernel.shape[-1] % groups:
         raise Unsupported("its weights don't match its input's channels")
@@ -53,14 +53,14 @@ def conv(site: Site, x: str, kernel: Array, bias: str, window: Window, groups: i
     return site.binary("add", result, bias) if bias else result
 
 
-def pool(site: Site, x: str, window: Window, function: str) -> str:
+def pool(site: NodeSite, x: str, window: Window, function: str) -> str:
     "A channels-last pool."
     if not window.counts(site.shape(x), with_padding=False).all():
         raise Unsupported("one of its windows holds only padding")
     return site.emit(Pool(**window.geometry, function=function), x)
 
 
-def channels_first(site: Site, x: str, layer: Callable[[str], str]) -> str:
+def channels_first(site: NodeSite, x: str, layer: Callable[[str], str]) -> str:
     "Apply a channels-last `layer` to a tensor whose channels are on axis 1."
     rank = len(site.shape(x))
     result = layer(site.transpose(x, (0, *range(2, rank), 1)))
@@ -68,19 +68,19 @@ def channels_first(site: Site, x: str, layer: Callable[[str], str]) -> str:
 
 
 def conv_channels_first(
-    site: Site, x: str, weights: Array, bias: str, window: Window, groups: int
+    site: NodeSite, x: str, weights: Array, bias: str, window: Window, groups: int
 ) -> str:
     "A convolution whose `weights` are filters x channels of a group x taps..."
     kernel = weights.transpose(*range(2, weights.ndim), 1, 0)
     return channels_first(site, x, lambda last: conv(site, last, kernel, bias, window, groups))
 
 # %% ../../nbs/frontends/01_layers.ipynb #fba69260
-def swap_last_axes(site: Site, name: str) -> str:
+def swap_last_axes(site: NodeSite, name: str) -> str:
     rank = len(site.shape(name))
     return site.transpose(name, (*range(rank - 2), rank - 1, rank - 2))
 
 
-def _product(site: Site, left: str, right: str) -> str:
+def _product(site: NodeSite, left: str, right: str) -> str:
     constants = site.builder.constants
     if left in constants and right not in constants:
         return swap_last_axes(
@@ -97,7 +97,7 @@ def _product(site: Site, left: str, right: str) -> str:
     return site.emit(BatchMatMul(), *factors)
 
 
-def matmul(site: Site, left: str, right: str) -> str:
+def matmul(site: NodeSite, left: str, right: str) -> str:
     "`left @ right`, by NumPy's rules."
     a, b = site.shape(left), site.shape(right)
     rows, columns = (a if len(a) > 1 else (1, *a)), (b if len(b) > 1 else (*b, 1))
@@ -107,7 +107,9 @@ def matmul(site: Site, left: str, right: str) -> str:
     return site.reshape(result, (*np.broadcast_shapes(a[:-2], b[:-2]), *a[-2:-1], *b[1:][-1:]))
 
 # %% ../../nbs/frontends/01_layers.ipynb #41b023eb
-def batch_norm(site: Site, x: str, statistics: Sequence[Array], epsilon: float, axis: int) -> str:
+def batch_norm(
+    site: NodeSite, x: str, statistics: Sequence[Array], epsilon: float, axis: int
+) -> str:
     "`statistics` are the scale, bias, mean and variance, whose first axis is `x`'s `axis`."
     gamma, beta, mean, variance = (each.astype(np.float64) for each in statistics)
     scale = gamma / np.sqrt(variance + epsilon)
@@ -116,7 +118,7 @@ def batch_norm(site: Site, x: str, statistics: Sequence[Array], epsilon: float, 
     return site.binary("add", scaled, site.literal((beta - mean * scale).reshape(shape)))
 
 
-def layer_norm(site: Site, x: str, axes: Shape, epsilon: float, scale: str, bias: str) -> str:
+def layer_norm(site: NodeSite, x: str, axes: Shape, epsilon: float, scale: str, bias: str) -> str:
     "Standardize over `axes`. `scale` and `bias` may be empty."
     mean = Reduce("mean", axes)
     centred = site.binary("sub", x, site.emit(mean, x))
@@ -128,7 +130,7 @@ def layer_norm(site: Site, x: str, axes: Shape, epsilon: float, scale: str, bias
     return site.binary("add", result, bias) if bias else result
 
 
-def log_softmax(site: Site, x: str, axes: Shape) -> str:
+def log_softmax(site: NodeSite, x: str, axes: Shape) -> str:
     shifted = site.binary("sub", x, site.emit(Reduce("max", axes), x))
     total = site.emit(Reduce("sum", axes), site.emit(Unary("exp"), shifted))
     return site.binary("sub", shifted, site.emit(Unary("log"), total))

@@ -12,12 +12,12 @@ from typing import TypeAlias
 from onnx import helper
 
 from .onnx.restore import original_node
-from .site import Site
+from .site import NodeSite
 from ..ir.nodes import Node
 from ..ops.builder import Builder
 
 # %% ../../nbs/frontends/03_onnx_table.ipynb #c52a0d8e
-class OnnxSite(Site):
+class OnnxSite(NodeSite):
     "One ONNX node that is being converted."
 
     def __init__(self, node: Node, builder: Builder, opset: int) -> None:

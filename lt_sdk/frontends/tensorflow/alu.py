@@ -11,7 +11,7 @@ from functools import partial, reduce
 import numpy as np
 
 from .. import layers
-from ..site import Site, Unsupported
+from ..site import NodeSite, Unsupported
 from .array import has_channels_first
 from .table import converts
 from ...ops.operator import Reduce, Softmax, Unary
@@ -31,22 +31,22 @@ _TABLES = {
 
 
 @converts(*_TABLES)
-def _table(site: Site) -> str:
+def _table(site: NodeSite) -> str:
     return site.emit(_TABLES[site.node.op_type], site.input(0))
 
 
 @converts("LeakyRelu")
-def _leaky_relu(site: Site) -> str:
+def _leaky_relu(site: NodeSite) -> str:
     return site.emit(Unary("leaky_relu", (site.attributes["alpha"],)), site.input(0))
 
 
 @converts("Erfc")
-def _erfc(site: Site) -> str:
+def _erfc(site: NodeSite) -> str:
     return site.binary("rsub", site.emit(Unary("erf"), site.input(0)), 1)
 
 
 @converts("Pow")
-def _pow(site: Site) -> str:
+def _pow(site: NodeSite) -> str:
     exponent = site.constant(1, "exponent")
     if exponent.size != 1:
         raise Unsupported("it has more than one exponent")
@@ -65,34 +65,34 @@ _FOLDS = {
 
 
 @converts(*_FOLDS)
-def _fold(site: Site) -> str:
+def _fold(site: NodeSite) -> str:
     return reduce(partial(site.binary, _FOLDS[site.node.op_type]), site.node.inputs)
 
 
 @converts("SquaredDifference")
-def _squared_difference(site: Site) -> str:
+def _squared_difference(site: NodeSite) -> str:
     return site.emit(_TABLES["Square"], site.binary("sub", site.input(0), site.input(1)))
 
 
 @converts("Relu")
-def _relu(site: Site) -> str:
+def _relu(site: NodeSite) -> str:
     return site.binary("max", site.input(0), 0)
 
 
 @converts("Relu6")
-def _relu6(site: Site) -> str:
+def _relu6(site: NodeSite) -> str:
     return site.binary("min", site.binary("max", site.input(0), 0), 6)
 
 
 @converts("BiasAdd")
-def _bias_add(site: Site) -> str:
+def _bias_add(site: NodeSite) -> str:
     x, bias = site.node.inputs
     trailing = len(site.shape(x)) - 2 if has_channels_first(site) else 0
     return site.binary("add", x, site.reshape(bias, site.shape(bias) + (1,) * trailing))
 
 # %% ../../../nbs/frontends/tensorflow/05_alu.ipynb #e38860bf
 @converts("Mean", "Sum", "Max", "Min")
-def _reduce(site: Site) -> str:
+def _reduce(site: NodeSite) -> str:
     x = site.input(0)
     rank = len(site.shape(x))
     axes = tuple(sorted({int(axis) % rank for axis in np.ravel(site.constant(1, "axes"))}))
@@ -101,17 +101,17 @@ def _reduce(site: Site) -> str:
 
 
 @converts("Softmax")
-def _softmax(site: Site) -> str:
+def _softmax(site: NodeSite) -> str:
     return site.emit(Softmax((len(site.output_shape) - 1,)), site.input(0))
 
 
 @converts("LogSoftmax")
-def _log_softmax(site: Site) -> str:
+def _log_softmax(site: NodeSite) -> str:
     return layers.log_softmax(site, site.input(0), (len(site.output_shape) - 1,))
 
 
 @converts("FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3")
-def _batch_norm(site: Site) -> str:
+def _batch_norm(site: NodeSite) -> str:
     if site.attributes["is_training"]:
         raise Unsupported("it is in training mode")
     names = ("scale", "offset", "mean", "variance")

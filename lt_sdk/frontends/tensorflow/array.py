@@ -10,31 +10,31 @@ from collections.abc import Callable
 from math import prod
 
 from .. import layers
-from ..site import Site, Unsupported
+from ..site import NodeSite, Unsupported
 from .table import converts
 from ...ops.windows import Window
 from ...proto.tensors import Array, Shape
 
 # %% ../../../nbs/frontends/tensorflow/04_array.ipynb #e166e474
-def has_channels_first(site: Site) -> bool:
+def has_channels_first(site: NodeSite) -> bool:
     layout = site.attributes.get("data_format", "NHWC")
     if layout not in ("NHWC", "NDHWC", "NCHW", "NCDHW"):
         raise Unsupported(f"its data format is {layout}")
     return bool(layout.startswith("NC"))
 
 
-def _spatial(site: Site) -> slice:
+def _spatial(site: NodeSite) -> slice:
     return slice(2, None) if has_channels_first(site) else slice(1, -1)
 
 
-def _per_axis(site: Site, what: str, neutral: int = 1, part: slice = slice(None)) -> list[int]:
+def _per_axis(site: NodeSite, what: str, neutral: int = 1, part: slice = slice(None)) -> list[int]:
     values = site.attributes.get(what, [])[part]
     if values and {values[0], values[1 if has_channels_first(site) else -1]} != {neutral}:
         raise Unsupported(f"its attribute {what} reaches across samples or channels")
     return list(values[_spatial(site)])
 
 
-def _window(site: Site, kernel: Shape) -> Window:
+def _window(site: NodeSite, kernel: Shape) -> Window:
     sizes = (site.shape(name)[_spatial(site)] for name in (site.input(0), site.node.outputs[0]))
     before, after = (
         _per_axis(site, "explicit_paddings", 0, slice(side, None, 2)) for side in (0, 1)
@@ -50,7 +50,7 @@ def _window(site: Site, kernel: Shape) -> Window:
     )
 
 
-def _channels_last(site: Site, layer: Callable[[str], str]) -> str:
+def _channels_last(site: NodeSite, layer: Callable[[str], str]) -> str:
     x = site.input(0)
     return layers.channels_first(site, x, layer) if has_channels_first(site) else layer(x)
 
@@ -58,19 +58,19 @@ def _channels_last(site: Site, layer: Callable[[str], str]) -> str:
 CONVOLUTIONS = ("Conv2D", "Conv3D", "DepthwiseConv2dNative")
 
 
-def kernel_of(site: Site) -> Array:
+def kernel_of(site: NodeSite) -> Array:
     "A convolution's weights, as taps... x channels of a group x filters."
     kernel: Array = site.constant(1, "filter")
     depthwise = site.node.op_type == "DepthwiseConv2dNative"
     return kernel.reshape(*kernel.shape[:-2], 1, -1) if depthwise else kernel
 
 
-def convolve(site: Site, x: str, kernel: Array, window: Window) -> str:
+def convolve(site: NodeSite, x: str, kernel: Array, window: Window) -> str:
     return layers.conv(site, x, kernel, "", window, site.shape(x)[-1] // kernel.shape[-2])
 
 
 @converts(*CONVOLUTIONS)
-def _conv(site: Site) -> str:
+def _conv(site: NodeSite) -> str:
     kernel = kernel_of(site)
     window = _window(site, kernel.shape[:-2])
     if kernel.ndim != len(site.output_shape):
@@ -82,13 +82,13 @@ _POOLS = {"MaxPool": "max", "MaxPool3D": "max", "AvgPool": "mean", "AvgPool3D": 
 
 
 @converts(*_POOLS)
-def _pool(site: Site) -> str:
+def _pool(site: NodeSite) -> str:
     window = _window(site, tuple(_per_axis(site, "ksize")))
     return _channels_last(site, lambda x: layers.pool(site, x, window, _POOLS[site.node.op_type]))
 
 # %% ../../../nbs/frontends/tensorflow/04_array.ipynb #0034821c
 @converts("MatMul", "BatchMatMul", "BatchMatMulV2", "BatchMatMulV3")
-def _matmul(site: Site) -> str:
+def _matmul(site: NodeSite) -> str:
     flags = (("transpose_a", "adj_x"), ("transpose_b", "adj_y"))
     left, right = (
         layers.swap_last_axes(site, name) if any(map(site.attributes.get, either)) else name
@@ -97,7 +97,7 @@ def _matmul(site: Site) -> str:
     return layers.matmul(site, left, right)
 
 
-def _letters(site: Site) -> list[str]:
+def _letters(site: NodeSite) -> list[str]:
     "The axes of each factor and of the result, with digits for those under an ellipsis."
     terms = site.attributes["equation"].replace(" ", "").replace("->", ",").split(",")
     if len(terms) != 3:
@@ -114,7 +114,7 @@ def _letters(site: Site) -> list[str]:
 
 
 @converts("Einsum")
-def _einsum(site: Site) -> str:
+def _einsum(site: NodeSite) -> str:
     left, right, result = _letters(site)
     sizes: dict[str, int] = {}
     for term, name in zip((left, right), site.node.inputs, strict=True):

@@ -11,7 +11,7 @@ from math import prod
 import numpy as np
 
 from .. import layers
-from ..site import Site
+from ..site import NodeSite
 from .array import CONVOLUTIONS, convolve, has_channels_first, kernel_of
 from .layout import pad
 from .table import converts, site_of
@@ -19,7 +19,7 @@ from ...ops.layout import Slice
 
 # %% ../../../nbs/frontends/tensorflow/07_dilation.ipynb #f3793fff
 @converts("SpaceToBatchND")
-def _space_to_batch(site: Site) -> str:
+def _space_to_batch(site: NodeSite) -> str:
     x, blocks = site.input(0), site.constant(1, "block_shape").tolist()
     count, widths = len(blocks), np.zeros((len(site.shape(x)), 2), int)
     widths[1 : count + 1] = site.constant(2, "paddings")
@@ -32,7 +32,7 @@ def _space_to_batch(site: Site) -> str:
     return site.reshape(site.transpose(split, axes), site.output_shape)
 
 
-def _interleave(site: Site) -> str:
+def _interleave(site: NodeSite) -> str:
     x, blocks = site.input(0), site.constant(1, "block_shape").tolist()
     count, (_, *sizes), wanted = len(blocks), site.shape(x), site.output_shape
     split = site.reshape(x, (*blocks, wanted[0], *sizes[:count], prod(sizes[count:])))
@@ -43,7 +43,7 @@ def _interleave(site: Site) -> str:
     return site.emit(Slice(starts, (1,) * len(wanted), wanted), site.reshape(moved, whole))
 
 # %% ../../../nbs/frontends/tensorflow/07_dilation.ipynb #f99bade6
-def _maker(site: Site, op_types: tuple[str, ...]) -> Site | None:
+def _maker(site: NodeSite, op_types: tuple[str, ...]) -> NodeSite | None:
     "The node before this one, if it has one of those types and went to the device."
     name = site.input(0)
     node = site.builder.graph.producers.get(name)
@@ -53,7 +53,7 @@ def _maker(site: Site, op_types: tuple[str, ...]) -> Site | None:
     return site_of(node, site.builder) if successor.supported else None
 
 
-def _as_dilated(site: Site) -> str | None:
+def _as_dilated(site: NodeSite) -> str | None:
     conv = _maker(site, CONVOLUTIONS)
     if conv is None or (first := _maker(conv, ("SpaceToBatchND",))) is None:
         return None
@@ -81,5 +81,5 @@ def _as_dilated(site: Site) -> str | None:
 
 
 @converts("BatchToSpaceND")
-def _batch_to_space(site: Site) -> str:
+def _batch_to_space(site: NodeSite) -> str:
     return _as_dilated(site) or _interleave(site)

@@ -10,52 +10,52 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..site import Site, Unsupported
+from ..site import NodeSite, Unsupported
 from .table import converts
 from ...ops.layout import Concat, Pad, Slice
 from ...proto.tensors import Array
 
 # %% ../../../nbs/frontends/tensorflow/06_layout.ipynb #c29c015c
 @converts("Reshape", "Squeeze", "ExpandDims", "Identity", "StopGradient", "EnsureShape", "Cast")
-def _reshape(site: Site) -> str:
+def _reshape(site: NodeSite) -> str:
     return site.reshape(site.input(0), site.output_shape)
 
 
 @converts("Transpose")
-def _transpose(site: Site) -> str:
+def _transpose(site: NodeSite) -> str:
     axes = site.constant(1, "perm")
     return site.transpose(site.input(0), tuple(int(axis) % len(axes) for axis in axes))
 
 
 @converts("ConcatV2")
-def _concat(site: Site) -> str:
+def _concat(site: NodeSite) -> str:
     *parts, _ = site.node.inputs
     axis = site.constant(len(parts), "axis").item() % len(site.output_shape)
     return site.emit(Concat(axis), *parts)
 
 
 @converts("Pack")
-def _pack(site: Site) -> str:
+def _pack(site: NodeSite) -> str:
     sizes = list(site.output_shape)
     axis = site.attributes["axis"] % len(sizes)
     sizes[axis] = 1
     return site.emit(Concat(axis), *(site.reshape(name, tuple(sizes)) for name in site.node.inputs))
 
 
-def pad(site: Site, x: str, widths: Array) -> str:
+def pad(site: NodeSite, x: str, widths: Array) -> str:
     "Add zeros. `widths` has a row for each axis: how many before, and how many after."
     before, after = map(tuple, widths.T.tolist())
     return site.emit(Pad(before, after), x) if widths.any() else x
 
 
 @converts("Pad", "PadV2")
-def _pad(site: Site) -> str:
+def _pad(site: NodeSite) -> str:
     if np.any(site.constant(2, "value", 0)):
         raise Unsupported("it pads with something other than zeros")
     return pad(site, site.input(0), site.constant(1, "paddings"))
 
 # %% ../../../nbs/frontends/tensorflow/06_layout.ipynb #25c8faa3
-def _cut(site: Site, x: str, slices: list[slice]) -> str:
+def _cut(site: NodeSite, x: str, slices: list[slice]) -> str:
     shape = site.shape(x)
     runs = [
         range(size)[slices[axis] if axis < len(slices) else slice(None)]
@@ -65,7 +65,7 @@ def _cut(site: Site, x: str, slices: list[slice]) -> str:
     return site.emit(Slice(tuple(run.start for run in runs), steps, tuple(map(len, runs))), x)
 
 
-def _python_slices(site: Site) -> Iterator[slice]:
+def _python_slices(site: NodeSite) -> Iterator[slice]:
     begin, end, strides = (
         site.constant(index, name).tolist()
         for index, name in enumerate(("begin", "end", "strides"), 1)
@@ -90,12 +90,12 @@ def _python_slices(site: Site) -> Iterator[slice]:
 
 
 @converts("StridedSlice")
-def _strided_slice(site: Site) -> str:
+def _strided_slice(site: NodeSite) -> str:
     return site.reshape(_cut(site, site.input(0), list(_python_slices(site))), site.output_shape)
 
 
 @converts("Slice")
-def _slice(site: Site) -> str:
+def _slice(site: NodeSite) -> str:
     starts, sizes = tuple(site.constant(1, "begin").tolist()), site.output_shape
     return site.emit(Slice(starts, (1,) * len(sizes), sizes), site.input(0))
 
@@ -105,7 +105,7 @@ _SPLITS = {"Split": (1, 0), "SplitV": (0, 2), "Unpack": (0, 1)}
 
 
 @converts(*_SPLITS)
-def _split(site: Site) -> list[str]:
+def _split(site: NodeSite) -> list[str]:
     tensor, where = _SPLITS[site.node.op_type]
     x, start, parts = site.input(tensor), 0, []
     rank = len(site.shape(x))

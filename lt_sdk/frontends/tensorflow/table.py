@@ -9,7 +9,7 @@ __all__ = ['Converter', 'CONVERTERS', 'site_of', 'converts']
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from ..site import Site
+from ..site import NodeSite
 from .host import original_node
 from ...ir.nodes import Node
 from ...ops.builder import Builder
@@ -22,13 +22,13 @@ def _value(attribute: Any) -> Any:
     return attribute.s.decode(errors="replace") if kind == "s" else getattr(attribute, kind)
 
 
-def site_of(node: Node, builder: Builder) -> Site:
+def site_of(node: Node, builder: Builder) -> NodeSite:
     "One TensorFlow node that is being converted."
     attributes = original_node(node).attr
-    return Site(node, builder, {name: _value(each) for name, each in attributes.items()})
+    return NodeSite(node, builder, {name: _value(each) for name, each in attributes.items()})
 
 
-Converter: TypeAlias = Callable[[Site], str | list[str]]
+Converter: TypeAlias = Callable[[NodeSite], str | list[str]]
 CONVERTERS: dict[str, Converter] = {}
 
 

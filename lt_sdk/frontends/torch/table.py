@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..site import Site, Unsupported
+from ..site import NodeSite, Unsupported
 from .calls import Call, operator_named
 from ...ir.nodes import Node
 from ...ops.builder import Builder
@@ -20,7 +20,7 @@ from ...ops.layout import Concat, Pad, Slice
 from ...proto.tensors import Array, Shape
 
 # %% ../../../nbs/frontends/torch/06_table.ipynb #3e56a521
-class TorchSite(Site):
+class TorchSite(NodeSite):
     "One PyTorch node that is being converted."
 
     def __init__(self, node: Node, builder: Builder) -> None:
