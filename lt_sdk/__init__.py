@@ -5,17 +5,18 @@
 # %% auto #0
 __all__ = ['get_default_config', 'load_config', 'save_config', 'LightConfig', 'import_graph', 'transform_graph', 'export_graph',
            'LightGraph', 'compile_graph', 'encode', 'decode', 'disassemble', 'Program', 'run_functional_simulation',
-           'run_program', 'run_performance_simulation', 'noise_source', 'load_transfer_curve', 'fit_noise', 'NoiseFit',
-           'layer_costs', 'clipping_rates', 'save_trace', 'view_graph', 'plot_timeline', 'plot_memory', 'plot_energy',
-           'explore_calibration', 'explore_chip', 'evaluate', 'Report', 'explain', 'Explanation', 'fine_tune', 'sweep',
-           'Sweep', 'finn', 'zoo', 'runtime', 'LGF', 'LNF', 'EdgeInfo', 'OPUBinary', 'InferenceInput',
-           'InferenceOutput', 'ExecutionStats', 'HardwareSpecs', 'SoftwareConfig', 'SimulationParams',
-           'tensor_to_proto', 'tensor_from_proto', 'LTError', 'FileError', 'ModelError', 'InputError', 'ConfigError',
-           'CompileError', 'ProgramError', 'LTWarning']
+           'run_program', 'run_performance_simulation', 'Core', 'core', 'noise_source', 'load_transfer_curve',
+           'fit_noise', 'NoiseFit', 'layer_costs', 'clipping_rates', 'save_trace', 'view_graph', 'plot_timeline',
+           'plot_memory', 'plot_energy', 'explore_calibration', 'explore_chip', 'evaluate', 'Report', 'explain',
+           'Explanation', 'fine_tune', 'sweep', 'Sweep', 'finn', 'zoo', 'runtime', 'LGF', 'LNF', 'EdgeInfo',
+           'OPUBinary', 'InferenceInput', 'InferenceOutput', 'ExecutionStats', 'HardwareSpecs', 'SoftwareConfig',
+           'SimulationParams', 'tensor_to_proto', 'tensor_from_proto', 'LTError', 'FileError', 'ModelError',
+           'InputError', 'ConfigError', 'CompileError', 'ProgramError', 'LTWarning']
 
 # %% ../nbs/reference/05___init__.ipynb #12a4676c
 from . import finn, runtime, zoo
 from .calibration.clipping import clipping_rates
+from .cores.core import Core, core
 from .devices.curves import load_transfer_curve
 from .devices.sources import noise_source
 from lt_sdk.errors import (
@@ -84,6 +85,8 @@ _all_ = [
     "run_functional_simulation",
     "run_program",
     "run_performance_simulation",
+    "Core",
+    "core",
     "noise_source",
     "load_transfer_curve",
     "fit_noise",

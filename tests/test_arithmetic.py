@@ -27,7 +27,7 @@ def by_the_rules(x, weights, quantization, chip):
             2 ** (chip.weight_precision - 1) - 1
         )
         weight_codes = np.round(weights[rows] / weight_scale).astype(int)
-        if chip.core == chip.DIGITAL:
+        if chip.core == "digital":
             sums = (codes[:, rows] - zero_point) @ weight_codes
         else:
             sums = -(zero_point + 128) * weight_codes.sum(axis=0)

@@ -56,7 +56,7 @@ def resnet(request):
 def test_the_optimized_program_gives_the_plain_one_s_outputs(resnet):
     graph, config, inputs, plain = resnet
     assert_identical(lt.run_functional_simulation(graph, inputs, config, "reference"), plain)
-    if config.hw_specs.core == config.hw_specs.DIGITAL:  # Every noise source is slow to trace.
+    if config.hw_specs.core == "digital":  # Every noise source is slow to trace.
         assert_identical(lt.run_functional_simulation(graph, inputs, config), plain)
 
 

@@ -17,9 +17,7 @@ def test_engines_agree_and_follow_onnx_runtime(seed):
 
     assert all(row.supported == (row.op_type != "Sin") for row in graph.placement())
     assert_close(run_in_float(graph, inputs, config), expected, 1e-5)
-    coarse = (
-        config.hw_specs.core == config.hw_specs.PHOTONIC or config.hw_specs.weight_precision < 8
-    )
+    coarse = config.hw_specs.core == "photonic" or config.hw_specs.weight_precision < 8
     assert_close(on_both_engines(graph, inputs, config), expected, 0.15 if coarse else 0.05)
     stats = lt.run_performance_simulation(graph, config)
     assert 0 < stats.total_clocks <= stats.latency_clocks

@@ -13,8 +13,8 @@ import pytest
 from networks import Net
 
 import lt_sdk as lt
+from lt_sdk.settings.declared import reaches
 from lt_sdk.sweeps import stages as sweep_stages
-from lt_sdk.sweeps.grid import IGNORED
 from lt_sdk.sweeps.pareto import undominated
 
 FORMATS = Path(__file__).parent / "formats"
@@ -81,7 +81,7 @@ def another(value):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("stage", IGNORED)
+@pytest.mark.parametrize("stage", ["transform", "outputs", "costs"])
 def test_a_stage_ignores_what_a_sweep_takes_it_to_ignore(stage):
     noisy = lt.get_default_config("bravo-noisy").replace(
         {"hw_specs.dimension": 8, "hw_specs.umem_read_ports": 8}
@@ -100,7 +100,7 @@ def test_a_stage_ignores_what_a_sweep_takes_it_to_ignore(stage):
     changes = [
         {path: another(value)}
         for path, value in noisy.settings().items()
-        if path.startswith(IGNORED[stage])
+        if not reaches(path, stage)
         and isinstance(value, int | float)
         and not path.endswith("bit_error_rate")  # only for digital cores
     ]

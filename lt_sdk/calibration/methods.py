@@ -13,9 +13,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from .histogram import Histogram
-from ..proto.sw_config_pb2 import SoftwareConfig
+from ..proto.sw_config_pb2 import LayerSettings, SoftwareConfig
 from ..proto.tensors import Array
-from ..settings.config import choose
+from ..settings.names import choose, layer_settings
 
 # %% ../../nbs/calibration/01_methods.ipynb #1d2c3014
 def max_abs(histogram: Histogram, levels: int, software: SoftwareConfig) -> float:
@@ -100,7 +100,7 @@ def method_for(
     field: str, software: SoftwareConfig, layer: str | None = None
 ) -> Callable[[Histogram, int], float]:
     "The method that a field of `software` names. A tensor that was always zero gets the limit 1."
-    own = getattr(software.layers[layer], field) if layer and layer in software.layers else ""
+    own = layer and getattr(layer_settings(layer, software.layers, LayerSettings()), field)
     method = METHODS[
         choose(own or getattr(software, field), METHODS, f"method, in sw_config.{field}")
     ]

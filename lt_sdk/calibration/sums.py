@@ -13,7 +13,7 @@ import numpy as np
 
 from .histogram import Histogram
 from .methods import mse
-from ..cores.core import convert
+from ..cores.arithmetic import convert
 from ..proto.sw_config_pb2 import SoftwareConfig
 from ..proto.tensors import Array
 

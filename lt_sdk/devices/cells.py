@@ -10,7 +10,7 @@ from math import sqrt
 
 import numpy as np
 
-from ..cores.core import Core
+from .array import Widths
 from .modulators import deviation_table
 from .random import Site
 from .sources import source
@@ -19,7 +19,7 @@ from ..proto.sim_params_pb2 import AnalogParams
 from ..proto.tensors import AnyArray, Array, namespace
 
 # %% ../../nbs/devices/03_cells.ipynb #cec27ecf
-def _weight_table(params: AnalogParams, chip: HardwareSpecs, core: Core) -> Array:
+def _weight_table(params: AnalogParams, chip: HardwareSpecs, core: Widths) -> Array:
     full = core.weight_full_scale
     return deviation_table(params.weight_transfer, -full - 1, full, "weight_transfer")
 
@@ -47,7 +47,7 @@ def fabrication_variation(codes: AnyArray, deviation: AnyArray, site: Site) -> A
     return codes * (1 + deviation * site.built_in())
 
 # %% ../../nbs/devices/03_cells.ipynb #0ddcd128
-def _wandered(params: AnalogParams, chip: HardwareSpecs, core: Core) -> float:
+def _wandered(params: AnalogParams, chip: HardwareSpecs, core: Widths) -> float:
     return params.drift_per_sqrt_hour * sqrt(params.hours_since_calibration)
 
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..cores.core import Core
+from .array import Widths
 from .random import Site, quantiles
 from .sources import source
 from ..proto.hw_spec_pb2 import HardwareSpecs
@@ -38,7 +38,7 @@ def _scaled_quantiles(deviation: float, tail: float) -> Array:
     return frozen(quantiles(tail) * np.float32(deviation))
 
 
-def _table(params: AnalogParams, chip: HardwareSpecs, core: Core) -> Array:
+def _table(params: AnalogParams, chip: HardwareSpecs, core: Widths) -> Array:
     return _scaled_quantiles(params.adc_noise_lsb, params.adc_noise_tail)
 
 
@@ -47,11 +47,11 @@ def adc_noise_lsb(steps: AnyArray, table: AnyArray, site: Site) -> AnyArray:
     return steps + table[site.bits() >> 16]
 
 # %% ../../nbs/devices/05_converter.ipynb #e7c3ddc3
-def _threshold(params: AnalogParams, chip: HardwareSpecs, core: Core) -> np.uint32:
+def _threshold(params: AnalogParams, chip: HardwareSpecs, core: Widths) -> np.uint32:
     return np.uint32(min(np.ceil(params.bit_error_rate * 2**32), 2**32 - 1))
 
 
-@source("results", _threshold, cores="digital")
+@source("results", _threshold, analog=False)
 def bit_error_rate(results: AnyArray, threshold: AnyArray, site: Site) -> AnyArray:
     width = site.core.output_bits
     for bit in range(width):

@@ -6,20 +6,28 @@
 __all__ = ['deviation_table', 'input_transfer', 'modulator_swing_rad', 'extinction_ratio_db', 'input_noise', 'laser_rin_per_hz']
 
 # %% ../../nbs/devices/02_modulators.ipynb #ad799ff4
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import sqrt
 
 import numpy as np
 
-from ..cores.core import Core
+from .array import Widths
 from .random import Site
 from .sources import source
 from ..errors import ConfigError
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.sim_params_pb2 import AnalogParams
 from ..proto.tensors import AnyArray, Array, namespace
+from ..settings.presets import bandwidth_hz
 
 # %% ../../nbs/devices/02_modulators.ipynb #aebf7f19
+def _on_magnitudes(digits: AnyArray, site: Site, curve: Callable[[AnyArray], AnyArray]) -> AnyArray:
+    "Where inputs have a sign, a modulator's curve is the same on both sides of zero."
+    if site.core.signed_inputs:
+        return namespace(digits).sign(digits) * curve(abs(digits))
+    return curve(digits)
+
+
 def deviation_table(curve: Sequence[float], lowest: int, full_scale: int, name: str) -> Array:
     "How far a curve lies from the ideal at each code from `lowest` to `full_scale`."
     codes = np.arange(lowest, full_scale + 1)
@@ -29,30 +37,34 @@ def deviation_table(curve: Sequence[float], lowest: int, full_scale: int, name: 
     return np.interp(codes, drives, np.array(curve) * full_scale - drives) if curve else codes * 0
 
 
-def _input_table(params: AnalogParams, chip: HardwareSpecs, core: Core) -> Array:
+def _input_table(params: AnalogParams, chip: HardwareSpecs, core: Widths) -> Array:
     return deviation_table(params.input_transfer, 0, core.input_full_scale, "input_transfer")
 
 
 @source("inputs", _input_table)
 def input_transfer(digits: AnyArray, deviations: AnyArray, site: Site) -> AnyArray:
-    return digits + deviations[digits.astype(np.int32)]
+    full = site.core.input_full_scale
+    return _on_magnitudes(digits, site, lambda x: x + deviations[x.clip(0, full).astype(np.int32)])
 
 # %% ../../nbs/devices/02_modulators.ipynb #5d75ed9e
 @source("inputs")
 def modulator_swing_rad(digits: AnyArray, swing: AnyArray, site: Site) -> AnyArray:
     xp, full = namespace(digits), np.float32(site.core.input_full_scale)
     angle = xp.maximum(swing, np.float32(1e-6))
-    curved = full / 2 * (1 + xp.sin(angle * (digits / full - 0.5)) / xp.sin(angle / 2))
-    return xp.where(swing > 0, curved, digits)
+
+    def curved(x: AnyArray) -> AnyArray:
+        return full / 2 * (1 + xp.sin(angle * (x / full - 0.5)) / xp.sin(angle / 2))
+
+    return xp.where(swing > 0, _on_magnitudes(digits, site, curved), digits)
 
 # %% ../../nbs/devices/02_modulators.ipynb #2b65c5b4
-def _floor(params: AnalogParams, chip: HardwareSpecs, core: Core) -> float:
+def _floor(params: AnalogParams, chip: HardwareSpecs, core: Widths) -> float:
     return 10 ** (-params.extinction_ratio_db / 10) if params.extinction_ratio_db else 0
 
 
 @source("inputs", _floor)
 def extinction_ratio_db(digits: AnyArray, floor: AnyArray, site: Site) -> AnyArray:
-    return digits + floor * (site.core.input_full_scale - digits)
+    return _on_magnitudes(digits, site, lambda x: x + floor * (site.core.input_full_scale - x))
 
 # %% ../../nbs/devices/02_modulators.ipynb #2ea84369
 @source("inputs")
@@ -60,8 +72,8 @@ def input_noise(digits: AnyArray, deviation: AnyArray, site: Site) -> AnyArray:
     return digits + deviation * site.core.input_full_scale * site.normal()
 
 # %% ../../nbs/devices/02_modulators.ipynb #3ebe73a9
-def _flicker(params: AnalogParams, chip: HardwareSpecs, core: Core) -> float:
-    return sqrt(params.laser_rin_per_hz * chip.optics.bandwidth_ghz * 1e9)
+def _flicker(params: AnalogParams, chip: HardwareSpecs, core: Widths) -> float:
+    return sqrt(params.laser_rin_per_hz * bandwidth_hz(chip))
 
 
 @source("inputs", _flicker)

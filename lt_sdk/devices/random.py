@@ -14,7 +14,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import special
 
-from ..cores.core import Core
+from .array import Widths
 from ..proto.tensors import AnyArray, Array, frozen, namespace
 
 # %% ../../nbs/devices/00_random.ipynb #74e60480
@@ -49,13 +49,15 @@ def quantiles(tail: float = 0) -> Array:
 class Site:
     "Where a matrix of values is on the chip, and the random numbers that belong there."
 
-    core: Core
+    core: Widths
     key: AnyArray
     chip_key: AnyArray
     rows: AnyArray  # rows x 1: the number of each vector, or of each row of a weight tile
     columns: AnyArray  # the number of each column in the whole layer
     cells: AnyArray = None  # the column of the physical array that each weight lies in
     light: Callable[[], AnyArray] | None = None  # for sums: what they would be without signs
+    operands: tuple[AnyArray, AnyArray] | None = None  # for sums: the inputs and the weights
+    depth: AnyArray = 0  # the rows that the tile really has
 
     def bits(self, draw: int = 0) -> AnyArray:
         "A random uint32 for each value. Each `draw` gives others."
@@ -78,7 +80,7 @@ def _gaussian(bits: AnyArray) -> AnyArray:
     return namespace(bits).asarray(quantiles())[bits >> 16]
 
 
-def plain_site(core: Core, rows: int, columns: int, seed: int = 0) -> Site:
+def plain_site(core: Widths, rows: int, columns: int, seed: int = 0) -> Site:
     "A site of its own, for trying a source out."
     down, across = np.arange(rows, dtype=np.uint32)[:, None], np.arange(columns, dtype=np.uint32)
     return Site(core, key_of(seed), key_of(0, 0), down, across, across)

@@ -11,7 +11,7 @@ from math import sqrt
 import numpy as np
 from scipy.constants import elementary_charge
 
-from ..cores.core import Core
+from .array import Widths
 from .cells import neighbours
 from .random import Site
 from .sources import source
@@ -19,9 +19,10 @@ from ..errors import ConfigError
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.sim_params_pb2 import AnalogParams
 from ..proto.tensors import AnyArray, namespace
+from ..settings.presets import bandwidth_hz
 
 # %% ../../nbs/devices/04_receiver.ipynb #67fe4624
-def unit_current(chip: HardwareSpecs, core: Core) -> float:
+def unit_current(chip: HardwareSpecs, core: Widths) -> float:
     "The amperes for one unit of a column's sum."
     optics, watts = chip.optics, chip.energy.laser_power_uw * 1e-6
     if not (full := optics.responsivity_a_per_w * watts * optics.largest_weight):
@@ -32,7 +33,7 @@ def unit_current(chip: HardwareSpecs, core: Core) -> float:
     return full / (core.height * core.input_full_scale * core.weight_full_scale)
 
 # %% ../../nbs/devices/04_receiver.ipynb #8d4a3ffc
-def _leak(params: AnalogParams, chip: HardwareSpecs, core: Core) -> list[float]:
+def _leak(params: AnalogParams, chip: HardwareSpecs, core: Widths) -> list[float]:
     return [params.wavelength_crosstalk, chip.wavelengths if params.wavelength_crosstalk else 0]
 
 
@@ -42,10 +43,10 @@ def wavelength_crosstalk(sums: AnyArray, level: AnyArray, site: Site) -> AnyArra
     return sums + share * neighbours(sums, 0, site.rows % wavelengths == 0)
 
 # %% ../../nbs/devices/04_receiver.ipynb #a2f3b4c5
-def _variance_per_light(params: AnalogParams, chip: HardwareSpecs, core: Core) -> float:
+def _variance_per_light(params: AnalogParams, chip: HardwareSpecs, core: Widths) -> float:
     if not params.shot_noise:
         return 0
-    return float(2 * elementary_charge * chip.optics.bandwidth_ghz * 1e9 / unit_current(chip, core))
+    return float(2 * elementary_charge * bandwidth_hz(chip) / unit_current(chip, core))
 
 
 @source("sums", _variance_per_light)
@@ -55,8 +56,8 @@ def shot_noise(sums: AnyArray, variance_per_light: AnyArray, site: Site) -> AnyA
     return sums + xp.sqrt(variance_per_light * xp.maximum(light, 0)) * site.normal()
 
 # %% ../../nbs/devices/04_receiver.ipynb #cae7490b
-def _hiss(params: AnalogParams, chip: HardwareSpecs, core: Core) -> float:
-    amperes = params.tia_noise_pa_per_sqrt_hz * 1e-12 * sqrt(chip.optics.bandwidth_ghz * 1e9)
+def _hiss(params: AnalogParams, chip: HardwareSpecs, core: Widths) -> float:
+    amperes = params.tia_noise_pa_per_sqrt_hz * 1e-12 * sqrt(bandwidth_hz(chip))
     return amperes and amperes / unit_current(chip, core)
 
 

@@ -13,7 +13,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..cores.core import Core, Tile
+from ..cores.arithmetic import Tile
+from ..cores.core import Core
 from ..cores.noise import Noise
 from ..cores.phasify import phasify_on_chip
 from .dataflow import Value, resolve

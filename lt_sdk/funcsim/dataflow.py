@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..cores.core import Tile
+from ..cores.arithmetic import Tile
 from ..errors import ProgramError
 from .latch import Latch
 from .memory import read_rows

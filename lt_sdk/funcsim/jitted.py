@@ -14,7 +14,7 @@ from typing import Any
 import jax
 import numpy as np
 
-from ..cores.core import Tile
+from ..cores.arithmetic import Tile
 from ..cores.noise import Keys, Noise, TileNoise
 from ..cores.numbers import to_bfloat16
 from ..cores.phasify import cut_into_tiles, phasify_on_chip

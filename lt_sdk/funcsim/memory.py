@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..cores.core import Tile
+from ..cores.arithmetic import Tile
 from ..errors import ProgramError
 from ..isa.instructions import Access
 from ..isa.layout import Layout, as_values, as_words

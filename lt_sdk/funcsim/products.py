@@ -18,7 +18,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
-from ..cores.core import Core, Readout, Tile, readout, slice_weights
+from ..cores.arithmetic import Readout, Tile, readout, slice_weights
+from ..cores.core import Core
 from ..cores.noise import TileNoise
 from ..errors import ProgramError
 from .rolling import Rolled

@@ -13,7 +13,8 @@ from math import prod
 
 import numpy as np
 
-from ..cores.core import Core, Tile, readout, slice_weights
+from ..cores.arithmetic import Tile, readout, slice_weights
+from ..cores.core import Core
 from ..cores.noise import Noise
 from ..cores.numbers import to_bfloat16
 from ..cores.phasify import phasify_on_chip

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..cores.core import Tile
+from ..cores.arithmetic import Tile
 from ..errors import ProgramError
 from .dataflow import Piece, Value
 from ..isa.instructions import as_range

@@ -10,7 +10,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..cores.core import Core, Tile
+from ..cores.arithmetic import Tile
+from ..cores.core import Core
 from ..cores.numbers import from_words, to_words
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Precision

@@ -1,5 +1,5 @@
+from lt_sdk.proto import setting_pb2 as _setting_pb2
 from google.protobuf.internal import containers as _containers
-from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from collections.abc import Iterable as _Iterable, Mapping as _Mapping
@@ -8,14 +8,17 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class HardwareSpecs(_message.Message):
-    __slots__ = ("core", "dimension", "column_groups", "input_precision", "weight_precision", "output_precision", "dac_precision", "wavelengths", "pool_precision", "modulator_precision", "umem_num_banks", "umem_rows_per_bank", "tmem_rows", "accumulator_rows", "max_row_packing", "weight_scale_rows", "num_alus", "umem_read_ports", "umem_write_ports", "ldw_read_ports", "max_fused_operations", "clock_ghz", "timing", "energy", "optics")
-    class Core(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
-        __slots__ = ()
-        DIGITAL: _ClassVar[HardwareSpecs.Core]
-        PHOTONIC: _ClassVar[HardwareSpecs.Core]
-    DIGITAL: HardwareSpecs.Core
-    PHOTONIC: HardwareSpecs.Core
+    __slots__ = ("core", "core_parameters", "format_1_core", "dimension", "column_groups", "input_precision", "weight_precision", "output_precision", "dac_precision", "wavelengths", "pool_precision", "modulator_precision", "umem_num_banks", "umem_rows_per_bank", "tmem_rows", "accumulator_rows", "max_row_packing", "weight_scale_rows", "num_alus", "umem_read_ports", "umem_write_ports", "ldw_read_ports", "max_fused_operations", "clock_ghz", "timing", "energy", "optics")
+    class CoreParametersEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
     CORE_FIELD_NUMBER: _ClassVar[int]
+    CORE_PARAMETERS_FIELD_NUMBER: _ClassVar[int]
+    FORMAT_1_CORE_FIELD_NUMBER: _ClassVar[int]
     DIMENSION_FIELD_NUMBER: _ClassVar[int]
     COLUMN_GROUPS_FIELD_NUMBER: _ClassVar[int]
     INPUT_PRECISION_FIELD_NUMBER: _ClassVar[int]
@@ -40,7 +43,9 @@ class HardwareSpecs(_message.Message):
     TIMING_FIELD_NUMBER: _ClassVar[int]
     ENERGY_FIELD_NUMBER: _ClassVar[int]
     OPTICS_FIELD_NUMBER: _ClassVar[int]
-    core: HardwareSpecs.Core
+    core: str
+    core_parameters: _containers.ScalarMap[str, float]
+    format_1_core: int
     dimension: int
     column_groups: int
     input_precision: int
@@ -65,7 +70,7 @@ class HardwareSpecs(_message.Message):
     timing: Timing
     energy: Energy
     optics: Optics
-    def __init__(self, core: _Optional[_Union[HardwareSpecs.Core, str]] = ..., dimension: _Optional[int] = ..., column_groups: _Optional[int] = ..., input_precision: _Optional[int] = ..., weight_precision: _Optional[int] = ..., output_precision: _Optional[int] = ..., dac_precision: _Optional[int] = ..., wavelengths: _Optional[int] = ..., pool_precision: _Optional[int] = ..., modulator_precision: _Optional[int] = ..., umem_num_banks: _Optional[int] = ..., umem_rows_per_bank: _Optional[int] = ..., tmem_rows: _Optional[int] = ..., accumulator_rows: _Optional[int] = ..., max_row_packing: _Optional[int] = ..., weight_scale_rows: _Optional[int] = ..., num_alus: _Optional[int] = ..., umem_read_ports: _Optional[int] = ..., umem_write_ports: _Optional[int] = ..., ldw_read_ports: _Optional[int] = ..., max_fused_operations: _Optional[int] = ..., clock_ghz: _Optional[float] = ..., timing: _Optional[_Union[Timing, _Mapping]] = ..., energy: _Optional[_Union[Energy, _Mapping]] = ..., optics: _Optional[_Union[Optics, _Mapping]] = ...) -> None: ...
+    def __init__(self, core: _Optional[str] = ..., core_parameters: _Optional[_Mapping[str, float]] = ..., format_1_core: _Optional[int] = ..., dimension: _Optional[int] = ..., column_groups: _Optional[int] = ..., input_precision: _Optional[int] = ..., weight_precision: _Optional[int] = ..., output_precision: _Optional[int] = ..., dac_precision: _Optional[int] = ..., wavelengths: _Optional[int] = ..., pool_precision: _Optional[int] = ..., modulator_precision: _Optional[int] = ..., umem_num_banks: _Optional[int] = ..., umem_rows_per_bank: _Optional[int] = ..., tmem_rows: _Optional[int] = ..., accumulator_rows: _Optional[int] = ..., max_row_packing: _Optional[int] = ..., weight_scale_rows: _Optional[int] = ..., num_alus: _Optional[int] = ..., umem_read_ports: _Optional[int] = ..., umem_write_ports: _Optional[int] = ..., ldw_read_ports: _Optional[int] = ..., max_fused_operations: _Optional[int] = ..., clock_ghz: _Optional[float] = ..., timing: _Optional[_Union[Timing, _Mapping]] = ..., energy: _Optional[_Union[Energy, _Mapping]] = ..., optics: _Optional[_Union[Optics, _Mapping]] = ...) -> None: ...
 
 class Timing(_message.Message):
     __slots__ = ("array_latency_clocks", "convolution_setup_clocks", "convolution_lines", "apply_weights_clocks", "weight_change_ns", "weight_change_gap_ns", "link_latency_clocks", "link_rows_per_clock", "issue_clocks", "issue_window")

@@ -1,3 +1,4 @@
+from lt_sdk.proto import setting_pb2 as _setting_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -32,7 +33,7 @@ class SimulationParams(_message.Message):
     def __init__(self, seed: _Optional[int] = ..., compiled_batch_size: _Optional[int] = ..., num_runtime_threads: _Optional[int] = ..., analog_params: _Optional[_Union[AnalogParams, _Mapping]] = ..., layers: _Optional[_Mapping[str, AnalogParams]] = ..., chip_seed: _Optional[int] = ..., first_sample: _Optional[int] = ...) -> None: ...
 
 class AnalogParams(_message.Message):
-    __slots__ = ("extinction_ratio_db", "modulator_swing_rad", "input_transfer", "input_noise", "laser_rin_per_hz", "weight_transfer", "weight_noise", "fabrication_variation", "thermal_crosstalk", "drift_per_sqrt_hour", "hours_since_calibration", "wavelength_crosstalk", "shot_noise", "tia_noise_pa_per_sqrt_hz", "adc_gain_error", "adc_offset_lsb", "adc_alternating_offset_lsb", "adc_noise_lsb", "adc_noise_tail", "bit_error_rate", "custom")
+    __slots__ = ("extinction_ratio_db", "modulator_swing_rad", "input_transfer", "input_noise", "laser_rin_per_hz", "weight_transfer", "weight_noise", "fabrication_variation", "thermal_crosstalk", "drift_per_sqrt_hour", "hours_since_calibration", "wavelength_crosstalk", "shot_noise", "tia_noise_pa_per_sqrt_hz", "adc_gain_error", "adc_offset_lsb", "adc_alternating_offset_lsb", "adc_noise_lsb", "adc_noise_tail", "bit_error_rate", "custom", "rank")
     class CustomEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -61,6 +62,7 @@ class AnalogParams(_message.Message):
     ADC_NOISE_TAIL_FIELD_NUMBER: _ClassVar[int]
     BIT_ERROR_RATE_FIELD_NUMBER: _ClassVar[int]
     CUSTOM_FIELD_NUMBER: _ClassVar[int]
+    RANK_FIELD_NUMBER: _ClassVar[int]
     extinction_ratio_db: float
     modulator_swing_rad: float
     input_transfer: _containers.RepeatedScalarFieldContainer[float]
@@ -82,4 +84,5 @@ class AnalogParams(_message.Message):
     adc_noise_tail: float
     bit_error_rate: float
     custom: _containers.ScalarMap[str, float]
-    def __init__(self, extinction_ratio_db: _Optional[float] = ..., modulator_swing_rad: _Optional[float] = ..., input_transfer: _Optional[_Iterable[float]] = ..., input_noise: _Optional[float] = ..., laser_rin_per_hz: _Optional[float] = ..., weight_transfer: _Optional[_Iterable[float]] = ..., weight_noise: _Optional[float] = ..., fabrication_variation: _Optional[float] = ..., thermal_crosstalk: _Optional[float] = ..., drift_per_sqrt_hour: _Optional[float] = ..., hours_since_calibration: _Optional[float] = ..., wavelength_crosstalk: _Optional[float] = ..., shot_noise: _Optional[bool] = ..., tia_noise_pa_per_sqrt_hz: _Optional[float] = ..., adc_gain_error: _Optional[float] = ..., adc_offset_lsb: _Optional[float] = ..., adc_alternating_offset_lsb: _Optional[float] = ..., adc_noise_lsb: _Optional[float] = ..., adc_noise_tail: _Optional[float] = ..., bit_error_rate: _Optional[float] = ..., custom: _Optional[_Mapping[str, float]] = ...) -> None: ...
+    rank: int
+    def __init__(self, extinction_ratio_db: _Optional[float] = ..., modulator_swing_rad: _Optional[float] = ..., input_transfer: _Optional[_Iterable[float]] = ..., input_noise: _Optional[float] = ..., laser_rin_per_hz: _Optional[float] = ..., weight_transfer: _Optional[_Iterable[float]] = ..., weight_noise: _Optional[float] = ..., fabrication_variation: _Optional[float] = ..., thermal_crosstalk: _Optional[float] = ..., drift_per_sqrt_hour: _Optional[float] = ..., hours_since_calibration: _Optional[float] = ..., wavelength_crosstalk: _Optional[float] = ..., shot_noise: _Optional[bool] = ..., tia_noise_pa_per_sqrt_hz: _Optional[float] = ..., adc_gain_error: _Optional[float] = ..., adc_offset_lsb: _Optional[float] = ..., adc_alternating_offset_lsb: _Optional[float] = ..., adc_noise_lsb: _Optional[float] = ..., adc_noise_tail: _Optional[float] = ..., bit_error_rate: _Optional[float] = ..., custom: _Optional[_Mapping[str, float]] = ..., rank: _Optional[int] = ...) -> None: ...

@@ -22,9 +22,10 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from lt_sdk.proto import setting_pb2 as lt__sdk_dot_proto_dot_setting__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1clt_sdk/proto/sw_config.proto\x12\x06lt_sdk\"\xf1\x05\n\x0eSoftwareConfig\x12\x12\n\ntransforms\x18\x01 \x03(\t\x12\x15\n\rhost_op_types\x18\x02 \x03(\t\x12\x12\n\nhost_nodes\x18\x03 \x03(\t\x12\x1e\n\x16\x61\x63tivation_calibration\x18\x04 \x01(\t\x12\x17\n\x0f\x61\x64\x63_calibration\x18\x05 \x01(\t\x12\x12\n\npercentile\x18\x06 \x01(\x01\x12\x1c\n\x14unsigned_activations\x18\x07 \x01(\x08\x12\x1a\n\x12num_threads_scales\x18\x08 \x01(\r\x12=\n\x11scale_granularity\x18\t \x01(\x0e\x32\".lt_sdk.SoftwareConfig.Granularity\x12\x17\n\x0f\x66use_operations\x18\n \x01(\x08\x12\x16\n\x0estream_weights\x18\x0b \x01(\x08\x12\x1e\n\x16\x64isabled_optimizations\x18\x0c \x03(\t\x12\"\n\x15\x64ynamic_input_scaling\x18\r \x01(\x08H\x00\x88\x01\x01\x12\x18\n\x10select_tia_gains\x18\x0e \x01(\x08\x12\x17\n\x0f\x62ias_correction\x18\x0f \x01(\x08\x12\x32\n\x06layers\x18\x10 \x03(\x0b\x32\".lt_sdk.SoftwareConfig.LayersEntry\x12%\n\ndebug_info\x18\x11 \x01(\x0b\x32\x11.lt_sdk.DebugInfo\x12%\n\nsweep_info\x18\x12 \x01(\x0b\x32\x11.lt_sdk.SweepInfo\x1a\x44\n\x0bLayersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.lt_sdk.LayerSettings:\x02\x38\x01\"P\n\x0bGranularity\x12\x17\n\x13PER_COLUMN_PER_TILE\x10\x00\x12\x0e\n\nPER_COLUMN\x10\x01\x12\x0c\n\x08PER_TILE\x10\x02\x12\n\n\x06SINGLE\x10\x03\x42\x18\n\x16_dynamic_input_scaling\"\xd3\x01\n\rLayerSettings\x12\x17\n\x0finput_precision\x18\x01 \x01(\r\x12\x18\n\x10weight_precision\x18\x02 \x01(\r\x12\x18\n\x10output_precision\x18\x03 \x01(\r\x12\x1e\n\x16\x61\x63tivation_calibration\x18\x04 \x01(\t\x12\x17\n\x0f\x61\x64\x63_calibration\x18\x05 \x01(\t\x12\"\n\x15\x64ynamic_input_scaling\x18\x06 \x01(\x08H\x00\x88\x01\x01\x42\x18\n\x16_dynamic_input_scaling\"9\n\tDebugInfo\x12\x11\n\tdebug_dir\x18\x01 \x01(\t\x12\x19\n\x11\x63ollect_checksums\x18\x02 \x01(\x08\"0\n\tSweepInfo\x12#\n\x1b\x63onvert_graph_to_debug_mode\x18\x01 \x01(\x08\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1clt_sdk/proto/sw_config.proto\x12\x06lt_sdk\x1a\x1alt_sdk/proto/setting.proto\"\xa1\r\n\x0eSoftwareConfig\x12\x33\n\ntransforms\x18\x01 \x03(\tB\x1f\x8a\xb5\x18\x1b\n\x19the base passes, in order\x12O\n\rhost_op_types\x18\x02 \x03(\tB8\x8a\xb5\x18\x34\n2the framework\'s operators that are never converted\x12\x42\n\nhost_nodes\x18\x03 \x03(\tB.\x8a\xb5\x18*\n(nodes, by name, that are never converted\x12S\n\x16\x61\x63tivation_calibration\x18\x04 \x01(\tB3\x8a\xb5\x18/\n(the method that chooses an input\'s range*\x03mse\x12\x34\n\x0f\x61\x64\x63_calibration\x18\x05 \x01(\tB\x1b\x8a\xb5\x18\x17\n\x10the same methods*\x03mse\x12Q\n\npercentile\x18\x06 \x01(\x01\x42=\x8a\xb5\x18\x39\n\x1b\x66or the method of that name\x12\x01%\x19\x00\x00\x00\x00\x00\x00I@!\x00\x00\x00\x00\x00\x00Y@*\x05\x39\x39.99\x12\\\n\x14unsigned_activations\x18\x07 \x01(\x08\x42>\x8a\xb5\x18:\n2a tensor that is never negative gets all the codes*\x04true\x12\x64\n\x12num_threads_scales\x18\x08 \x01(\rBH\x8a\xb5\x18\x44\n7threads that turn histograms into scales; 0: one a core!\x00\x00\x00\x00\x00\x00\x90@H\x08\x12\x63\n\x11scale_granularity\x18\t \x01(\x0e\x32\".lt_sdk.SoftwareConfig.GranularityB$\x8a\xb5\x18 \n\x1eof weight scales and ADC steps\x12O\n\x0f\x66use_operations\x18\n \x01(\x08\x42\x36\x8a\xb5\x18\x32\n(saves clocks, and never changes a result*\x04trueH\x04\x12X\n\x0estream_weights\x18\x0b \x01(\x08\x42@\x8a\xb5\x18<\n2what doesn\'t fit UMEM moves in and out in each run*\x04trueH\x04\x12S\n\x16\x64isabled_optimizations\x18\x0c \x03(\tB3\x8a\xb5\x18/\n+the compiler\'s passes that are switched offH\x04\x12z\n\x15\x64ynamic_input_scaling\x18\r \x01(\x08\x42V\x8a\xb5\x18R\n9each vector\'s tile is scaled by its own peak, at run time2\x15\x63hosen for each layerH\x00\x88\x01\x01\x12R\n\x10select_tia_gains\x18\x0e \x01(\x08\x42\x38\x8a\xb5\x18\x34\n2an ADC\'s range is one of hw_specs.optics.tia_gains\x12_\n\x0f\x62ias_correction\x18\x0f \x01(\x08\x42\x46\x8a\xb5\x18\x42\n@the mean error of each product\'s weights is taken off its result\x12}\n\x06layers\x18\x10 \x03(\x0b\x32\".lt_sdk.SoftwareConfig.LayersEntryBI\x8a\xb5\x18\x45\nCwhat differs in some layers, by name, parent module or glob pattern\x12-\n\ndebug_info\x18\x11 \x01(\x0b\x32\x11.lt_sdk.DebugInfoB\x06\x8a\xb5\x18\x02H\x08\x12-\n\nsweep_info\x18\x12 \x01(\x0b\x32\x11.lt_sdk.SweepInfoB\x06\x8a\xb5\x18\x02H\x08\x1a\x44\n\x0bLayersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.lt_sdk.LayerSettings:\x02\x38\x01\"P\n\x0bGranularity\x12\x17\n\x13PER_COLUMN_PER_TILE\x10\x00\x12\x0e\n\nPER_COLUMN\x10\x01\x12\x0c\n\x08PER_TILE\x10\x02\x12\n\n\x06SINGLE\x10\x03\x42\x18\n\x16_dynamic_input_scaling\"\x90\x04\n\rLayerSettings\x12i\n\x0finput_precision\x18\x01 \x01(\rBP\x8a\xb5\x18L\n2bits; wider than the array\'s, it takes more passes\x12\x04\x62its\x19\x00\x00\x00\x00\x00\x00\x00@!\x00\x00\x00\x00\x00\x00\x30@\x12\x62\n\x10weight_precision\x18\x02 \x01(\rBH\x8a\xb5\x18\x44\n*bits; wider than the array\'s, it is sliced\x12\x04\x62its\x19\x00\x00\x00\x00\x00\x00\x00@!\x00\x00\x00\x00\x00\x00\x30@\x12<\n\x10output_precision\x18\x03 \x01(\rB\"\x8a\xb5\x18\x1e\n\x04\x62its\x12\x04\x62its\x19\x00\x00\x00\x00\x00\x00\x00@!\x00\x00\x00\x00\x00\x00@@\x12\x35\n\x16\x61\x63tivation_calibration\x18\x04 \x01(\tB\x15\x8a\xb5\x18\x11\n\x0f\x61 method\'s name\x12.\n\x0f\x61\x64\x63_calibration\x18\x05 \x01(\tB\x15\x8a\xb5\x18\x11\n\x0f\x61 method\'s name\x12\x63\n\x15\x64ynamic_input_scaling\x18\x06 \x01(\x08\x42?\x8a\xb5\x18;\n,each vector\'s tile is scaled by its own peak2\x0b\x61s the chipH\x00\x88\x01\x01\x12\x0c\n\x04rank\x18\x07 \x01(\rB\x18\n\x16_dynamic_input_scaling\"\xc5\x01\n\tDebugInfo\x12T\n\tdebug_dir\x18\x01 \x01(\tBA\x8a\xb5\x18=\n;gets each stage\'s graph, the disassembly and the memory map\x12\x62\n\x11\x63ollect_checksums\x18\x02 \x01(\x08\x42G\x8a\xb5\x18\x43\nAof each instruction\'s output, as a simulation\'s outputs.checksums\"v\n\tSweepInfo\x12i\n\x1b\x63onvert_graph_to_debug_mode\x18\x01 \x01(\x08\x42\x44\x8a\xb5\x18@\n>a simulation keeps a histogram of each supported node\'s outputb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,16 +34,70 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_SOFTWARECONFIG_LAYERSENTRY']._loaded_options = None
   _globals['_SOFTWARECONFIG_LAYERSENTRY']._serialized_options = b'8\001'
-  _globals['_SOFTWARECONFIG']._serialized_start=41
-  _globals['_SOFTWARECONFIG']._serialized_end=794
-  _globals['_SOFTWARECONFIG_LAYERSENTRY']._serialized_start=618
-  _globals['_SOFTWARECONFIG_LAYERSENTRY']._serialized_end=686
-  _globals['_SOFTWARECONFIG_GRANULARITY']._serialized_start=688
-  _globals['_SOFTWARECONFIG_GRANULARITY']._serialized_end=768
-  _globals['_LAYERSETTINGS']._serialized_start=797
-  _globals['_LAYERSETTINGS']._serialized_end=1008
-  _globals['_DEBUGINFO']._serialized_start=1010
-  _globals['_DEBUGINFO']._serialized_end=1067
-  _globals['_SWEEPINFO']._serialized_start=1069
-  _globals['_SWEEPINFO']._serialized_end=1117
+  _globals['_SOFTWARECONFIG'].fields_by_name['transforms']._loaded_options = None
+  _globals['_SOFTWARECONFIG'].fields_by_name['transforms']._serialized_options = b'\212\265\030\033\n\031the base passes, in order'
+  _globals['_SOFTWARECONFIG'].fields_by_name['host_op_types']._loaded_options = None
+  _globals['_SOFTWARECONFIG'].fields_by_name['host_op_types']._serialized_options = b'\212\265\0304\n2the framework\'s operators that are never converted'
+  _globals['_SOFTWARECONFIG'].fields_by_name['host_nodes']._loaded_options = None
+  _globals['_SOFTWARECONFIG'].fields_by_name['host_nodes']._serialized_options = b'\212\265\030*\n(nodes, by name, that are never converted'
+  _globals['_SOFTWARECONFIG'].fields_by_name['activation_calibration']._loaded_options = None
+  _globals['_SOFTWARECONFIG'].fields_by_name['activation_calibration']._serialized_options = b'\212\265\030/\n(the method that chooses an input\'s range*\003mse'
+  _globals['_SOFTWARECONFIG'].fields_by_name['adc_calibration']._loaded_options = None
+  _globals['_SOFTWARECONFIG'].fields_by_name['adc_calibration']._serialized_options = b'\212\265\030\027\n\020the same methods*\003mse'
+  _globals['_SOFTWARECONFIG'].fields_by_name['percentile']._loaded_options = None
+  _globals['_SOFTWARECONFIG'].fields_by_name['percentile']._serialized_options = b'\212\265\0309\n\033for the method of that name\022\001%\031\000\000\000\000\000\000I@!\000\000\000\000\000\000Y@*\00599.99'
+  _globals['_SOFTWARECONFIG'].fields_by_name['unsigned_activations']._loaded_options = None
+  _globals['_SOFTWARECONFIG'].fields_by_name['unsigned_activations']._serialized_options = b'\212\265\030:\n2a tensor that is never negative gets all the codes*\004true'
+  _globals['_SOFTWARECONFIG'].fields_by_name['num_threads_scales']._loaded_options = None
+  _globals['_SOFTWARECONFIG'].fields_by_name['num_threads_scales']._serialized_options = b'\212\265\030D\n7threads that turn histograms into scales; 0: one a core!\000\000\000\000\000\000\220@H\010'
+  _globals['_SOFTWARECONFIG'].fields_by_name['scale_granularity']._loaded_options = None
+  _globals['_SOFTWARECONFIG'].fields_by_name['scale_granularity']._serialized_options = b'\212\265\030 \n\036of weight scales and ADC steps'
+  _globals['_SOFTWARECONFIG'].fields_by_name['fuse_operations']._loaded_options = None
+  _globals['_SOFTWARECONFIG'].fields_by_name['fuse_operations']._serialized_options = b'\212\265\0302\n(saves clocks, and never changes a result*\004trueH\004'
+  _globals['_SOFTWARECONFIG'].fields_by_name['stream_weights']._loaded_options = None
+  _globals['_SOFTWARECONFIG'].fields_by_name['stream_weights']._serialized_options = b'\212\265\030<\n2what doesn\'t fit UMEM moves in and out in each run*\004trueH\004'
+  _globals['_SOFTWARECONFIG'].fields_by_name['disabled_optimizations']._loaded_options = None
+  _globals['_SOFTWARECONFIG'].fields_by_name['disabled_optimizations']._serialized_options = b'\212\265\030/\n+the compiler\'s passes that are switched offH\004'
+  _globals['_SOFTWARECONFIG'].fields_by_name['dynamic_input_scaling']._loaded_options = None
+  _globals['_SOFTWARECONFIG'].fields_by_name['dynamic_input_scaling']._serialized_options = b'\212\265\030R\n9each vector\'s tile is scaled by its own peak, at run time2\025chosen for each layer'
+  _globals['_SOFTWARECONFIG'].fields_by_name['select_tia_gains']._loaded_options = None
+  _globals['_SOFTWARECONFIG'].fields_by_name['select_tia_gains']._serialized_options = b'\212\265\0304\n2an ADC\'s range is one of hw_specs.optics.tia_gains'
+  _globals['_SOFTWARECONFIG'].fields_by_name['bias_correction']._loaded_options = None
+  _globals['_SOFTWARECONFIG'].fields_by_name['bias_correction']._serialized_options = b'\212\265\030B\n@the mean error of each product\'s weights is taken off its result'
+  _globals['_SOFTWARECONFIG'].fields_by_name['layers']._loaded_options = None
+  _globals['_SOFTWARECONFIG'].fields_by_name['layers']._serialized_options = b'\212\265\030E\nCwhat differs in some layers, by name, parent module or glob pattern'
+  _globals['_SOFTWARECONFIG'].fields_by_name['debug_info']._loaded_options = None
+  _globals['_SOFTWARECONFIG'].fields_by_name['debug_info']._serialized_options = b'\212\265\030\002H\010'
+  _globals['_SOFTWARECONFIG'].fields_by_name['sweep_info']._loaded_options = None
+  _globals['_SOFTWARECONFIG'].fields_by_name['sweep_info']._serialized_options = b'\212\265\030\002H\010'
+  _globals['_LAYERSETTINGS'].fields_by_name['input_precision']._loaded_options = None
+  _globals['_LAYERSETTINGS'].fields_by_name['input_precision']._serialized_options = b'\212\265\030L\n2bits; wider than the array\'s, it takes more passes\022\004bits\031\000\000\000\000\000\000\000@!\000\000\000\000\000\0000@'
+  _globals['_LAYERSETTINGS'].fields_by_name['weight_precision']._loaded_options = None
+  _globals['_LAYERSETTINGS'].fields_by_name['weight_precision']._serialized_options = b'\212\265\030D\n*bits; wider than the array\'s, it is sliced\022\004bits\031\000\000\000\000\000\000\000@!\000\000\000\000\000\0000@'
+  _globals['_LAYERSETTINGS'].fields_by_name['output_precision']._loaded_options = None
+  _globals['_LAYERSETTINGS'].fields_by_name['output_precision']._serialized_options = b'\212\265\030\036\n\004bits\022\004bits\031\000\000\000\000\000\000\000@!\000\000\000\000\000\000@@'
+  _globals['_LAYERSETTINGS'].fields_by_name['activation_calibration']._loaded_options = None
+  _globals['_LAYERSETTINGS'].fields_by_name['activation_calibration']._serialized_options = b'\212\265\030\021\n\017a method\'s name'
+  _globals['_LAYERSETTINGS'].fields_by_name['adc_calibration']._loaded_options = None
+  _globals['_LAYERSETTINGS'].fields_by_name['adc_calibration']._serialized_options = b'\212\265\030\021\n\017a method\'s name'
+  _globals['_LAYERSETTINGS'].fields_by_name['dynamic_input_scaling']._loaded_options = None
+  _globals['_LAYERSETTINGS'].fields_by_name['dynamic_input_scaling']._serialized_options = b'\212\265\030;\n,each vector\'s tile is scaled by its own peak2\013as the chip'
+  _globals['_DEBUGINFO'].fields_by_name['debug_dir']._loaded_options = None
+  _globals['_DEBUGINFO'].fields_by_name['debug_dir']._serialized_options = b'\212\265\030=\n;gets each stage\'s graph, the disassembly and the memory map'
+  _globals['_DEBUGINFO'].fields_by_name['collect_checksums']._loaded_options = None
+  _globals['_DEBUGINFO'].fields_by_name['collect_checksums']._serialized_options = b'\212\265\030C\nAof each instruction\'s output, as a simulation\'s outputs.checksums'
+  _globals['_SWEEPINFO'].fields_by_name['convert_graph_to_debug_mode']._loaded_options = None
+  _globals['_SWEEPINFO'].fields_by_name['convert_graph_to_debug_mode']._serialized_options = b'\212\265\030@\n>a simulation keeps a histogram of each supported node\'s output'
+  _globals['_SOFTWARECONFIG']._serialized_start=69
+  _globals['_SOFTWARECONFIG']._serialized_end=1766
+  _globals['_SOFTWARECONFIG_LAYERSENTRY']._serialized_start=1590
+  _globals['_SOFTWARECONFIG_LAYERSENTRY']._serialized_end=1658
+  _globals['_SOFTWARECONFIG_GRANULARITY']._serialized_start=1660
+  _globals['_SOFTWARECONFIG_GRANULARITY']._serialized_end=1740
+  _globals['_LAYERSETTINGS']._serialized_start=1769
+  _globals['_LAYERSETTINGS']._serialized_end=2297
+  _globals['_DEBUGINFO']._serialized_start=2300
+  _globals['_DEBUGINFO']._serialized_end=2497
+  _globals['_SWEEPINFO']._serialized_start=2499
+  _globals['_SWEEPINFO']._serialized_end=2617
 # @@protoc_insertion_point(module_scope)

@@ -1,3 +1,4 @@
+from lt_sdk.proto import setting_pb2 as _setting_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
@@ -65,20 +66,22 @@ class SoftwareConfig(_message.Message):
     def __init__(self, transforms: _Optional[_Iterable[str]] = ..., host_op_types: _Optional[_Iterable[str]] = ..., host_nodes: _Optional[_Iterable[str]] = ..., activation_calibration: _Optional[str] = ..., adc_calibration: _Optional[str] = ..., percentile: _Optional[float] = ..., unsigned_activations: _Optional[bool] = ..., num_threads_scales: _Optional[int] = ..., scale_granularity: _Optional[_Union[SoftwareConfig.Granularity, str]] = ..., fuse_operations: _Optional[bool] = ..., stream_weights: _Optional[bool] = ..., disabled_optimizations: _Optional[_Iterable[str]] = ..., dynamic_input_scaling: _Optional[bool] = ..., select_tia_gains: _Optional[bool] = ..., bias_correction: _Optional[bool] = ..., layers: _Optional[_Mapping[str, LayerSettings]] = ..., debug_info: _Optional[_Union[DebugInfo, _Mapping]] = ..., sweep_info: _Optional[_Union[SweepInfo, _Mapping]] = ...) -> None: ...
 
 class LayerSettings(_message.Message):
-    __slots__ = ("input_precision", "weight_precision", "output_precision", "activation_calibration", "adc_calibration", "dynamic_input_scaling")
+    __slots__ = ("input_precision", "weight_precision", "output_precision", "activation_calibration", "adc_calibration", "dynamic_input_scaling", "rank")
     INPUT_PRECISION_FIELD_NUMBER: _ClassVar[int]
     WEIGHT_PRECISION_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_PRECISION_FIELD_NUMBER: _ClassVar[int]
     ACTIVATION_CALIBRATION_FIELD_NUMBER: _ClassVar[int]
     ADC_CALIBRATION_FIELD_NUMBER: _ClassVar[int]
     DYNAMIC_INPUT_SCALING_FIELD_NUMBER: _ClassVar[int]
+    RANK_FIELD_NUMBER: _ClassVar[int]
     input_precision: int
     weight_precision: int
     output_precision: int
     activation_calibration: str
     adc_calibration: str
     dynamic_input_scaling: bool
-    def __init__(self, input_precision: _Optional[int] = ..., weight_precision: _Optional[int] = ..., output_precision: _Optional[int] = ..., activation_calibration: _Optional[str] = ..., adc_calibration: _Optional[str] = ..., dynamic_input_scaling: _Optional[bool] = ...) -> None: ...
+    rank: int
+    def __init__(self, input_precision: _Optional[int] = ..., weight_precision: _Optional[int] = ..., output_precision: _Optional[int] = ..., activation_calibration: _Optional[str] = ..., adc_calibration: _Optional[str] = ..., dynamic_input_scaling: _Optional[bool] = ..., rank: _Optional[int] = ...) -> None: ...
 
 class DebugInfo(_message.Message):
     __slots__ = ("debug_dir", "collect_checksums")

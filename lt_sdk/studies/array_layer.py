@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from ..cores.core import Tile, combined_scales
+from ..cores.arithmetic import Tile, combined_scales
 from ..cores.noise import Keys
 from ..cores.phasify import cut_into_tiles, phasify_on_chip
 from ..devices.sources import Source

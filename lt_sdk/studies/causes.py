@@ -13,7 +13,7 @@ import jax
 import numpy as np
 
 from ..calibration.bias import bias_after
-from ..cores.core import combined_scales
+from ..cores.arithmetic import combined_scales
 from ..cores.noise import Noise
 from ..cores.numbers import from_host, on_grid
 from ..cores.phasify import cut_into_tiles, phasify_on_chip, real_weights

@@ -18,7 +18,7 @@ from numpy.typing import ArrayLike
 from ..devices.random import quantiles
 from ..errors import InputError, LTWarning
 from ..proto.tensors import BFLOAT16, Array
-from ..settings.limits import RANGES
+from ..settings.declared import DECLARED
 
 # %% ../../nbs/studies/20_noise_fit.ipynb #103dd8f9
 FEWEST_VALUES = 16
@@ -70,7 +70,7 @@ def _shape(errors: Array, noise_lsb: float) -> tuple[float, float, float]:
     def distance(tail: float) -> float:
         return float(np.sum(gaps(tail) ** 2 / (_SHARES * (1 - _SHARES))))
 
-    bounds = RANGES["sim_params.analog_params.adc_noise_tail"]
+    bounds = 0, DECLARED["sim_params.analog_params.adc_noise_tail"].high
     found = minimize_scalar(distance, bounds=bounds, options={"xatol": 0.004}).x
     tail = min(0.0, round(float(found), 3), key=distance)
     return tail, float(gaps(tail).max()), float(gaps(0).max())
@@ -132,8 +132,8 @@ def fit_noise(expected: ArrayLike, observed: ArrayLike, *, lsb: float = 1.0) -> 
         raise InputError(f"lsb must be a positive number, the size of one ADC step, not {lsb!r}.")
     columns, lsb = x.shape[-1] if x.ndim > 1 else 1, float(lsb)
     gain, offset, alternating, residuals = _line(x.reshape(-1, columns), y.reshape(-1, columns))
-    low, high = RANGES["sim_params.analog_params.adc_gain_error"]
-    if not low < gain - 1 <= high:
+    allowed = DECLARED["sim_params.analog_params.adc_gain_error"]
+    if not allowed.low < gain - 1 <= allowed.high:
         raise InputError(
             f"observed is {gain:.3g} times expected. Give both with the same sign, in the same "
             "unit, and in the same order."
