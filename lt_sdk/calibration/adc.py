@@ -15,9 +15,11 @@ from .activations import Observer
 from .histogram import Histogram
 from .methods import method_for
 from .sums import Reservoir, best_yardstick, pooled_limits
-from ..cores.core import Core, drive, slice_weights
+from ..cores.arithmetic import slice_weights
+from ..cores.core import Core
 from ..cores.numbers import quantize, quantize_dynamically, to_bfloat16
 from ..cores.phasify import cut_into_tiles, phasify_on_chip, share
+from ..cores.product import column_sums
 from ..data.workers import map_in_order, with_progress
 from ..errors import ConfigError
 from ..ir.graph import LightGraph
@@ -33,7 +35,7 @@ from ..settings.config import LightConfig
 def steps_for(limits: Array, core: Core) -> Array:
     "The steps that let the ADC reach `limits`."
     steps = np.maximum(limits / (2 ** (core.output_bits - 1) - 1), 1)
-    if not core.photonic or core.output_bits > 16:
+    if not core.analog or core.output_bits > 16:
         steps = 2 ** np.ceil(np.log2(steps))
     return np.asarray(to_bfloat16(steps.astype(np.float32)))
 
@@ -41,7 +43,7 @@ def steps_for(limits: Array, core: Core) -> Array:
 def with_tia_gains(limits: Array, core: Core, optics: Optics) -> Array:
     "The ADC's limits, once the amplifier can have only its own gains."
     swing = min(optics.tia_bias_v, optics.tia_supply_v - optics.tia_bias_v)
-    if not core.photonic or not optics.tia_gains or swing <= 0:
+    if not core.analog or not optics.tia_gains or swing <= 0:
         raise ConfigError(
             "sw_config.select_tia_gains needs a photonic core, some hw_specs.optics.tia_gains, "
             "and a tia_bias_v between 0 and tia_supply_v."
@@ -54,9 +56,8 @@ def with_tia_gains(limits: Array, core: Core, optics: Optics) -> Array:
 # %% ../../nbs/calibration/03_adc.ipynb #98f02875
 def _column_sums(codes: Array, weights: Array, core: Core) -> Array:
     "Conversions x ... x positions x N, for ... x positions x K codes and ... x K x N weights."
-    driven = drive(codes.astype(np.int32), core).astype(np.float32)
     slices = np.moveaxis(slice_weights(weights, core), -3, 0).astype(np.float32)
-    return np.concatenate([driven @ each for each in slices])
+    return np.stack(list(column_sums(core, codes, slices, lambda x, w: x.astype(np.float32) @ w)))
 
 
 def _input_codes(vectors: Array, chosen: Quantization, core: Core) -> Array:
@@ -148,12 +149,12 @@ class _WorstCase(_ConstantWeights):
         assert isinstance(operator, IntegerMatMul) and weights is not None
         slices = slice_weights(cut_into_tiles(weights.astype(np.int32), core.height), core)
         ups, downs = slices.clip(min=0).sum(axis=2), -slices.clip(max=0).sum(axis=2)
-        reach = np.maximum(ups, downs) if core.photonic else ups + downs
+        reach = ups + downs if core.signed_inputs else np.maximum(ups, downs)
         span = max(operator.high, 0) - min(operator.low, 0)
         digits = np.minimum(
             span >> np.arange(0, core.input_bits, core.pass_bits), core.input_full_scale
         )
-        digits = digits if core.photonic else np.full(core.passes, core.input_full_scale + 1)
+        digits = np.full(core.passes, core.input_full_scale + 1) if core.signed_inputs else digits
         limits = (reach[:, :, None] * digits[:, None]).reshape(len(reach), core.conversions, -1)
         return share(limits, granularity, core.height)
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from .alu_lowerings import by_column_tile
 from .emitter import Buffer, Emitter, Task, lowers, spans
-from ..cores.core import Tile, combined_scales
+from ..cores.arithmetic import Tile, combined_scales
 from ..errors import CompileError
 from ..ir.nodes import Node, Quantization
 from ..isa.layout import Layout

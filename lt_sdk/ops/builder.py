@@ -22,6 +22,7 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Precision
 from ..proto.sw_config_pb2 import LayerSettings, SoftwareConfig
 from ..proto.tensors import Array, Edge, Shape
+from ..settings.names import layer_settings
 
 # %% ../../nbs/ops/05_builder.ipynb #1a6a524d
 def operator_of(node: Node) -> Operator | None:
@@ -55,7 +56,7 @@ def digits_of(graph: LightGraph) -> dict[str, int]:
 
 def settings_of(node: Node, software: SoftwareConfig) -> LayerSettings:
     "What `sw_config.layers` says of a node."
-    return software.layers.get(node.layer) or LayerSettings()
+    return layer_settings(node.layer, software.layers, LayerSettings())
 
 
 def precision_of(node: Node) -> Precision | None:

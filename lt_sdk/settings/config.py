@@ -18,7 +18,7 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.sim_params_pb2 import SimulationParams
 from ..proto.sw_config_pb2 import SoftwareConfig
 from .declared import DECLARED, reaches, settings
-from .limits import LAYER_SETTINGS, check_chip, check_ranges, upgrade
+from .limits import LAYER_SETTINGS, check_chip, check_ranges
 from .names import choose, core_kind, exactly
 from .presets import PRESET_ERRORS, PRESETS, default_simulation, default_software
 from .values import assign
@@ -123,7 +123,6 @@ def checked(config: LightConfig | None) -> LightConfig:
             "Expected a LightConfig, such as lt.get_default_config('bravo'), not "
             f"{type(config).__name__}."
         )
-    upgrade(config.hw_specs)
     check_chip(config.hw_specs)
     check_ranges(config.sw_config, "sw_config")
     check_ranges(config.sim_params, "sim_params")

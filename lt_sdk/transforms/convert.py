@@ -9,10 +9,12 @@ __all__ = ['convert']
 from collections.abc import Mapping
 from dataclasses import replace
 
+from ..cores.core import Core
 from ..frontends.frameworks import Framework, framework_of
 from ..frontends.site import Unsupported
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
+from ..ops.array import BatchMatMul
 from ..ops.builder import Builder, operator_of
 from ..ops.layout import Concat, Pad, Reshape, Slice, Transpose
 from ..proto.sw_config_pb2 import SoftwareConfig
@@ -124,10 +126,19 @@ def _chosen_for_host(
     return by_type | dict.fromkeys(nodes, "sw_config.host_nodes keeps it on the host")
 
 
+def _beyond_the_core(graph: LightGraph, config: LightConfig) -> dict[str, str]:
+    core = Core.of(config.hw_specs)
+    return {
+        node.layer: f"its weights are made at run time, which the core {core.name!r} can't program"
+        for node in graph.nodes
+        if not core.runtime_weights and isinstance(operator_of(node), BatchMatMul)
+    }
+
+
 def convert(graph: LightGraph, config: LightConfig) -> LightGraph:
     "Replace each node that the device can and should run by supported ones."
     graph, framework = infer_shapes(graph), framework_of(graph)
     pinned = _chosen_for_host(graph, framework, config.sw_config)
     converted = _convert_all(graph, framework, pinned)
-    better = _better_on_host(prune(converted, config))
+    better = _better_on_host(prune(converted, config)) | _beyond_the_core(converted, config)
     return _convert_all(graph, framework, pinned | better) if better else converted
