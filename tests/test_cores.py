@@ -99,8 +99,10 @@ def test_it_is_explained_tuned_swept_and_costed(dense):
     assert loud["total_clocks"] > 9 * 10_000  # 2 x 3 tiles, and 3 x 1
 
     report = lt.evaluate(graph, data, config=leaky(sag=0.05))
-    assert report.stats.energy_by_component_pj["heaters"] == pytest.approx(2e3 * report.total_clocks)
-    tuned = lt.fine_tune(graph, data, None, leaky(sag=0.05), epochs=15, learning_rate=0.02)
+    assert report.stats.energy_by_component_pj["heaters"] == pytest.approx(
+        2e3 * report.total_clocks
+    )
+    tuned = lt.fine_tune(graph, data, leaky(sag=0.05))
     (after,) = lt.run_functional_simulation(tuned, data, leaky(sag=0.05)).values()
     (exact,), (before,) = report.float_outputs.values(), report.outputs.values()
     assert np.linalg.norm(after - exact) < 0.7 * np.linalg.norm(before - exact)
@@ -149,7 +151,9 @@ def test_a_faster_clock_is_a_noisier_one_unless_the_bandwidth_is_set(dense):
     def noise(**changes):
         config = leaky().replace({f"hw_specs.{k}": v for k, v in changes.items()})
         noisy = config.replace({"sim_params.analog_params.tia_noise_pa_per_sqrt_hz": 50})
-        (a,), (b,) = (lt.run_functional_simulation(graph, data, c).values() for c in (config, noisy))
+        (a,), (b,) = (
+            lt.run_functional_simulation(graph, data, c).values() for c in (config, noisy)
+        )
         return (a - b).std()
 
     assert noise(clock_ghz=4) / noise() == pytest.approx(2, rel=0.1)

@@ -74,3 +74,22 @@ def test_the_command_line_joins_a_scheduler(client, tmp_path, monkeypatch):
     assert main([*command, "--out", "there", "--scheduler", client.scheduler.address]) == 0
     assert main([*command, "--out", "here"]) == 0
     assert (tmp_path / "there/sweep.csv").read_text() == (tmp_path / "here/sweep.csv").read_text()
+
+
+def test_workers_learn_of_a_core_and_a_source_and_their_parameters(client):
+    @lt.core("dim")
+    class Dim(lt.Core):
+        gain: float = 1
+
+        def multiply(self, inputs, cells, site):
+            return self.gain * inputs @ cells
+
+    @lt.noise_source("bend")
+    def bend(sums, level, site, knee=1000):
+        return sums / (1 + level * abs(sums) / knee)
+
+    custom = "sim_params.analog_params.custom"
+    config = CHIP.replace({"hw_specs.core": "dim", f"{custom}.bend": 1})
+    grid = {"hw_specs.core_parameters.gain": [1, 0.5], f"{custom}.bend.knee": [1e9, 100]}
+    there, here = (lt.sweep(MODEL, X, grid, None, config, X, client=c) for c in (client, None))
+    assert there == here and len(set(here.column("relative_error"))) == 4

@@ -8,15 +8,18 @@ __all__ = ['Kind', 'Core', 'core', 'Digital', 'Broadcast']
 # %% ../../nbs/cores/01_core.ipynb #fd947859
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from numbers import Real
 from typing import ClassVar, TypeVar
 
 import jax
+import jax.numpy as jnp
+import numpy as np
 
 from ..devices.array import Widths
 from ..devices.power import adc_pj, dac_pj, laser_watts
-from ..devices.random import Site
+from ..devices.random import Site, plain_site
+from ..devices.sources import fault_of
 from ..errors import ConfigError
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Precision
@@ -91,6 +94,20 @@ class Core(Widths):
         )
 
 # %% ../../nbs/cores/01_core.ipynb #1427b0f4
+def _try_out(kind: type[Core], method: str, operands: int) -> None:
+    own = kind(8, 8, input_bits=8, weight_bits=6, output_bits=8, pass_bits=4, slice_bits=6)
+    site = plain_site(own, 8, 8)
+
+    def run(values: AnyArray, each: Core, key: AnyArray) -> AnyArray:
+        return getattr(each, method)(*[jnp.asarray(values)] * operands, replace(site, key=key))
+
+    values = np.arange(64, dtype=np.float32).reshape(8, 8) % 15
+    if getattr(kind, method) is not getattr(Core, method) and (
+        fault := fault_of(run, values, own, site.key)
+    ):
+        raise ConfigError(f"The method {method} of the core {kind.name!r} {fault}.")
+
+# %% ../../nbs/cores/01_core.ipynb #2956265f
 Kind = TypeVar("Kind", bound=type[Core])
 
 
@@ -111,6 +128,8 @@ def core(name: str) -> Callable[[Kind], Kind]:
             sizes = [each.name for each in fields(Widths)]
             jax.tree_util.register_dataclass(kind, kind.parameters(), sizes)
         kind.name = name.strip().lower()
+        _try_out(kind, "program", 1)
+        _try_out(kind, "multiply", 2)
         CORES[kind.name] = kind
         return kind
 

@@ -159,13 +159,13 @@ def user_code(config: LightConfig) -> dict[str, Any]:
     named = {name for layer in _variants(config.sim_params) for name in layer.custom}
     found: dict[str, Any] = {name: SOURCES[name] for name in sorted(named & SOURCES.keys())}
     kind = type(Core.of(config.hw_specs))
-    return found if kind.__module__.startswith("lt_sdk.") else found | {"hw_specs.core": kind}
+    return found if kind.__module__.startswith("lt_sdk.") else found | {f"core {kind.name}": kind}
 
 
 def install(code: Mapping[str, Any]) -> None:
     "Register here what `user_code` found elsewhere."
     for name, each in code.items():
-        if name == "hw_specs.core":
-            core(each.name)(each)
-        else:
+        if isinstance(each, Source):
             SOURCES[name] = each
+        else:
+            core(each.name)(each)

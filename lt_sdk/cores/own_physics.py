@@ -15,9 +15,8 @@ import numpy as np
 
 from .core import Core
 from ..devices.array import Widths
-from ..devices.random import Site, plain_site
-from ..devices.sources import Source, fault_of
-from ..errors import ConfigError
+from ..devices.random import Site
+from ..devices.sources import Source
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.sim_params_pb2 import AnalogParams
 from ..proto.tensors import AnyArray, namespace
@@ -74,22 +73,9 @@ def _parameters(params: AnalogParams, chip: HardwareSpecs, widths: Widths) -> li
 
 def sources_of(chip: HardwareSpecs) -> list[Source]:
     "The steps in which a chip's core departs from the ideal product."
-    kind, found = type(own := Core.of(chip)), []
+    kind, found = type(Core.of(chip)), []
     for method, stage, step in (("program", "weights", _program), ("multiply", "sums", _multiply)):
         if getattr(kind, method) is not getattr(Core, method):
-            _try_out(own, method)
             name, effect = f"{kind.name}.{method}", _Method(kind, step)
             found.append(Source(name, stage, _parameters, effect, None, stays=step is _program))
     return found
-
-# %% ../../nbs/cores/04_own_physics.ipynb #37d8c340
-def _try_out(own: Core, method: str) -> None:
-    cells = np.ones((own.height, own.width), np.float32)
-    operands = [cells] if method == "program" else [np.ones((3, own.height), np.float32), cells]
-    site = plain_site(own, *(shape := (len(operands[0]), own.width)))
-
-    def run(each: Core, key: AnyArray, *arrays: AnyArray) -> AnyArray:
-        return getattr(each, method)(*arrays, replace(site, key=key))
-
-    if fault := fault_of(run, (own, site.key, *map(jnp.asarray, operands)), shape):
-        raise ConfigError(f"The method {method} of the core {own.name!r} {fault}.")

@@ -21,7 +21,7 @@ from .random import Site, plain_site
 from ..errors import ConfigError
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.sim_params_pb2 import AnalogParams
-from ..proto.tensors import AnyArray, Shape, namespace
+from ..proto.tensors import AnyArray, namespace
 from ..settings.names import choose
 
 # %% ../../nbs/devices/01_sources.ipynb #5944b4df
@@ -60,8 +60,8 @@ def source(
     return register
 
 # %% ../../nbs/devices/01_sources.ipynb #d9ab8d9e
-def fault_of(run: Callable[..., AnyArray], arguments: tuple[Any, ...], shape: Shape | None) -> str:
-    "What is wrong with a user's function, if anything. With no `shape`, sizes aren't judged."
+def fault_of(run: Callable[..., AnyArray], *arguments: Any) -> str:
+    "What is wrong with a user's function, which should return the like of its first argument."
     try:
         jax.eval_shape(run, *arguments)
         with np.errstate(all="ignore"):
@@ -71,23 +71,24 @@ def fault_of(run: Callable[..., AnyArray], arguments: tuple[Any, ...], shape: Sh
             "must work on JAX arrays: use values.__array_namespace__() for `np`, `where` for `if`"
         )
     except Exception as error:
+        # It may be written for one size of array.
         sized = isinstance(error, IndexError | ValueError) or "shapes" in str(error)
-        return "" if sized and not shape else f"fails with {type(error).__name__}: {error}"
-    if np.shape(first) != (shape or np.shape(arguments[0])):
-        return f"must return the changed values, in the shape {shape or 'that they came in'}"
+        return "" if sized else f"fails with {type(error).__name__}: {error}"
+    if np.shape(first) != np.shape(arguments[0]):
+        return "must return the changed values, in the shape that they came in"
     if not np.array_equal(first, second, equal_nan=True):
         return "draws its own random numbers. Take them from site.normal() or site.bits()"
     return ""
 
-
+# %% ../../nbs/devices/01_sources.ipynb #b3b945e9
 def _fault(effect: Effect, stage: str, level: list[float]) -> str:
-    site = plain_site(Widths(64, 64, 8, 6, 8, 4, 6), 8, 8)  # It may be written for another size.
+    site = plain_site(Widths(64, 64, 8, 6, 8, 4, 6), 8, 8)
     values = np.arange(64, dtype=np.int32 if stage == "results" else np.float32).reshape(8, 8) % 15
 
     def run(values: AnyArray, level: AnyArray, key: AnyArray) -> AnyArray:
         return effect(values, level, replace(site, key=key, light=lambda: abs(values)))
 
-    return fault_of(run, (values, np.array(level, np.float32), site.key), None)
+    return fault_of(run, values, np.array(level, np.float32), site.key)
 
 # %% ../../nbs/devices/01_sources.ipynb #880ce307
 @dataclass(frozen=True, eq=False)

@@ -31,7 +31,7 @@ def streamed_rows(instruction: Instruction, chip: HardwareSpecs) -> int:
     turns = core.conversions if instruction.opcode in PRODUCTS else core.passes
     if instruction.opcode in PRODUCTS:
         rows = -(-rows * len(accesses[-1].positions) // layouts[-1].positions)
-    return -(-rows * turns // chip.wavelengths) if instruction.opcode in ON_ARRAY else rows
+    return core.pass_clocks(rows * turns, chip) if instruction.opcode in ON_ARRAY else rows
 
 # %% ../../nbs/perfsim/00_durations.ipynb #bdd906fb
 def scales_dynamically(instruction: Instruction) -> bool:
@@ -57,7 +57,7 @@ def duration(instruction: Instruction, chip: HardwareSpecs) -> int:
             instruction.sources[0].shape[0], chip, instruction.sources[0].precision
         )
     if opcode == Instruction.APW:
-        return max(timing.apply_weights_clocks, clocks_in(timing.weight_change_ns, chip))
+        return max(timing.apply_weights_clocks, clocks_in(Core.of(chip).program_ns(chip), chip))
     if opcode == Instruction.MOVE:
         rows = Layout.at(instruction.sources[0], chip).rows
         return timing.link_latency_clocks + ceil(round(rows / timing.link_rows_per_clock, 6))

@@ -18,36 +18,21 @@ from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
 # %% ../../nbs/perfsim/03_energy.ipynb #1a4ca139
-def _conversion_pj(bits: int, pj_per_bit: float, reference_bits: int) -> float:
-    return pj_per_bit * reference_bits * 2.0 ** (bits - reference_bits)
-
-
 def _tile_inputs(product: Instruction) -> int:
     each = len(as_range(product.columns)) if product.opcode == Instruction.DEPTHWISE else 1
     return len(as_range(product.positions)) * len(as_range(product.depth)) * each
 
 
 def _array_pj(instruction: Instruction, chip: HardwareSpecs) -> dict[str, float]:
-    core, cost = Core.of(chip, instruction.precision), chip.energy
     if instruction.opcode == Instruction.LDW:
         core = Core.of(chip, (tile := instruction.sources[0]).precision)
-        entering, bits, leaving = prod(tile.shape) * len(core.slice_shifts), core.slice_bits, 0
-    elif instruction.opcode in PRODUCTS:
-        entering, bits = _tile_inputs(instruction) * core.conversions, core.pass_bits
-        results = len(as_range(instruction.positions)) * len(as_range(instruction.columns))
-        leaving = results * core.conversions
-    else:
+        return core.program_pj(prod(tile.shape) * len(core.slice_shifts), chip)
+    if instruction.opcode not in PRODUCTS:
         return {}
-    return {
-        "array": entering * bits * cost.array_input_pj_per_bit
-        + leaving * core.output_bits * cost.array_output_pj_per_bit,
-        "dac": core.photonic
-        * entering
-        * _conversion_pj(bits, cost.dac_pj_per_bit, cost.dac_reference_bits),
-        "adc": core.photonic
-        * leaving
-        * _conversion_pj(core.output_bits, cost.adc_pj_per_bit, cost.adc_reference_bits),
-    }
+    core = Core.of(chip, instruction.precision)
+    sums = len(as_range(instruction.positions)) * len(as_range(instruction.columns))
+    turns = core.conversions
+    return core.multiply_pj(_tile_inputs(instruction) * turns, sums * turns, chip)
 
 # %% ../../nbs/perfsim/03_energy.ipynb #0e5c912a
 WORD_BYTES = 2
@@ -117,15 +102,5 @@ def work(instruction: Instruction, chip: HardwareSpecs) -> Work:
 # %% ../../nbs/perfsim/03_energy.ipynb #55a0a5a0
 def static_pj(clocks: int, chip: HardwareSpecs) -> dict[str, float]:
     "The energy that some clocks take, whatever happens in them."
-    cost, pj_per_watt = chip.energy, clocks / chip.clock_ghz * 1e3
-    laser_watts = (
-        cost.laser_watts_per_column
-        * chip.dimension
-        * chip.column_groups
-        * cost.laser_power_uw
-        / cost.laser_reference_power_uw
-    )
-    return {
-        "static": cost.static_watts * pj_per_watt,
-        "laser": Core.of(chip).photonic * laser_watts * pj_per_watt,
-    }
+    watts = {"static": chip.energy.static_watts} | Core.of(chip).static_watts(chip)
+    return {part: each * (clocks / chip.clock_ghz * 1e3) for part, each in watts.items()}

@@ -90,6 +90,7 @@ def check_compatible(
     made_for: HardwareSpecs, chip: HardwareSpecs, fields: Iterable[str], what: str
 ) -> None:
     "Refuse to use `what` on a chip that differs in any of `fields`."
+    upgrade(made_for)
     then, now = (dict(settings(specs, "hw_specs")) for specs in (made_for, chip))
     paths = [f"hw_specs.{field}" for field in fields]
     changes = [

@@ -14,7 +14,7 @@ from collections.abc import Callable, Generator, Mapping
 from concurrent.futures import CancelledError
 from typing import Any, TypeAlias
 
-from ..cores.noise import lone_settings
+from ..cores.noise import install, lone_settings, user_code
 from ..errors import LTError, require
 from ..ir.graph import LightGraph
 from ..pipeline.simulate import run_functional_simulation, run_performance_simulation
@@ -95,8 +95,14 @@ def run_here(
         del graph, arguments
 
 # %% ../../nbs/sweeps/02_stages.ipynb #e1c5e82b
-def _itself(workload: Workload) -> Workload:
-    return workload
+def _itself(shared: Any) -> Any:
+    return shared
+
+
+def _with_code(code: Mapping[str, Any], work: Callable[..., Any], *arguments: Any) -> Any:
+    "`work`, on a worker that has yet to learn of the user's cores and noise sources."
+    install(code)
+    return work(*arguments)
 
 
 def _finish(costs: Any, outputs: Any, *arguments: Any) -> Results:
@@ -108,12 +114,16 @@ def _finish(costs: Any, outputs: Any, *arguments: Any) -> Results:
 def _submit(client: Any, workload: Workload, configs: Mapping[int, LightConfig]) -> dict[Any, int]:
     run, points = secrets.token_hex(8), {}
     shared = client.submit(_itself, workload, key=f"workload-{run}")
+    own = {name: each for config in configs.values() for name, each in user_code(config).items()}
+    code = client.submit(_itself, own, key=f"code-{run}")
     for turn, group in enumerate(_groups(configs)):
         tasks: dict[str, Any] = {}
 
         def task(key: str, *call: Any, tasks: dict[str, Any] = tasks, turn: int = turn) -> Any:
             if key not in tasks:
-                tasks[key] = client.submit(*call, key=f"{key}-{run}", priority=-turn)
+                tasks[key] = client.submit(
+                    _with_code, code, *call, key=f"{key}-{run}", priority=-turn
+                )
             return tasks[key]
 
         for index, keys in group:

@@ -23,8 +23,10 @@ from lt_sdk.ops.integer import (
     IntegerMatMul,
     signed_bits,
 )
+from ..proto.sw_config_pb2 import LayerSettings
 from ..proto.tensors import is_hollow
-from ..settings.config import LightConfig, exactly
+from ..settings.config import LightConfig
+from ..settings.names import check_patterns
 
 # %% ../../nbs/transforms/09_fold_phasify.ipynb #63d53348
 def _real(node: Node, chosen: Quantization, graph: LightGraph, config: LightConfig) -> Quantization:
@@ -47,6 +49,11 @@ def _real(node: Node, chosen: Quantization, graph: LightGraph, config: LightConf
     return replace(chosen, weight_codes=codes, weight_scales=scales)
 
 # %% ../../nbs/transforms/09_fold_phasify.ipynb #5304b1ac
+def _named(node: Node, config: LightConfig) -> LayerSettings:
+    "What is asked of this very layer. From a pattern, a layer takes only what applies to it."
+    return config.sw_config.layers.get(node.layer) or LayerSettings()
+
+
 def _exact(
     node: Node, product: IntegerMatMul | IntegerBatchMatMul, graph: LightGraph, config: LightConfig
 ) -> Quantization:
@@ -57,7 +64,7 @@ def _exact(
     else:
         matrix = graph.constants[node.inputs[1]]
         weights = signed_bits(int(matrix.min()), int(matrix.max()))
-    if own.input_precision or own.weight_precision:
+    if (named := _named(node, config)).input_precision or named.weight_precision:
         raise ConfigError(
             f"{node.layer!r} multiplies integers, whose widths are the network's own. Give it no "
             "input_precision or weight_precision in sw_config.layers."
@@ -86,7 +93,7 @@ def _phasified(node: Node, graph: LightGraph, config: LightConfig) -> Node:
         return replace(node, quantization=_exact(node, operator, graph, config))
     if is_product(node) and node.quantization:
         return replace(node, quantization=_real(node, node.quantization, graph, config))
-    own = settings_of(node, config.sw_config)
+    own = _named(node, config)
     if node.quantization and (own.weight_precision or own.output_precision or own.adc_calibration):
         raise ConfigError(
             f"{node.layer!r} is a pool, with no weights and no ADC. In sw_config.layers it takes "
@@ -99,6 +106,6 @@ def fold_phasify(graph: LightGraph, config: LightConfig) -> LightGraph:
     "Give each calibrated product its widths, and the codes and scales of its constant weights."
     nodes = tuple(_phasified(node, graph, config) for node in graph.nodes)
     quantized = [node.layer for node in nodes if node.quantization]
-    for name in config.sw_config.layers:
-        exactly(name, quantized, "product or pool on the device, in sw_config.layers")
+    layers = config.sw_config.layers
+    check_patterns(layers, quantized, "product or pool on the device, in sw_config.layers")
     return graph.replace(nodes=nodes)
