@@ -150,7 +150,7 @@ def test_a_faster_clock_is_a_noisier_one_unless_the_bandwidth_is_set(dense):
 
     def noise(**changes):
         config = leaky().replace({f"hw_specs.{k}": v for k, v in changes.items()})
-        noisy = config.replace({"sim_params.analog_params.tia_noise_pa_per_sqrt_hz": 50})
+        noisy = config.replace({"sim_params.analog_params.tia_noise_pa_per_sqrt_hz": 15})
         (a,), (b,) = (
             lt.run_functional_simulation(graph, data, c).values() for c in (config, noisy)
         )
