@@ -31,7 +31,7 @@ def test_a_newer_lgf_is_refused_by_name(graph, tmp_path):
     message = graph.to_lgf()
     message.format_version += 1
     (tmp_path / "new.lgf").write_bytes(message.SerializeToString())
-    with pytest.raises(lt.FileError, match=r"new\.lgf has format version 2"):
+    with pytest.raises(lt.FileError, match=r"new\.lgf has format version 3"):
         lt.import_graph(tmp_path / "new.lgf")
 
 

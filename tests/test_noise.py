@@ -153,8 +153,7 @@ def test_noise_reaches_a_program_and_an_exported_model(dense):
     expected = run(graph, data, config)
     assert_identical(lt.run_program(lt.compile_graph(graph, config)[0], data, config), expected)
     session = lt.runtime.session(exported := lt.export_graph(graph, None, config))
-    with pytest.warns(lt.LTWarning, match="exported with noise"):
-        lt.import_graph(exported)
+    assert_identical(lt.run_functional_simulation(lt.import_graph(exported), data), expected)
     assert_identical(dict(zip(expected, session.run(None, data), strict=True)), expected)
 
 

@@ -33,6 +33,7 @@ from ..frontends.onnx.restore import Excerpts, value_info
 from ..ir.graph import LightGraph
 from ..proto.sim_params_pb2 import SimulationParams
 from ..proto.tensors import Edge
+from ..runtime.configuration import config_of, with_config
 from ..runtime.onnx_nodes import custom_node, fingerprint, is_custom, pack
 from ..runtime.partition import partition
 from ..runtime.stages import float_stages, noise_for, programs_of
@@ -48,9 +49,7 @@ def _for_chip(graph: LightGraph, config: LightConfig | None) -> LightGraph:
             f"This graph comes from {graph.meta.framework}, and only one from ONNX can be written "
             "as ONNX. Export it to an .lgf file."
         )
-    config = checked(
-        config or LightConfig(graph.software, graph.hardware, checked(None).sim_params)
-    )
+    config = config_of(graph) if config is None else checked(config)
     check_compatible(graph.hardware, config.hw_specs, GRAPH_FIELDS, "graph")
     size = sum(array.nbytes for array in graph.constants.values())
     if size > 0.55 * MAX_FILE_BYTES:  # The weights' codes add a quarter, and base64 a third.
@@ -60,11 +59,7 @@ def _for_chip(graph: LightGraph, config: LightConfig | None) -> LightGraph:
         )
     programs_of(graph, config)
     noise_for(graph, config)
-    software = graph.software
-    software.fuse_operations = config.sw_config.fuse_operations
-    return graph.with_meta(
-        hardware=config.hw_specs.SerializeToString(), software=software.SerializeToString()
-    )
+    return with_config(graph, config)
 
 # %% ../../nbs/exporters/01_onnx_collapse.ipynb #3d1d9e31
 def _with_ranks(graph: LightGraph) -> LightGraph:
@@ -116,7 +111,7 @@ def _write_nodes(
     for part in (laid_out(each, axes) for each in partition(graph)):
         if part.nodes[0].supported:
             name = write.names.fresh(f"subgraph_{len(functions)}")
-            alone = part.with_meta(source=b"", origins=())
+            alone = part.with_meta(source=b"", origins=(), sim_params=None)
             node, function = custom_node(alone, len(functions), name, opset, params)
             write.nodes.append(node)
             functions.append(function)
@@ -172,7 +167,7 @@ def collapse(graph: LightGraph, config: LightConfig | None = None) -> onnx.Model
     model, ranked = onnx.ModelProto.FromString(graph.meta.source), _with_ranks(graph)
     any_number = _takes_any_number(graph, model)
     for axes in (sample_axes(ranked) if any_number else {}, {}):
-        if write := _write_nodes(model, ranked, axes, checked(config).sim_params):
+        if write := _write_nodes(model, ranked, axes, config_of(graph).sim_params):
             break
     assert write is not None  # With a fixed batch, every host subgraph stays as it is.
     if any_number and not axes:

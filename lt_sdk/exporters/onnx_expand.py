@@ -7,29 +7,22 @@ __all__ = ['expand']
 
 # %% ../../nbs/exporters/02_onnx_expand.ipynb #e0e3156a
 import base64
-import warnings
 
 from google.protobuf.message import DecodeError
 
-from ..errors import FileError, LTWarning, ModelError
+from ..errors import FileError, ModelError
 from ..frontends.onnx.restore import original_node
 from ..ir.graph import LightGraph
 from ..proto.sim_params_pb2 import SimulationParams
 from ..runtime.onnx_nodes import NODE_TYPE, fingerprint, is_custom, stored_texts, unpack
 
 # %% ../../nbs/exporters/02_onnx_expand.ipynb #1ba03aa9
-_NOISE_STAYS_BEHIND = (
-    "This file was exported with noise settings, which lt.runtime.session applies. A graph holds "
-    "none: to simulate it with noise, give a configuration that has them."
-)
-
-
-def _has_noise(texts: dict[str, bytes]) -> bool:
+def _sim_params(texts: dict[str, bytes]) -> bytes:
     try:
-        params = SimulationParams.FromString(base64.b64decode(texts["sim_params"]))
+        SimulationParams.FromString(stored := base64.b64decode(texts["sim_params"]))
     except (ValueError, DecodeError) as error:
         raise FileError(f"A custom node's sim_params are damaged: {error}") from error
-    return bool(params.layers or params.analog_params.ListFields())
+    return stored
 
 
 def expand(graph: LightGraph) -> LightGraph:
@@ -48,9 +41,8 @@ def expand(graph: LightGraph) -> LightGraph:
             "The model was changed after lt_sdk exported it, so its transformed graph can't be "
             "restored. Make the change in the original model, and transform that."
         )
-    if any(map(_has_noise, stored.values())):
-        warnings.warn(_NOISE_STAYS_BEHIND, LTWarning, stacklevel=2)
-    outline = unpack(text, "The exported model's outline")
+    params, *_ = map(_sim_params, stored.values())
+    outline = unpack(text, "The exported model's outline").with_meta(sim_params=params)
     nodes = {node.outputs: node for part in parts for node in part.nodes}
     arrays = {name: array for each in (graph, *parts) for name, array in each.constants.items()}
     return outline.replace(

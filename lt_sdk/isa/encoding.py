@@ -23,7 +23,7 @@ from ..settings.limits import check_chip
 
 # %% ../../nbs/isa/05_encoding.ipynb #b9dbb737
 MAGIC = b"LTSDKOPU"
-PROGRAM_VERSION = 1
+PROGRAM_VERSION = 2
 _HEADER = struct.Struct("<8sI4Q")
 _CHECKSUM = struct.Struct("<I")
 

@@ -30,8 +30,9 @@ from ..frontends.tensorflow.tflite import read_tflite
 from ..frontends.torch.importer import from_torch, read_pt2
 from ..ir.graph import LightGraph
 from ..ir.input_edges import InputEdges, with_input_edges
-from ..ir.lgf import from_lgf, load_lgf, save_lgf
+from ..ir.lgf import load_lgf, save_lgf
 from ..proto.lgf_pb2 import LGF
+from ..runtime.configuration import config_of, with_config
 from ..settings.config import LightConfig, checked, choose
 from ..settings.limits import GRAPH_FIELDS, check_compatible, settings
 from ..settings.presets import default_software
@@ -75,13 +76,10 @@ def config_for(graph: LightGraph, config: LightConfig | None) -> LightConfig:
     "A checked configuration that suits `graph`."
     if not isinstance(graph, LightGraph):
         raise ModelError(f"Expected a LightGraph from lt.import_graph, not {type(graph).__name__}.")
-    given, config = config, checked(config)
+    if config is None:
+        return config_of(graph)
+    config = checked(config)
     if (chip := graph.hardware) is not None:
-        if given is None:
-            (software := graph.software).debug_info.ClearField(
-                "debug_dir"
-            )  # not a file's to choose
-            return checked(LightConfig(software, chip, config.sim_params))
         check_compatible(chip, config.hw_specs, GRAPH_FIELDS, "graph")
         _warn_if_too_late(graph, config)
     return config
@@ -137,7 +135,7 @@ def _as_graph(model: Model, example_inputs: Any) -> LightGraph:
         str | os.PathLike: lambda path: _read(as_path(path)),
         onnx.ModelProto: _from_onnx,
         Network: from_network,
-        LGF: from_lgf,
+        LGF: LightGraph.from_lgf,
         LightGraph: lambda graph: graph,
     }
     for kind, reader in readers.items():
@@ -186,7 +184,7 @@ def export_graph(
         return _EXPORTERS[choose(framework, _EXPORTERS, "framework")](graph, config)
     suffix = as_path(path).suffix.lower()
     if suffix == ".lgf":
-        save_lgf(graph, path)
+        save_lgf(with_config(graph, config), path)
     elif suffix == ".onnx" and framework == "onnx":
         write_file(path, _to_onnx(graph, config).SerializeToString())
     elif suffix == ".json" and (net := split_off_network(graph)[1]):

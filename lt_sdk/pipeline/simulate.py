@@ -28,11 +28,11 @@ from ..isa.program import Program, check_is_program, check_runs_on, verify
 from ..perfsim.simulate import simulate_performance
 from .graphs import config_for
 from ..proto.inference_pb2 import ExecutionStats, InferenceInput, InferenceOutput
-from ..proto.tensors import Array, Edge, tensor_to_proto
+from ..proto.tensors import Array, Edge
 from ..runtime.batching import fix_batch
 from ..runtime.debug_files import DebugFolder
-from ..runtime.debugging import DebugMode, DebugOutputs, checksum_table
 from ..runtime.matrix_work import host_work
+from ..runtime.debugging import DebugMode, DebugOutputs, as_message, checksum_table
 from ..runtime.run import stream
 from ..runtime.stages import Stage, device_stages, float_stages, programs_of
 from ..settings.config import LightConfig, checked, choose
@@ -59,6 +59,8 @@ def compile_graph(graph: LightGraph, config: LightConfig | None = None) -> list[
     ]
     for program in programs:  # Chips that differ only in their costs share their programs.
         program.hardware.CopyFrom(config.hw_specs)
+        program.manifest.sim_params.CopyFrom(config.sim_params)
+        program.manifest.guessed_scales = graph.imported is not None
     return programs
 
 # %% ../../nbs/pipeline/02_simulate.ipynb #ad3919be
@@ -178,9 +180,7 @@ _NOT_TRANSFORMED = (
 
 def _reply(outputs: dict[str, Array], inputs: Inputs) -> dict[str, Array] | InferenceOutput:
     if isinstance(inputs, InferenceInput):
-        return InferenceOutput(
-            results=[tensor_to_proto(name, array) for name, array in outputs.items()]
-        )
+        return as_message(outputs)
     return outputs
 
 
@@ -212,14 +212,21 @@ def run_functional_simulation(
     return _reply(_run_on_device(graph, arrays, config, engine), inputs)
 
 
+def _config_for_program(program: Program, config: LightConfig | None) -> LightConfig:
+    if config is not None:
+        check_runs_on(program, checked(config).hw_specs)
+        return config
+    usual, manifest = checked(None), program.manifest
+    params = manifest.sim_params if manifest.HasField("sim_params") else usual.sim_params
+    return checked(LightConfig(usual.sw_config, program.hardware, params))
+
+
 def run_program(
     program: Program, inputs: Inputs, config: LightConfig | None = None, engine: str = "jax"
 ) -> dict[str, Array] | InferenceOutput:
     "The outputs of one program, for inputs that go by its subgraph's names."
     check_is_program(program)
-    given, config, engine = config, checked(config), choose(engine, ENGINES, "engine")
-    if given is not None:
-        check_runs_on(program, config.hw_specs)
+    config, engine = _config_for_program(program, config), choose(engine, ENGINES, "engine")
     batches = Batches(
         named_arrays(inputs, program.inputs), program.inputs, program.manifest.samples_interact
     )

@@ -72,5 +72,9 @@ def transform_graph(
     software = config.replace({"sw_config.debug_info.debug_dir": ""}).sw_config.SerializeToString()
     return keep(
         "transformed",
-        graph.with_meta(hardware=config.hw_specs.SerializeToString(), software=software),
+        graph.with_meta(
+            hardware=config.hw_specs.SerializeToString(),
+            software=software,
+            sim_params=config.sim_params.SerializeToString(),
+        ),
     )

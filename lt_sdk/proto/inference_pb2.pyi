@@ -14,10 +14,49 @@ class InferenceInput(_message.Message):
     def __init__(self, inputs: _Optional[_Iterable[_Union[_common_pb2.NamedTensor, _Mapping]]] = ...) -> None: ...
 
 class InferenceOutput(_message.Message):
-    __slots__ = ("results",)
+    __slots__ = ("results", "checksums", "histograms")
+    class Checksum(_message.Message):
+        __slots__ = ("program", "pc", "opcode", "layer", "checksum")
+        PROGRAM_FIELD_NUMBER: _ClassVar[int]
+        PC_FIELD_NUMBER: _ClassVar[int]
+        OPCODE_FIELD_NUMBER: _ClassVar[int]
+        LAYER_FIELD_NUMBER: _ClassVar[int]
+        CHECKSUM_FIELD_NUMBER: _ClassVar[int]
+        program: int
+        pc: int
+        opcode: str
+        layer: str
+        checksum: str
+        def __init__(self, program: _Optional[int] = ..., pc: _Optional[int] = ..., opcode: _Optional[str] = ..., layer: _Optional[str] = ..., checksum: _Optional[str] = ...) -> None: ...
+    class Histogram(_message.Message):
+        __slots__ = ("counts", "span", "peak", "has_negative", "seen", "not_finite")
+        COUNTS_FIELD_NUMBER: _ClassVar[int]
+        SPAN_FIELD_NUMBER: _ClassVar[int]
+        PEAK_FIELD_NUMBER: _ClassVar[int]
+        HAS_NEGATIVE_FIELD_NUMBER: _ClassVar[int]
+        SEEN_FIELD_NUMBER: _ClassVar[int]
+        NOT_FINITE_FIELD_NUMBER: _ClassVar[int]
+        counts: _containers.RepeatedScalarFieldContainer[int]
+        span: float
+        peak: float
+        has_negative: bool
+        seen: int
+        not_finite: int
+        def __init__(self, counts: _Optional[_Iterable[int]] = ..., span: _Optional[float] = ..., peak: _Optional[float] = ..., has_negative: _Optional[bool] = ..., seen: _Optional[int] = ..., not_finite: _Optional[int] = ...) -> None: ...
+    class HistogramsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: InferenceOutput.Histogram
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[InferenceOutput.Histogram, _Mapping]] = ...) -> None: ...
     RESULTS_FIELD_NUMBER: _ClassVar[int]
+    CHECKSUMS_FIELD_NUMBER: _ClassVar[int]
+    HISTOGRAMS_FIELD_NUMBER: _ClassVar[int]
     results: _containers.RepeatedCompositeFieldContainer[_common_pb2.NamedTensor]
-    def __init__(self, results: _Optional[_Iterable[_Union[_common_pb2.NamedTensor, _Mapping]]] = ...) -> None: ...
+    checksums: _containers.RepeatedCompositeFieldContainer[InferenceOutput.Checksum]
+    histograms: _containers.MessageMap[str, InferenceOutput.Histogram]
+    def __init__(self, results: _Optional[_Iterable[_Union[_common_pb2.NamedTensor, _Mapping]]] = ..., checksums: _Optional[_Iterable[_Union[InferenceOutput.Checksum, _Mapping]]] = ..., histograms: _Optional[_Mapping[str, InferenceOutput.Histogram]] = ...) -> None: ...
 
 class InstructionStats(_message.Message):
     __slots__ = ("pc", "start_clk", "duration_clks", "unit_name", "opcode", "layer", "subgraph", "dependencies")

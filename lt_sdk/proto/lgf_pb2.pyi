@@ -1,5 +1,6 @@
 from lt_sdk.proto import common_pb2 as _common_pb2
 from lt_sdk.proto import hw_spec_pb2 as _hw_spec_pb2
+from lt_sdk.proto import sim_params_pb2 as _sim_params_pb2
 from lt_sdk.proto import sw_config_pb2 as _sw_config_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -10,12 +11,13 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class LGF(_message.Message):
-    __slots__ = ("nodes", "input_edges", "output_edges", "output_node_names", "meta_graph_info", "format", "format_version")
+    __slots__ = ("nodes", "input_edges", "output_edges", "output_node_names", "meta_graph_info", "imported", "format", "format_version")
     NODES_FIELD_NUMBER: _ClassVar[int]
     INPUT_EDGES_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_EDGES_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_NODE_NAMES_FIELD_NUMBER: _ClassVar[int]
     META_GRAPH_INFO_FIELD_NUMBER: _ClassVar[int]
+    IMPORTED_FIELD_NUMBER: _ClassVar[int]
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     FORMAT_VERSION_FIELD_NUMBER: _ClassVar[int]
     nodes: _containers.RepeatedCompositeFieldContainer[LNF]
@@ -23,9 +25,10 @@ class LGF(_message.Message):
     output_edges: _containers.RepeatedCompositeFieldContainer[_common_pb2.EdgeInfo]
     output_node_names: _containers.RepeatedScalarFieldContainer[str]
     meta_graph_info: MetaGraphInfo
+    imported: LGF
     format: str
     format_version: int
-    def __init__(self, nodes: _Optional[_Iterable[_Union[LNF, _Mapping]]] = ..., input_edges: _Optional[_Iterable[_Union[_common_pb2.EdgeInfo, _Mapping]]] = ..., output_edges: _Optional[_Iterable[_Union[_common_pb2.EdgeInfo, _Mapping]]] = ..., output_node_names: _Optional[_Iterable[str]] = ..., meta_graph_info: _Optional[_Union[MetaGraphInfo, _Mapping]] = ..., format: _Optional[str] = ..., format_version: _Optional[int] = ...) -> None: ...
+    def __init__(self, nodes: _Optional[_Iterable[_Union[LNF, _Mapping]]] = ..., input_edges: _Optional[_Iterable[_Union[_common_pb2.EdgeInfo, _Mapping]]] = ..., output_edges: _Optional[_Iterable[_Union[_common_pb2.EdgeInfo, _Mapping]]] = ..., output_node_names: _Optional[_Iterable[str]] = ..., meta_graph_info: _Optional[_Union[MetaGraphInfo, _Mapping]] = ..., imported: _Optional[_Union[LGF, _Mapping]] = ..., format: _Optional[str] = ..., format_version: _Optional[int] = ...) -> None: ...
 
 class LNF(_message.Message):
     __slots__ = ("name", "inputs", "outputs", "supported", "op_type", "attributes", "original", "reason", "origins", "quantization", "constant")
@@ -83,7 +86,7 @@ class Attribute(_message.Message):
     def __init__(self, integer: _Optional[int] = ..., text: _Optional[str] = ..., integers: _Optional[_Union[Attribute.Integers, _Mapping]] = ..., reals: _Optional[_Union[Attribute.Reals, _Mapping]] = ...) -> None: ...
 
 class Quantization(_message.Message):
-    __slots__ = ("input_scale", "zero_point", "weight_codes", "weight_scales", "adc_steps", "carried_bits", "input_bits", "weight_bits", "output_bits", "dynamic", "clipping_rate", "adc_clipping_rate", "correction")
+    __slots__ = ("input_scale", "zero_point", "weight_codes", "weight_scales", "adc_steps", "carried_bits", "input_bits", "weight_bits", "output_bits", "dynamic", "clipping_rate", "adc_clipping_rate", "correction", "input_rms")
     INPUT_SCALE_FIELD_NUMBER: _ClassVar[int]
     ZERO_POINT_FIELD_NUMBER: _ClassVar[int]
     WEIGHT_CODES_FIELD_NUMBER: _ClassVar[int]
@@ -97,6 +100,7 @@ class Quantization(_message.Message):
     CLIPPING_RATE_FIELD_NUMBER: _ClassVar[int]
     ADC_CLIPPING_RATE_FIELD_NUMBER: _ClassVar[int]
     CORRECTION_FIELD_NUMBER: _ClassVar[int]
+    INPUT_RMS_FIELD_NUMBER: _ClassVar[int]
     input_scale: float
     zero_point: int
     weight_codes: _common_pb2.NamedTensor
@@ -110,10 +114,11 @@ class Quantization(_message.Message):
     clipping_rate: float
     adc_clipping_rate: float
     correction: _common_pb2.NamedTensor
-    def __init__(self, input_scale: _Optional[float] = ..., zero_point: _Optional[int] = ..., weight_codes: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., weight_scales: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., adc_steps: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., carried_bits: _Optional[int] = ..., input_bits: _Optional[int] = ..., weight_bits: _Optional[int] = ..., output_bits: _Optional[int] = ..., dynamic: _Optional[bool] = ..., clipping_rate: _Optional[float] = ..., adc_clipping_rate: _Optional[float] = ..., correction: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ...) -> None: ...
+    input_rms: float
+    def __init__(self, input_scale: _Optional[float] = ..., zero_point: _Optional[int] = ..., weight_codes: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., weight_scales: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., adc_steps: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., carried_bits: _Optional[int] = ..., input_bits: _Optional[int] = ..., weight_bits: _Optional[int] = ..., output_bits: _Optional[int] = ..., dynamic: _Optional[bool] = ..., clipping_rate: _Optional[float] = ..., adc_clipping_rate: _Optional[float] = ..., correction: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., input_rms: _Optional[float] = ...) -> None: ...
 
 class MetaGraphInfo(_message.Message):
-    __slots__ = ("framework", "source", "origins", "hardware", "warnings", "samples_interact", "software")
+    __slots__ = ("framework", "source", "origins", "hardware", "warnings", "samples_interact", "software", "sim_params")
     class Origin(_message.Message):
         __slots__ = ("name", "op_type")
         NAME_FIELD_NUMBER: _ClassVar[int]
@@ -128,6 +133,7 @@ class MetaGraphInfo(_message.Message):
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
     SAMPLES_INTERACT_FIELD_NUMBER: _ClassVar[int]
     SOFTWARE_FIELD_NUMBER: _ClassVar[int]
+    SIM_PARAMS_FIELD_NUMBER: _ClassVar[int]
     framework: str
     source: bytes
     origins: _containers.RepeatedCompositeFieldContainer[MetaGraphInfo.Origin]
@@ -135,4 +141,5 @@ class MetaGraphInfo(_message.Message):
     warnings: _containers.RepeatedScalarFieldContainer[str]
     samples_interact: bool
     software: _sw_config_pb2.SoftwareConfig
-    def __init__(self, framework: _Optional[str] = ..., source: _Optional[bytes] = ..., origins: _Optional[_Iterable[_Union[MetaGraphInfo.Origin, _Mapping]]] = ..., hardware: _Optional[_Union[_hw_spec_pb2.HardwareSpecs, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., samples_interact: _Optional[bool] = ..., software: _Optional[_Union[_sw_config_pb2.SoftwareConfig, _Mapping]] = ...) -> None: ...
+    sim_params: _sim_params_pb2.SimulationParams
+    def __init__(self, framework: _Optional[str] = ..., source: _Optional[bytes] = ..., origins: _Optional[_Iterable[_Union[MetaGraphInfo.Origin, _Mapping]]] = ..., hardware: _Optional[_Union[_hw_spec_pb2.HardwareSpecs, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., samples_interact: _Optional[bool] = ..., software: _Optional[_Union[_sw_config_pb2.SoftwareConfig, _Mapping]] = ..., sim_params: _Optional[_Union[_sim_params_pb2.SimulationParams, _Mapping]] = ...) -> None: ...

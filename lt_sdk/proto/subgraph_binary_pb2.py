@@ -24,9 +24,10 @@ _sym_db = _symbol_database.Default()
 
 from lt_sdk.proto import common_pb2 as lt__sdk_dot_proto_dot_common__pb2
 from lt_sdk.proto import hw_spec_pb2 as lt__sdk_dot_proto_dot_hw__spec__pb2
+from lt_sdk.proto import sim_params_pb2 as lt__sdk_dot_proto_dot_sim__params__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"lt_sdk/proto/subgraph_binary.proto\x12\x06lt_sdk\x1a\x19lt_sdk/proto/common.proto\x1a\x1alt_sdk/proto/hw_spec.proto\"2\n\tOPUBinary\x12%\n\x05instr\x18\x01 \x03(\x0b\x32\x16.lt_sdk.OPUInstruction\"\xf2\x01\n\x07Operand\x12&\n\x06memory\x18\x01 \x01(\x0e\x32\x16.lt_sdk.Operand.Memory\x12\x0f\n\x07\x61\x64\x64ress\x18\x02 \x01(\r\x12\r\n\x05shape\x18\x03 \x03(\r\x12\"\n\x04type\x18\x04 \x01(\x0e\x32\x14.lt_sdk.Operand.Type\x12$\n\tprecision\x18\x05 \x01(\x0b\x32\x11.lt_sdk.Precision\")\n\x06Memory\x12\x08\n\x04UMEM\x10\x00\x12\x0b\n\x07HOSTMEM\x10\x01\x12\x08\n\x04TMEM\x10\x02\"*\n\x04Type\x12\x0c\n\x08\x42\x46LOAT16\x10\x00\x12\t\n\x05INT16\x10\x01\x12\t\n\x05INT32\x10\x02\"=\n\tPrecision\x12\x0e\n\x06inputs\x18\x01 \x01(\r\x12\x0f\n\x07weights\x18\x02 \x01(\r\x12\x0f\n\x07outputs\x18\x03 \x01(\r\"#\n\x04Span\x12\r\n\x05start\x18\x01 \x01(\r\x12\x0c\n\x04stop\x18\x02 \x01(\r\"\x95\x06\n\x0eOPUInstruction\x12-\n\x06opcode\x18\x01 \x01(\x0e\x32\x1d.lt_sdk.OPUInstruction.Opcode\x12 \n\x07sources\x18\x02 \x03(\x0b\x32\x0f.lt_sdk.Operand\x12$\n\x0b\x64\x65stination\x18\x03 \x01(\x0b\x32\x0f.lt_sdk.Operand\x12\x1f\n\tpositions\x18\x04 \x01(\x0b\x32\x0c.lt_sdk.Span\x12\x1d\n\x07\x63olumns\x18\x05 \x01(\x0b\x32\x0c.lt_sdk.Span\x12\x1e\n\x08\x63hannels\x18\x06 \x01(\x0b\x32\x0c.lt_sdk.Span\x12\x1b\n\x05\x64\x65pth\x18\x07 \x01(\x0b\x32\x0c.lt_sdk.Span\x12\x13\n\x0b\x61\x63\x63umulates\x18\x08 \x01(\x08\x12\x0e\n\x06stores\x18\t \x01(\x08\x12#\n\x06window\x18\n \x01(\x0b\x32\x13.lt_sdk.WindowShape\x12)\n\tquantizer\x18\x0b \x01(\x0b\x32\x16.lt_sdk.InputQuantizer\x12\x10\n\x08\x66unction\x18\x0c \x01(\t\x12\x10\n\x08integers\x18\r \x03(\x11\x12\r\n\x05reals\x18\x0e \x03(\x02\x12\x1e\n\x05steps\x18\x0f \x03(\x0b\x32\x0f.lt_sdk.AluStep\x12(\n\x0c\x64\x65pendencies\x18\x10 \x03(\x0b\x32\x12.lt_sdk.Dependency\x12\r\n\x05layer\x18\x11 \x01(\t\x12$\n\tprecision\x18\x12 \x01(\x0b\x32\x11.lt_sdk.Precision\x12\x11\n\tnoise_key\x18\x13 \x01(\x07\"\xd4\x01\n\x06Opcode\x12\x08\n\x04NOOP\x10\x00\x12\x08\n\x04MOVE\x10\x01\x12\x07\n\x03LDW\x10\x02\x12\x07\n\x03\x41PW\x10\x03\x12\n\n\x06MATMUL\x10\x04\x12\n\n\x06\x43ONV2D\x10\x05\x12\r\n\tDEPTHWISE\x10\x06\x12\x08\n\x04POOL\x10\x07\x12\x0f\n\x0b\x45LEMENTWISE\x10\x08\x12\n\n\x06REDUCE\x10\t\x12\x0b\n\x07RESHAPE\x10\n\x12\r\n\tTRANSPOSE\x10\x0b\x12\t\n\x05SLICE\x10\x0c\x12\x07\n\x03PAD\x10\r\x12\n\n\x06\x43ONCAT\x10\x0e\x12\x0b\n\x07PHASIFY\x10\x0f\x12\r\n\tTHRESHOLD\x10\x10\"r\n\x0bWindowShape\x12\x0e\n\x06kernel\x18\x01 \x03(\r\x12\x0f\n\x07strides\x18\x02 \x03(\r\x12\x11\n\tdilations\x18\x03 \x03(\r\x12\x0e\n\x06\x62\x65\x66ore\x18\x04 \x03(\r\x12\r\n\x05\x61\x66ter\x18\x05 \x03(\r\x12\x10\n\x08overhang\x18\x06 \x03(\r\"X\n\x0eInputQuantizer\x12\r\n\x05scale\x18\x01 \x01(\x02\x12\x12\n\nreciprocal\x18\x02 \x01(\x02\x12\x12\n\nzero_point\x18\x03 \x01(\x11\x12\x0f\n\x07\x64ynamic\x18\x04 \x01(\x08\"Q\n\x07\x41luStep\x12\x10\n\x08\x66unction\x18\x01 \x01(\t\x12\x12\n\nparameters\x18\x02 \x03(\x02\x12 \n\x07operand\x18\x03 \x01(\x0b\x32\x0f.lt_sdk.Operand\"+\n\nDependency\x12\n\n\x02pc\x18\x01 \x01(\r\x12\x11\n\tpipelined\x18\x02 \x01(\x08\"\xa4\x03\n\x08Manifest\x12\'\n\x08hardware\x18\x01 \x01(\x0b\x32\x15.lt_sdk.HardwareSpecs\x12%\n\x06inputs\x18\x02 \x03(\x0b\x32\x15.lt_sdk.Manifest.Port\x12&\n\x07outputs\x18\x03 \x03(\x0b\x32\x15.lt_sdk.Manifest.Port\x12\x12\n\nbatch_size\x18\x04 \x01(\r\x12\x18\n\x10samples_interact\x18\x05 \x01(\x08\x12\x1e\n\x08streamed\x18\x06 \x01(\x0b\x32\x0c.lt_sdk.Span\x12\x16\n\x0etmem_constants\x18\x07 \x01(\r\x12\x14\n\x0chost_scratch\x18\x08 \x01(\r\x12,\n\x06\x64igits\x18\x0f \x03(\x0b\x32\x1c.lt_sdk.Manifest.DigitsEntry\x1aG\n\x04Port\x12\x1e\n\x04\x65\x64ge\x18\x01 \x01(\x0b\x32\x10.lt_sdk.EdgeInfo\x12\x1f\n\x06\x62uffer\x18\x02 \x01(\x0b\x32\x0f.lt_sdk.Operand\x1a-\n\x0b\x44igitsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"lt_sdk/proto/subgraph_binary.proto\x12\x06lt_sdk\x1a\x19lt_sdk/proto/common.proto\x1a\x1alt_sdk/proto/hw_spec.proto\x1a\x1dlt_sdk/proto/sim_params.proto\"2\n\tOPUBinary\x12%\n\x05instr\x18\x01 \x03(\x0b\x32\x16.lt_sdk.OPUInstruction\"\xf2\x01\n\x07Operand\x12&\n\x06memory\x18\x01 \x01(\x0e\x32\x16.lt_sdk.Operand.Memory\x12\x0f\n\x07\x61\x64\x64ress\x18\x02 \x01(\r\x12\r\n\x05shape\x18\x03 \x03(\r\x12\"\n\x04type\x18\x04 \x01(\x0e\x32\x14.lt_sdk.Operand.Type\x12$\n\tprecision\x18\x05 \x01(\x0b\x32\x11.lt_sdk.Precision\")\n\x06Memory\x12\x08\n\x04UMEM\x10\x00\x12\x0b\n\x07HOSTMEM\x10\x01\x12\x08\n\x04TMEM\x10\x02\"*\n\x04Type\x12\x0c\n\x08\x42\x46LOAT16\x10\x00\x12\t\n\x05INT16\x10\x01\x12\t\n\x05INT32\x10\x02\"=\n\tPrecision\x12\x0e\n\x06inputs\x18\x01 \x01(\r\x12\x0f\n\x07weights\x18\x02 \x01(\r\x12\x0f\n\x07outputs\x18\x03 \x01(\r\"#\n\x04Span\x12\r\n\x05start\x18\x01 \x01(\r\x12\x0c\n\x04stop\x18\x02 \x01(\r\"\x95\x06\n\x0eOPUInstruction\x12-\n\x06opcode\x18\x01 \x01(\x0e\x32\x1d.lt_sdk.OPUInstruction.Opcode\x12 \n\x07sources\x18\x02 \x03(\x0b\x32\x0f.lt_sdk.Operand\x12$\n\x0b\x64\x65stination\x18\x03 \x01(\x0b\x32\x0f.lt_sdk.Operand\x12\x1f\n\tpositions\x18\x04 \x01(\x0b\x32\x0c.lt_sdk.Span\x12\x1d\n\x07\x63olumns\x18\x05 \x01(\x0b\x32\x0c.lt_sdk.Span\x12\x1e\n\x08\x63hannels\x18\x06 \x01(\x0b\x32\x0c.lt_sdk.Span\x12\x1b\n\x05\x64\x65pth\x18\x07 \x01(\x0b\x32\x0c.lt_sdk.Span\x12\x13\n\x0b\x61\x63\x63umulates\x18\x08 \x01(\x08\x12\x0e\n\x06stores\x18\t \x01(\x08\x12#\n\x06window\x18\n \x01(\x0b\x32\x13.lt_sdk.WindowShape\x12)\n\tquantizer\x18\x0b \x01(\x0b\x32\x16.lt_sdk.InputQuantizer\x12\x10\n\x08\x66unction\x18\x0c \x01(\t\x12\x10\n\x08integers\x18\r \x03(\x11\x12\r\n\x05reals\x18\x0e \x03(\x02\x12\x1e\n\x05steps\x18\x0f \x03(\x0b\x32\x0f.lt_sdk.AluStep\x12(\n\x0c\x64\x65pendencies\x18\x10 \x03(\x0b\x32\x12.lt_sdk.Dependency\x12\r\n\x05layer\x18\x11 \x01(\t\x12$\n\tprecision\x18\x12 \x01(\x0b\x32\x11.lt_sdk.Precision\x12\x11\n\tnoise_key\x18\x13 \x01(\x07\"\xd4\x01\n\x06Opcode\x12\x08\n\x04NOOP\x10\x00\x12\x08\n\x04MOVE\x10\x01\x12\x07\n\x03LDW\x10\x02\x12\x07\n\x03\x41PW\x10\x03\x12\n\n\x06MATMUL\x10\x04\x12\n\n\x06\x43ONV2D\x10\x05\x12\r\n\tDEPTHWISE\x10\x06\x12\x08\n\x04POOL\x10\x07\x12\x0f\n\x0b\x45LEMENTWISE\x10\x08\x12\n\n\x06REDUCE\x10\t\x12\x0b\n\x07RESHAPE\x10\n\x12\r\n\tTRANSPOSE\x10\x0b\x12\t\n\x05SLICE\x10\x0c\x12\x07\n\x03PAD\x10\r\x12\n\n\x06\x43ONCAT\x10\x0e\x12\x0b\n\x07PHASIFY\x10\x0f\x12\r\n\tTHRESHOLD\x10\x10\"r\n\x0bWindowShape\x12\x0e\n\x06kernel\x18\x01 \x03(\r\x12\x0f\n\x07strides\x18\x02 \x03(\r\x12\x11\n\tdilations\x18\x03 \x03(\r\x12\x0e\n\x06\x62\x65\x66ore\x18\x04 \x03(\r\x12\r\n\x05\x61\x66ter\x18\x05 \x03(\r\x12\x10\n\x08overhang\x18\x06 \x03(\r\"X\n\x0eInputQuantizer\x12\r\n\x05scale\x18\x01 \x01(\x02\x12\x12\n\nreciprocal\x18\x02 \x01(\x02\x12\x12\n\nzero_point\x18\x03 \x01(\x11\x12\x0f\n\x07\x64ynamic\x18\x04 \x01(\x08\"Q\n\x07\x41luStep\x12\x10\n\x08\x66unction\x18\x01 \x01(\t\x12\x12\n\nparameters\x18\x02 \x03(\x02\x12 \n\x07operand\x18\x03 \x01(\x0b\x32\x0f.lt_sdk.Operand\"+\n\nDependency\x12\n\n\x02pc\x18\x01 \x01(\r\x12\x11\n\tpipelined\x18\x02 \x01(\x08\"\xea\x03\n\x08Manifest\x12\'\n\x08hardware\x18\x01 \x01(\x0b\x32\x15.lt_sdk.HardwareSpecs\x12%\n\x06inputs\x18\x02 \x03(\x0b\x32\x15.lt_sdk.Manifest.Port\x12&\n\x07outputs\x18\x03 \x03(\x0b\x32\x15.lt_sdk.Manifest.Port\x12\x12\n\nbatch_size\x18\x04 \x01(\r\x12\x18\n\x10samples_interact\x18\x05 \x01(\x08\x12\x1e\n\x08streamed\x18\x06 \x01(\x0b\x32\x0c.lt_sdk.Span\x12\x16\n\x0etmem_constants\x18\x07 \x01(\r\x12\x14\n\x0chost_scratch\x18\x08 \x01(\r\x12,\n\x06\x64igits\x18\x0f \x03(\x0b\x32\x1c.lt_sdk.Manifest.DigitsEntry\x12,\n\nsim_params\x18\x14 \x01(\x0b\x32\x18.lt_sdk.SimulationParams\x12\x16\n\x0eguessed_scales\x18\x15 \x01(\x08\x1aG\n\x04Port\x12\x1e\n\x04\x65\x64ge\x18\x01 \x01(\x0b\x32\x10.lt_sdk.EdgeInfo\x12\x1f\n\x06\x62uffer\x18\x02 \x01(\x0b\x32\x0f.lt_sdk.Operand\x1a-\n\x0b\x44igitsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,34 +36,34 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_MANIFEST_DIGITSENTRY']._loaded_options = None
   _globals['_MANIFEST_DIGITSENTRY']._serialized_options = b'8\001'
-  _globals['_OPUBINARY']._serialized_start=101
-  _globals['_OPUBINARY']._serialized_end=151
-  _globals['_OPERAND']._serialized_start=154
-  _globals['_OPERAND']._serialized_end=396
-  _globals['_OPERAND_MEMORY']._serialized_start=311
-  _globals['_OPERAND_MEMORY']._serialized_end=352
-  _globals['_OPERAND_TYPE']._serialized_start=354
-  _globals['_OPERAND_TYPE']._serialized_end=396
-  _globals['_PRECISION']._serialized_start=398
-  _globals['_PRECISION']._serialized_end=459
-  _globals['_SPAN']._serialized_start=461
-  _globals['_SPAN']._serialized_end=496
-  _globals['_OPUINSTRUCTION']._serialized_start=499
-  _globals['_OPUINSTRUCTION']._serialized_end=1288
-  _globals['_OPUINSTRUCTION_OPCODE']._serialized_start=1076
-  _globals['_OPUINSTRUCTION_OPCODE']._serialized_end=1288
-  _globals['_WINDOWSHAPE']._serialized_start=1290
-  _globals['_WINDOWSHAPE']._serialized_end=1404
-  _globals['_INPUTQUANTIZER']._serialized_start=1406
-  _globals['_INPUTQUANTIZER']._serialized_end=1494
-  _globals['_ALUSTEP']._serialized_start=1496
-  _globals['_ALUSTEP']._serialized_end=1577
-  _globals['_DEPENDENCY']._serialized_start=1579
-  _globals['_DEPENDENCY']._serialized_end=1622
-  _globals['_MANIFEST']._serialized_start=1625
-  _globals['_MANIFEST']._serialized_end=2045
-  _globals['_MANIFEST_PORT']._serialized_start=1927
-  _globals['_MANIFEST_PORT']._serialized_end=1998
-  _globals['_MANIFEST_DIGITSENTRY']._serialized_start=2000
-  _globals['_MANIFEST_DIGITSENTRY']._serialized_end=2045
+  _globals['_OPUBINARY']._serialized_start=132
+  _globals['_OPUBINARY']._serialized_end=182
+  _globals['_OPERAND']._serialized_start=185
+  _globals['_OPERAND']._serialized_end=427
+  _globals['_OPERAND_MEMORY']._serialized_start=342
+  _globals['_OPERAND_MEMORY']._serialized_end=383
+  _globals['_OPERAND_TYPE']._serialized_start=385
+  _globals['_OPERAND_TYPE']._serialized_end=427
+  _globals['_PRECISION']._serialized_start=429
+  _globals['_PRECISION']._serialized_end=490
+  _globals['_SPAN']._serialized_start=492
+  _globals['_SPAN']._serialized_end=527
+  _globals['_OPUINSTRUCTION']._serialized_start=530
+  _globals['_OPUINSTRUCTION']._serialized_end=1319
+  _globals['_OPUINSTRUCTION_OPCODE']._serialized_start=1107
+  _globals['_OPUINSTRUCTION_OPCODE']._serialized_end=1319
+  _globals['_WINDOWSHAPE']._serialized_start=1321
+  _globals['_WINDOWSHAPE']._serialized_end=1435
+  _globals['_INPUTQUANTIZER']._serialized_start=1437
+  _globals['_INPUTQUANTIZER']._serialized_end=1525
+  _globals['_ALUSTEP']._serialized_start=1527
+  _globals['_ALUSTEP']._serialized_end=1608
+  _globals['_DEPENDENCY']._serialized_start=1610
+  _globals['_DEPENDENCY']._serialized_end=1653
+  _globals['_MANIFEST']._serialized_start=1656
+  _globals['_MANIFEST']._serialized_end=2146
+  _globals['_MANIFEST_PORT']._serialized_start=2028
+  _globals['_MANIFEST_PORT']._serialized_end=2099
+  _globals['_MANIFEST_DIGITSENTRY']._serialized_start=2101
+  _globals['_MANIFEST_DIGITSENTRY']._serialized_end=2146
 # @@protoc_insertion_point(module_scope)

@@ -1,5 +1,6 @@
 from lt_sdk.proto import common_pb2 as _common_pb2
 from lt_sdk.proto import hw_spec_pb2 as _hw_spec_pb2
+from lt_sdk.proto import sim_params_pb2 as _sim_params_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
@@ -188,7 +189,7 @@ class Dependency(_message.Message):
     def __init__(self, pc: _Optional[int] = ..., pipelined: _Optional[bool] = ...) -> None: ...
 
 class Manifest(_message.Message):
-    __slots__ = ("hardware", "inputs", "outputs", "batch_size", "samples_interact", "streamed", "tmem_constants", "host_scratch", "digits")
+    __slots__ = ("hardware", "inputs", "outputs", "batch_size", "samples_interact", "streamed", "tmem_constants", "host_scratch", "digits", "sim_params", "guessed_scales")
     class Port(_message.Message):
         __slots__ = ("edge", "buffer")
         EDGE_FIELD_NUMBER: _ClassVar[int]
@@ -212,6 +213,8 @@ class Manifest(_message.Message):
     TMEM_CONSTANTS_FIELD_NUMBER: _ClassVar[int]
     HOST_SCRATCH_FIELD_NUMBER: _ClassVar[int]
     DIGITS_FIELD_NUMBER: _ClassVar[int]
+    SIM_PARAMS_FIELD_NUMBER: _ClassVar[int]
+    GUESSED_SCALES_FIELD_NUMBER: _ClassVar[int]
     hardware: _hw_spec_pb2.HardwareSpecs
     inputs: _containers.RepeatedCompositeFieldContainer[Manifest.Port]
     outputs: _containers.RepeatedCompositeFieldContainer[Manifest.Port]
@@ -221,4 +224,6 @@ class Manifest(_message.Message):
     tmem_constants: int
     host_scratch: int
     digits: _containers.ScalarMap[str, int]
-    def __init__(self, hardware: _Optional[_Union[_hw_spec_pb2.HardwareSpecs, _Mapping]] = ..., inputs: _Optional[_Iterable[_Union[Manifest.Port, _Mapping]]] = ..., outputs: _Optional[_Iterable[_Union[Manifest.Port, _Mapping]]] = ..., batch_size: _Optional[int] = ..., samples_interact: _Optional[bool] = ..., streamed: _Optional[_Union[Span, _Mapping]] = ..., tmem_constants: _Optional[int] = ..., host_scratch: _Optional[int] = ..., digits: _Optional[_Mapping[str, int]] = ...) -> None: ...
+    sim_params: _sim_params_pb2.SimulationParams
+    guessed_scales: bool
+    def __init__(self, hardware: _Optional[_Union[_hw_spec_pb2.HardwareSpecs, _Mapping]] = ..., inputs: _Optional[_Iterable[_Union[Manifest.Port, _Mapping]]] = ..., outputs: _Optional[_Iterable[_Union[Manifest.Port, _Mapping]]] = ..., batch_size: _Optional[int] = ..., samples_interact: _Optional[bool] = ..., streamed: _Optional[_Union[Span, _Mapping]] = ..., tmem_constants: _Optional[int] = ..., host_scratch: _Optional[int] = ..., digits: _Optional[_Mapping[str, int]] = ..., sim_params: _Optional[_Union[_sim_params_pb2.SimulationParams, _Mapping]] = ..., guessed_scales: _Optional[bool] = ...) -> None: ...

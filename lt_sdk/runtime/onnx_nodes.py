@@ -19,7 +19,6 @@ from onnx import helper, numpy_helper
 from ..data.files import check_version
 from ..errors import FileError, ModelError
 from ..ir.graph import LightGraph
-from ..ir.lgf import from_lgf
 from ..proto.common_pb2 import Stamp
 from ..proto.lgf_pb2 import LGF
 from ..proto.sim_params_pb2 import SimulationParams
@@ -39,7 +38,7 @@ def unpack(text: str | bytes, source: str) -> LightGraph:
         body = raw[: -Stamp(checksum=0).ByteSize()]
         if raw[len(body) :] != Stamp(checksum=zlib.crc32(body)).SerializeToString():
             raise ValueError("its checksum is wrong")
-        return from_lgf(LGF.FromString(body), source)
+        return LightGraph.from_lgf(LGF.FromString(body), source)
     except (ValueError, DecodeError) as error:
         raise FileError(f"{source} is damaged: {error}. Export the model again.") from error
 

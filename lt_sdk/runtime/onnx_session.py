@@ -60,6 +60,7 @@ def _stacked(edge: Edge, array: Array) -> tuple[Edge, Array]:
 class _Subgraph:
     def __init__(self, text: str, params: str) -> None:
         self.text, self.params, self.lock = text, params, threading.Lock()
+        self.threads = 0
         self.compiled: tuple[LightGraph, DeviceRun] | None = None
 
     def _compile(self) -> tuple[LightGraph, DeviceRun]:
@@ -67,7 +68,7 @@ class _Subgraph:
         if graph.hardware is None:
             raise FileError("A custom node's subgraph names no hardware. Export the model again.")
         params = SimulationParams.FromString(base64.b64decode(self.params))
-        params.compiled_batch_size = 1
+        params.compiled_batch_size, self.threads = 1, params.num_runtime_threads
         config = checked(LightConfig(graph.software, graph.hardware, params))
         return graph, DeviceRun(compile_subgraph(graph, config), "jax", Noise(config))
 
@@ -77,9 +78,10 @@ class _Subgraph:
         inputs = dict(map(_stacked, graph.inputs, arrays))
         edges, given = list(inputs), {edge.name: array for edge, array in inputs.items()}
         batches = Batches(named_arrays(given, edges, "input of a device subgraph"), edges)
-        threads = 1 if len(batches) == 1 else 0
         results = map_in_order(
-            lambda index: device([batches.numbered(index)])[0], range(len(batches)), threads
+            lambda index: device([batches.numbered(index)])[0],
+            range(len(batches)),
+            1 if len(batches) == 1 else self.threads,
         )
         joined = batches.join(results, graph.outputs)
         return [joined[edge.name].astype(np.float64) for edge in graph.outputs]

@@ -20,9 +20,10 @@ from ..errors import ModelError
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node, Quantization
 from ..ops.builder import core_of, input_bits
+from ..ops.interpreter import Exact
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.tensors import Array
-from .stages import Exact, float_stages
+from .stages import float_stages
 
 # %% ../../nbs/runtime/05_rounding.ipynb #d001a5a2
 class _Stored(Exact):

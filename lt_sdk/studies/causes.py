@@ -20,9 +20,10 @@ from ..cores.phasify import cut_into_tiles, phasify_on_chip, real_weights
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..ops.builder import input_bits, is_product
+from ..ops.interpreter import Exact
 from ..ops.operator import Operator
 from ..proto.tensors import Array
-from ..runtime.stages import Exact, noise_for
+from ..runtime.stages import noise_for
 from ..settings.config import LightConfig
 from .array_layer import ArrayLayer
 

@@ -20,10 +20,11 @@ from ..errors import InputError, ModelError
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..ops.builder import operator_of
+from ..ops.interpreter import Exact
 from ..pipeline.graphs import config_for
 from ..pipeline.transform import transform_graph
 from ..proto.tensors import Array
-from ..runtime.stages import Exact, float_stages
+from ..runtime.stages import float_stages
 from ..settings.config import LightConfig
 from .causes import ALL, Bench, OnlyCause
 from .explanation import Explanation, Row

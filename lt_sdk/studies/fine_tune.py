@@ -31,6 +31,7 @@ from ..ops.operator import Binary
 from ..pipeline.graphs import config_for
 from ..pipeline.transform import transform_graph
 from ..proto.tensors import AnyArray, Array
+from ..runtime.configuration import with_config
 from ..runtime.stages import noise_for
 from ..settings.config import LightConfig
 from .gradients import DeviceFunction
@@ -154,6 +155,7 @@ def fine_tune(
     config = config_for(graph, config)
     _check_schedule(epochs, batch_size, learning_rate)
     graph = graph if graph.hardware is not None else transform_graph(graph, config, inputs)
+    graph = with_config(graph, config)
     floating, graph = graph, with_corrections_added(graph)  # The biases learn on from there.
     parameters, noise = _parameters(graph), noise_for(graph, config)
     device, objective = DeviceFunction(graph, noise), Objective(floating, inputs, labels, config)

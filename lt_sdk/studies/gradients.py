@@ -7,7 +7,7 @@ __all__ = ['straight_through', 'DeviceFunction']
 
 # %% ../../nbs/studies/06_gradients.ipynb #6e89534a
 from collections.abc import Mapping
-from functools import lru_cache
+from dataclasses import dataclass
 from typing import Any
 
 import jax.numpy as jnp
@@ -21,7 +21,8 @@ from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..ops.builder import input_bits, is_product, operator_of
 from ..ops.functions import UNARY
-from ..ops.operator import Unary
+from ..ops.interpreter import Exact, Interpreter
+from ..ops.operator import Operator, Unary
 from ..proto.subgraph_binary_pb2 import AluStep
 from ..proto.tensors import AnyArray, Array
 from .array_layer import ArrayLayer
@@ -33,7 +34,6 @@ def straight_through(value: AnyArray, smooth: AnyArray) -> AnyArray:
     return lax.stop_gradient(value) + (smooth - lax.stop_gradient(smooth))
 
 # %% ../../nbs/studies/06_gradients.ipynb #6f944650
-@lru_cache(maxsize=64)
 def _slopes(operator: Unary) -> Array:
     function, parameters = UNARY[operator.function], operator.parameters
     with np.errstate(all="ignore"):
@@ -44,10 +44,10 @@ def _slopes(operator: Unary) -> Array:
     return np.where(np.abs(slopes) < 1e12, slopes, 0).astype(np.float32)
 
 
-def _activation(operator: Unary, x: AnyArray) -> AnyArray:
+def _activation(operator: Unary, slopes: Array, x: AnyArray) -> AnyArray:
     fixed = lax.stop_gradient(x)
     step = AluStep(function=operator.function, parameters=operator.parameters)
-    slope = jnp.asarray(_slopes(operator))[fixed.view(np.uint32) >> 16]
+    slope = jnp.asarray(slopes)[fixed.view(np.uint32) >> 16]
     return straight_through(apply_steps(fixed, [step], []), slope * x)
 
 # %% ../../nbs/studies/06_gradients.ipynb #438ceec6
@@ -67,6 +67,8 @@ class DeviceFunction:
             for node in self.nodes
             if is_product(node)
         }
+        activations = {each for each in map(operator_of, self.nodes) if isinstance(each, Unary)}
+        self.slopes = {each: _slopes(each) for each in activations}
         self.levels = {
             node.name: device_put(noise.levels(node.layer, self.layers[node.name].product.core))
             for node in filter(is_product, self.nodes)
@@ -80,11 +82,11 @@ class DeviceFunction:
         coded = (quantize(lax.stop_gradient(x), 1 / chosen.input_scale, zero, bits) - zero) * scale
         return straight_through(coded, jnp.where(jnp.abs(coded - x) <= scale, x, 0))
 
-    def _compute(self, node: Node, values: list[AnyArray], held: Any, keys: Keys) -> AnyArray:
-        operator = operator_of(node)
-        assert operator is not None
+    def compute(
+        self, node: Node, operator: Operator, values: list[AnyArray], held: Any, keys: Keys
+    ) -> AnyArray:
         if isinstance(operator, Unary):
-            return _activation(operator, values[0])
+            return _activation(operator, self.slopes[operator], values[0])
         smooth = operator.compute(self._seen(node, values[0]), *values[1:])
         if layer := self.layers.get(node.name):
             x, weights = lax.stop_gradient((values[0], values[1] if held is None else held))
@@ -98,16 +100,24 @@ class DeviceFunction:
         self, given: Mapping[str, AnyArray], held: Mapping[str, Any], keys: Keys
     ) -> dict[str, AnyArray]:
         "Every tensor, from the `given` inputs and trained constants, and each product's weights."
-        tensors = {
+        rounded = {
             name: straight_through(to_bfloat16(lax.stop_gradient(x)), x)
             for name, x in given.items()
         }
-        for node in self.nodes:
-            values = [
-                tensors[name]
-                if name in tensors
-                else jnp.asarray(from_host(self.graph.constants[name]))
-                for name in node.inputs
-            ]
-            tensors[node.outputs[0]] = self._compute(node, values, held.get(node.name), keys)
-        return tensors
+        arithmetic = _Differentiable(self, held, keys)
+        return rounded | Interpreter(self.graph, arithmetic, self.graph.producers)(rounded)
+
+# %% ../../nbs/studies/06_gradients.ipynb #a5478a2d
+@dataclass
+class _Differentiable(Exact):
+    device: DeviceFunction
+    held: Mapping[str, Any]
+    keys: Keys
+
+    def store(self, values: AnyArray) -> AnyArray:
+        "Only a constant that doesn't learn comes unrounded."
+        return from_host(values) if isinstance(values, np.ndarray) else values
+
+    def compute(self, node: Node, operator: Operator, values: list[AnyArray]) -> AnyArray:
+        values = list(map(jnp.asarray, values))
+        return self.device.compute(node, operator, values, self.held.get(node.name), self.keys)
