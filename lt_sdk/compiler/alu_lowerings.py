@@ -9,7 +9,7 @@ __all__ = ['by_column_tile', 'step_for']
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from .emitter import Emitter, Task, lowers, spans
+from .emitter import Emitter, Task, lowers
 from ..ir.nodes import Node
 from ..ops.builder import operator_of
 from ..ops.functions import MIRRORED
@@ -25,8 +25,8 @@ def by_column_tile(
     emitter: Emitter, opcode: int, source: Operand, destination: Operand, **fields: Any
 ) -> None:
     "Emit one instruction for each column tile of `destination`."
-    for columns in spans(0, destination.shape[-1], emitter.chip.dimension):
-        emitter.emit(opcode, sources=[source], destination=destination, columns=columns, **fields)
+    columns = {"stop": destination.shape[-1]}
+    emitter.emit(opcode, sources=[source], destination=destination, columns=columns, **fields)
 
 
 def step_for(emitter: Emitter, node: Node, flowing: str) -> AluStep:
@@ -60,15 +60,14 @@ def _threshold(emitter: Emitter, task: Task) -> None:
     x, thresholds = task.node.inputs
     sources = [emitter.operand(x), emitter.operand(thresholds, broadcasts=True)]
     destination, affine = emitter.result(task.output), [task.operator.scale, task.operator.bias]
-    for columns in spans(0, destination.shape[-1], emitter.chip.dimension):
-        emitter.emit(
-            Instruction.THRESHOLD,
-            sources=sources,
-            destination=destination,
-            columns=columns,
-            integers=affine,
-            steps=task.steps,
-        )
+    emitter.emit(
+        Instruction.THRESHOLD,
+        sources=sources,
+        destination=destination,
+        columns={"stop": destination.shape[-1]},
+        integers=affine,
+        steps=task.steps,
+    )
 
 # %% ../../nbs/compiler/01_alu_lowerings.ipynb #e64020e3
 def _shifted(axes: Sequence[int]) -> Shape:

@@ -7,25 +7,23 @@ __all__ = ['compile_subgraph']
 
 # %% ../../nbs/compiler/11_compile.ipynb #a67585cc
 from collections.abc import Collection, Iterator
+from copy import copy
 from itertools import pairwise
-
-import numpy as np
 
 from ..calibration.bias import with_corrections_added
 from . import array_lowerings  # noqa: F401 (fills the table)
-from .allocation import allocate
+from .allocation import ENDLESS, allocate
 from .alu_lowerings import step_for
-from .dependencies import add_dependencies
 from .emitter import LOWERINGS, Emitter, Task
 from .optimizations import enabled
-from .ordering import overlap_alus
 from .rewrites import absorb_relus, subsample_first
 from .sequencing import sequence
-from .streaming import Placed, stream
+from .streaming import stream
 from ..errors import CompileError
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..isa.layout import Layout
+from ..isa.loops import Loops
 from ..isa.program import Program
 from ..ops.builder import digits_of, operator_of
 from ..proto.subgraph_binary_pb2 import Manifest, Operand
@@ -57,6 +55,21 @@ def _lower(emitter: Emitter, run: list[Node]) -> None:
     LOWERINGS[head.op_type](emitter, Task(head, operator_of(head), steps, run[-1].outputs[0]))
 
 
+def _emit(emitter: Emitter, runs: list[list[Node]], inner: Collection[str]) -> list[Manifest.Port]:
+    graph, ports = emitter.graph, list(_ports(emitter))
+    for port in ports[: len(graph.inputs)]:
+        name = port.edge.name
+        emitter.layer = graph.consumers[name][0].layer if name in inner else name
+        emitter.emit(Instruction.MOVE, sources=[port.buffer], destination=emitter.result(name))
+    for run in runs:
+        _lower(emitter, run)
+    for port in ports[len(graph.inputs) :]:
+        name = port.edge.name
+        emitter.layer = graph.producers[name].layer if name in inner else name
+        emitter.emit(Instruction.MOVE, sources=[emitter.operand(name)], destination=port.buffer)
+    return ports
+
+# %% ../../nbs/compiler/11_compile.ipynb #c50ad662
 def _sequenced(graph: LightGraph, config: LightConfig) -> tuple[LightGraph, list[list[Node]]]:
     chip, on = config.hw_specs, enabled(config.sw_config)
     limits = {
@@ -70,71 +83,57 @@ def _sequenced(graph: LightGraph, config: LightConfig) -> tuple[LightGraph, list
     return graph, sequence(graph, **limits)
 
 
-def _placed(emitter: Emitter, host_rows: int, may_stream: bool) -> Placed:
-    binary, buffers, inputs = emitter.binary, emitter.buffers, emitter.graph.inputs
+def _placed(loops: Loops, host_rows: int, resident_rows: int, may_stream: bool) -> Loops:
     try:
-        allocate(
-            binary, buffers, {emitter.tensors[each.name].address for each in inputs}, emitter.chip
-        )
+        placed = allocate(loops)
+        if placed.constant_rows(Operand.UMEM) <= resident_rows or not may_stream:
+            return placed
     except CompileError:
         if not may_stream:
             raise
-    else:
-        static = [buffer.contents for buffer in buffers if buffer.contents is not None]
-        return Placed(
-            binary, {Operand.UMEM: static, Operand.TMEM: [], Operand.HOSTMEM: []}, host_rows
-        )
-    return stream(binary, buffers, len(inputs), emitter.chip, host_rows)
+    return stream(loops, host_rows, resident_rows)
 
-# %% ../../nbs/compiler/11_compile.ipynb #db2ace7a
+
+def _host_rows(loops: Loops) -> int:
+    "The rows of HOSTMEM up to the last that is written."
+    written = (nest.instruction.destination for nest in loops.nests)
+    ends = (
+        each.address + Layout.at(each, loops.chip).rows
+        for each in written
+        if each.memory == Operand.HOSTMEM
+    )
+    return max(ends, default=0)
+
+# %% ../../nbs/compiler/11_compile.ipynb #0cec3422
 def compile_subgraph(
-    graph: LightGraph, config: LightConfig, inner: Collection[str] = ()
+    graph: LightGraph,
+    config: LightConfig,
+    inner: Collection[str] = (),
+    resident_rows: int = ENDLESS,
 ) -> Program:
     "The program for a graph whose nodes are all supported."
-    graph = with_corrections_added(graph)
-    chip, batch_size = config.hw_specs, config.sim_params.compiled_batch_size
-    (graph, runs), on = _sequenced(graph, config), enabled(config.sw_config)
+    chip, batch_size = copy(config.hw_specs), config.sim_params.compiled_batch_size
+    (graph, runs), on = _sequenced(with_corrections_added(graph), config), enabled(config.sw_config)
     emitter = Emitter(graph, chip, batch_size)
-    ports = list(_ports(emitter))
-    inputs, outputs = ports[: len(graph.inputs)], ports[len(graph.inputs) :]
-
-    for port in inputs:
-        name = port.edge.name
-        emitter.layer = graph.consumers[name][0].layer if name in inner else name
-        emitter.emit(
-            Instruction.MOVE, sources=[port.buffer], destination=emitter.result(port.edge.name)
-        )
-    for run in runs:
-        _lower(emitter, run)
-    for port in outputs:
-        name = port.edge.name
-        emitter.layer = graph.producers[name].layer if name in inner else name
-        emitter.emit(
-            Instruction.MOVE, sources=[emitter.operand(port.edge.name)], destination=port.buffer
-        )
+    ports = _emit(emitter, runs, inner)
+    inputs, outputs = (
+        [emitter.operand(e.name).address for e in side] for side in (graph.inputs, graph.outputs)
+    )
+    flags = {"prefetch": "prefetch_weights" in on, "overlap": "overlap_alus" in on}
+    loops = Loops(chip, emitter.buffers, emitter.nests, inputs, outputs, {}, False, **flags)
 
     first = sum(Layout.at(port.buffer, chip).rows for port in ports)
-    binary, constants, host_rows = _placed(emitter, first, config.sw_config.stream_weights)
-    add_dependencies(binary, chip, prefetch="prefetch_weights" in on)
-    binary = overlap_alus(binary, chip) if "overlap_alus" in on else binary
-
-    static, in_tmem, streamed = (
-        constants[memory] for memory in (Operand.UMEM, Operand.TMEM, Operand.HOSTMEM)
-    )
-    last = first + sum(map(len, streamed))
+    loops = _placed(loops, first, resident_rows, config.sw_config.stream_weights)
+    last = first + loops.constant_rows(Operand.HOSTMEM)
     manifest = Manifest(
         hardware=chip,
-        inputs=inputs,
-        outputs=outputs,
+        inputs=ports[: len(inputs)],
+        outputs=ports[len(inputs) :],
         batch_size=batch_size,
         streamed={"start": first, "stop": last},
-        tmem_constants=sum(map(len, in_tmem)),
-        host_scratch=host_rows - last,
+        tmem_constants=loops.constant_rows(Operand.TMEM),
+        host_scratch=max(0, _host_rows(loops) - last),
         samples_interact=graph.meta.samples_interact,
         digits=digits_of(graph),
     )
-    return Program(
-        binary,
-        manifest,
-        np.concatenate([np.zeros((0, chip.dimension), np.uint16), *static, *in_tmem, *streamed]),
-    )
+    return Program.of(loops, manifest)

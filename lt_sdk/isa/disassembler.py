@@ -80,7 +80,7 @@ def disassemble(program: Program | bytes) -> str:
     "A program, or its encoded bytes, as text."
     program = program if isinstance(program, Program) else decode(program)
     manifest = program.manifest
-    lines = [f"; {describe_chip(program.hardware)}; {len(program.constants):,} rows of constants"]
+    lines = [f"; {describe_chip(program.hardware)}; {program.constant_rows:,} rows of constants"]
     for role, ports in (("input", manifest.inputs), ("output", manifest.outputs)):
         lines += [
             f"; {role} {port.edge.name!r} {port.edge.dtype} {_operand(port.buffer)}"
