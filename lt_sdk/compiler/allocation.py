@@ -22,7 +22,7 @@ from ..settings.presets import umem_rows
 Homes: TypeAlias = dict[Buffer, list[Home]]
 
 
-def settle(homes: Homes, constants: Iterable[Buffer], memory: int, rows: range) -> int:
+def settle(homes: Homes, constants: Iterable[Buffer], memory: Operand.Memory, rows: range) -> int:
     "Give some `rows` of a memory to what has no home yet. Returns the first that is left."
     address = rows.start
     for buffer in constants:

@@ -38,7 +38,7 @@ class Emitter:
         self.buffers.append(buffer)
         return Operand(address=len(self.buffers) - 1, shape=buffer.shape, type=buffer.type)
 
-    def scratch(self, name: str, shape: Shape, type: int = Operand.BFLOAT16) -> Operand:
+    def scratch(self, name: str, shape: Shape, type: Operand.Type = Operand.BFLOAT16) -> Operand:
         return self.add(Buffer(name, shape, self.chip, type))
 
     def type(self, name: str) -> Operand.Type:
@@ -65,7 +65,7 @@ class Emitter:
             self._constants[key] = self.add(Buffer(name, shape, self.chip, kind, True, load))
         return self._constants[key]
 
-    def instruction(self, opcode: int, **fields: Any) -> Instruction:
+    def instruction(self, opcode: Any, **fields: Any) -> Instruction:
         return Instruction(opcode=opcode, layer=self.layer, **fields)
 
     def emit(self, opcode: int, **fields: Any) -> None:

@@ -30,7 +30,7 @@ class Buffer:
     name: str
     shape: Shape
     chip: HardwareSpecs = field(repr=False)
-    type: int = Operand.BFLOAT16
+    type: Operand.Type = Operand.BFLOAT16
     constant: bool = False
     load: Callable[[], Any] | None = field(default=None, repr=False)
 
@@ -115,5 +115,5 @@ class Home(NamedTuple):
     "Where some rows of a constant lie when the program starts."
 
     rows: range
-    memory: int
+    memory: Operand.Memory
     address: int

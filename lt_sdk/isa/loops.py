@@ -81,7 +81,7 @@ def _narrowed(nest: Nest, whole: Instruction, box: Box) -> Instruction | None:
     instruction, depth = copy(whole), box["depth"]
     if whole.opcode == Instruction.PHASIFY:
         box = {**box, "positions": box["blocks"]}
-    for axis in filter(whole.HasField, SPANS):  # type: ignore[arg-type]
+    for axis in filter(whole.HasField, SPANS):
         span = getattr(instruction, axis)
         span.start, span.stop = box[axis].start, box[axis].stop
     if tile := tile_of(instruction):

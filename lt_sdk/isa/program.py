@@ -8,6 +8,7 @@ __all__ = ['Made', 'Program', 'check_is_program', 'blaming', 'verify', 'check_ru
 # %% ../../nbs/isa/03_program.ipynb #68877192
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -71,6 +72,12 @@ class Program:
         if (edits := self._edits()) != kept.get(make, [None])[0]:
             kept[make] = edits, make(self)
         return kept[make][1]
+
+    def with_manifest(self, manifest: Manifest) -> "Program":
+        "A copy whose `manifest` differs only in what takes no compiling, such as the chip's costs."
+        if loops := self.loops:
+            return Program.of(loops, manifest)
+        return Program(copy(self.binary), manifest, self.constants)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_kept": {}}
