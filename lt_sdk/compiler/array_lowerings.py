@@ -15,7 +15,8 @@ import numpy as np
 
 from .alu_lowerings import by_column_tile
 from .emitter import Emitter, Task, lowers
-from ..cores.core import Core, Tile, combined_scales
+from ..cores.arithmetic import Tile, combined_scales
+from ..cores.core import Core
 from ..cores.numbers import from_words, to_words
 from ..cores.phasify import cut_into_tiles
 from ..errors import CompileError

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..cores.core import Tile
+from ..cores.arithmetic import Tile
 from ..errors import ProgramError
 from .layout import Layout, as_words
 from .tiles import group_rows, pack_tile

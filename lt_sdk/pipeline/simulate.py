@@ -9,7 +9,6 @@ __all__ = ['compile_graph', 'run_performance_simulation', 'run_in_float', 'run_f
 import copy
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import overload
 
 import numpy as np
@@ -31,8 +30,8 @@ from ..proto.inference_pb2 import ExecutionStats, InferenceInput, InferenceOutpu
 from ..proto.tensors import Array, Edge
 from ..runtime.batching import fix_batch
 from ..runtime.debug_files import DebugFolder
-from ..runtime.matrix_work import host_work
 from ..runtime.debugging import DebugMode, DebugOutputs, as_message, checksum_table
+from ..runtime.matrix_work import host_work
 from ..runtime.run import stream
 from ..runtime.stages import Stage, device_stages, float_stages, programs_of
 from ..settings.config import LightConfig, checked, choose
@@ -53,14 +52,13 @@ def _programs(graph: LightGraph, config: LightConfig) -> list[Program]:
 def compile_graph(graph: LightGraph, config: LightConfig | None = None) -> list[Program]:
     "A program for each supported subgraph of a transformed graph, in running order."
     config = config_for(graph, config)
-    programs = [
-        replace(each, binary=copy.deepcopy(each.binary), manifest=copy.deepcopy(each.manifest))
-        for each in _programs(graph, config)
-    ]
-    for program in programs:  # Chips that differ only in their costs share their programs.
-        program.hardware.CopyFrom(config.hw_specs)
-        program.manifest.sim_params.CopyFrom(config.sim_params)
-        program.manifest.guessed_scales = graph.imported is not None
+    programs = []
+    for shared in _programs(graph, config):  # by chips that differ only in their costs
+        manifest = copy.copy(shared.manifest)
+        manifest.hardware.CopyFrom(config.hw_specs)
+        manifest.sim_params.CopyFrom(config.sim_params)
+        manifest.guessed_scales = graph.imported is not None
+        programs.append(shared.with_manifest(manifest))
     return programs
 
 # %% ../../nbs/pipeline/02_simulate.ipynb #ad3919be
