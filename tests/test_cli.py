@@ -132,7 +132,7 @@ def test_a_folder_of_images_with_labels_from_its_subfolders(folder, capsys, last
     report, (found,) = report_in(folder / "out"), np.load("out/outputs.npz").values()
     np.testing.assert_allclose(found, [[2, -0.4, 0.4], [0, 1.6, 0], [0, 1.6, 0.8]], atol=0.02)
     assert report["accuracy"] == 2 / 3 and report["images"][1] == "b green/deep/2.bmp"
-    assert "notes.txt" in report["warnings"][-1]
+    assert "notes.txt" in report["warnings"][-2] and "0 'a red', 1 'b" in report["warnings"][-1]
     assert "(pixel / 255 - 0,0.2,0) / 0.5" in capsys.readouterr().out
 
 
@@ -245,3 +245,17 @@ def test_a_mistake_in_any_command(folder, capsys, arguments, cause):
 )
 def test_a_mistake_is_one_message_and_status_2(folder, capsys, arguments, cause):
     assert_refused(folder, capsys, f"run --out out {arguments}", cause)
+
+
+@pytest.mark.parametrize(
+    ("command", "file"),
+    [
+        ("run --out out", "trace.json"),
+        ("compile --out out", "graph.lgf"),
+        ("view --out out/a.html", "a.html"),
+        ("sweep --vary preset=delta --out out", "sweep.csv"),
+    ],
+)
+def test_an_unwritable_output_is_found_before_the_model_is_read(folder, capsys, command, file):
+    Path("out", file).mkdir(parents=True)
+    assert_refused(folder, capsys, f"{command} absent.onnx", f"Can't write out/{file}")

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from ..data.array_files import load_arrays
-from ..data.files import as_path
+from ..data.files import as_path, check_writable
 from ..data.image_folders import RECIPES, Recipe, folder_labels, image_files, load_images
 from ..errors import ConfigError, FileError, InputError, LTWarning
 from ..ir.graph import LightGraph
@@ -232,9 +232,10 @@ def introduce(options: Namespace) -> None:
         say("Images", f"{options.preprocess}: {_recipe(options, Path())}")
 
 
-def out_folder(path: str) -> Path:
-    "The folder that `--out` names, checked before any work."
+def out_folder(path: str, *names: str) -> Path:
+    "The folder that `--out` names, once it is known that these files can be written there."
     folder = as_path(path)
     if blocker := next((each for each in (folder, *folder.parents) if os.path.isfile(each)), None):  # noqa: PTH113 (never raises)
         raise FileError(f"--out needs a folder, and {blocker} is a file.")
+    check_writable(folder / name for name in names)
     return folder

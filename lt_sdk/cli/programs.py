@@ -53,7 +53,8 @@ def _lgf_bytes(graph: LightGraph) -> bytes:
 
 def compile_model(options: Namespace) -> None:
     "Calibrate and compile a model, and save its programs."
-    folder, job = out_folder(options.out), read_job(options)
+    earlier = (path.name for path in as_path(options.out).glob("program*.opu") if path.is_file())
+    folder, job = out_folder(options.out, "graph.lgf", "program0.opu", *earlier), read_job(options)
     graph = transformed(job)
     programs = {f"program{n}.opu": each for n, each in enumerate(compile_graph(graph, job.config))}
     contents = {folder / name: encode(program) for name, program in programs.items()}

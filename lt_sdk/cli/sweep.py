@@ -96,7 +96,7 @@ def _client(address: str | None) -> AbstractContextManager[Any]:
 
 def run_sweep(options: Namespace) -> None:
     "Evaluate a model at every combination of some settings."
-    folder = out_folder(options.out) if options.out else None
+    folder = out_folder(options.out, "sweep.csv", "pareto.png") if options.out else None
     grid, job = _grid(options), read_job(options)
     config = None if "preset" in grid else job.config
     with _client(options.scheduler) as client:

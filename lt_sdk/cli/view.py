@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 
 from .arguments import add_model, introduce, read_job, say
 from .programs import transformed
-from ..data.files import as_path
+from ..data.files import as_path, check_writable
 from ..errors import FileError
 from ..pipeline.graphs import config_for
 from ..visuals.viewer import view_graph
@@ -33,6 +33,7 @@ def view(options: Namespace) -> None:
     "Save a model's graph as an HTML file that works offline."
     if (path := as_path(options.out)).suffix.lower() not in (".html", ".htm"):
         raise FileError(f"--out needs a file whose name ends in .html, not {options.out}.")
+    check_writable([path])
     job = read_job(options)
     as_it_is = options.as_imported or job.graph.hardware is not None
     graph = job.graph if as_it_is else transformed(job)

@@ -164,6 +164,14 @@ def folder_labels(files: Sequence[Path], classes: int | None) -> Array | None:
         return np.array([int(path.parts[0]) for path in files])
     if in_folders and len(names) == classes:
         number = {name: index for index, name in enumerate(names)}
+        order = ", ".join(f"{index} {name!r}" for index, name in enumerate(names[:10]))
+        order += ", ..." * (len(names) > 10)
+        warnings.warn(
+            f"The labels are the folders' names in sorted order: {order}. "
+            "If the model counts its classes otherwise, name each folder by its class's number.",
+            LTWarning,
+            stacklevel=2,
+        )
         return np.array([number[path.parts[0]] for path in files])
     warnings.warn(
         "The images' folders aren't used as labels. For that, put every image in a folder that is "

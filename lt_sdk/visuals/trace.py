@@ -20,28 +20,34 @@ Event: TypeAlias = dict[str, Any]
 _DETAILS = ("subgraph", "pc", "layer", "start_clk", "duration_clks")
 
 
-def _microseconds(clocks: float, stats: ExecutionStats) -> float:
-    return clocks / ((stats.clock_ghz or 1) * 1e3)
+def _nanoseconds(clock: int, stats: ExecutionStats) -> int:
+    return round(clock / (stats.clock_ghz or 1))
+
+
+def _ends(bar: InstructionStats, stats: ExecutionStats) -> tuple[int, int]:
+    start = bar.start_clk
+    return _nanoseconds(start, stats), _nanoseconds(start + bar.duration_clks, stats)
 
 
 def _bars(stats: ExecutionStats, tracks: dict[str, int]) -> Iterator[Event]:
     for unit, track in tracks.items():
         yield {"ph": "M", "name": "thread_name", "tid": track, "args": {"name": unit}}
-    for each in stats.instructions:
+    for each in sorted(stats.instructions, key=lambda each: each.start_clk):
+        start, end = _ends(each, stats)
         yield {
             "ph": "X",
             "name": f"{each.opcode} {each.layer}",
             "cat": each.opcode,
             "tid": tracks[each.unit_name],
-            "ts": _microseconds(each.start_clk, stats),
-            "dur": _microseconds(each.duration_clks, stats),
+            "ts": start / 1e3,
+            "dur": (end - start) / 1e3,
             "args": {name: getattr(each, name) for name in _DETAILS},
         }
 
 # %% ../../nbs/visuals/00_trace.ipynb #c9e1b023
 def _arrows(stats: ExecutionStats, tracks: dict[str, int]) -> Iterator[Event]:
-    def end(phase: str, number: int, bar: InstructionStats, clock: int) -> Event:
-        place = {"tid": tracks[bar.unit_name], "ts": _microseconds(clock + 0.5, stats)}
+    def end(phase: str, number: int, bar: InstructionStats, time: int) -> Event:
+        place = {"tid": tracks[bar.unit_name], "ts": time / 1e3}
         return {"ph": phase, "name": "dependency", "cat": "dependency", "id": number} | place
 
     places = {(each.subgraph, each.pc): each for each in stats.instructions}
@@ -52,9 +58,9 @@ def _arrows(stats: ExecutionStats, tracks: dict[str, int]) -> Iterator[Event]:
         if (earlier := places.get((later.subgraph, pc))) and earlier.unit_name != later.unit_name
     )
     for number, (earlier, later) in enumerate(pairs):
-        leaves = min(earlier.start_clk + earlier.duration_clks, later.start_clk) - 1
-        yield end("s", number, earlier, max(leaves, earlier.start_clk))
-        yield end("f", number, later, later.start_clk) | {"bp": "e"}
+        (start, finish), (arrives, _) = _ends(earlier, stats), _ends(later, stats)
+        yield end("s", number, earlier, max(min(finish, arrives) - 1, start))
+        yield end("f", number, later, arrives) | {"bp": "e"}
 
 # %% ../../nbs/visuals/00_trace.ipynb #2665163b
 def _memory(stats: ExecutionStats) -> Iterator[Event]:
@@ -64,7 +70,7 @@ def _memory(stats: ExecutionStats) -> Iterator[Event]:
         changes[buffer.end_clk] -= buffer.rows
     for clock, change in sorted(changes.items()):
         rows += change
-        time, level = _microseconds(clock, stats), {"bytes": rows * stats.row_bytes}
+        time, level = _nanoseconds(clock, stats) / 1e3, {"bytes": rows * stats.row_bytes}
         yield {"ph": "C", "name": "UMEM in use", "tid": 0, "ts": time, "args": level}
 
 
