@@ -8,13 +8,13 @@ __all__ = ['get_default_config', 'load_config', 'save_config', 'LightConfig', 'i
            'run_program', 'run_performance_simulation', 'Core', 'core', 'noise_source', 'load_transfer_curve',
            'fit_noise', 'NoiseFit', 'layer_costs', 'clipping_rates', 'save_trace', 'view_graph', 'plot_timeline',
            'plot_memory', 'plot_energy', 'explore_calibration', 'explore_chip', 'evaluate', 'Report', 'explain',
-           'Explanation', 'fine_tune', 'sweep', 'Sweep', 'finn', 'zoo', 'runtime', 'LGF', 'LNF', 'EdgeInfo',
-           'OPUBinary', 'InferenceInput', 'InferenceOutput', 'ExecutionStats', 'HardwareSpecs', 'SoftwareConfig',
-           'SimulationParams', 'tensor_to_proto', 'tensor_from_proto', 'LTError', 'FileError', 'ModelError',
-           'InputError', 'ConfigError', 'CompileError', 'ProgramError', 'LTWarning']
+           'Explanation', 'fine_tune', 'sweep', 'load_sweep', 'Sweep', 'data', 'finn', 'zoo', 'runtime', 'LGF', 'LNF',
+           'EdgeInfo', 'OPUBinary', 'InferenceInput', 'InferenceOutput', 'ExecutionStats', 'HardwareSpecs',
+           'SoftwareConfig', 'SimulationParams', 'tensor_to_proto', 'tensor_from_proto', 'LTError', 'FileError',
+           'ModelError', 'InputError', 'ConfigError', 'CompileError', 'ProgramError', 'LTWarning']
 
 # %% ../nbs/reference/05___init__.ipynb #12a4676c
-from . import finn, runtime, zoo
+from . import data, finn, runtime, zoo
 from .calibration.clipping import clipping_rates
 from .cores.core import Core, core
 from .devices.curves import load_transfer_curve
@@ -59,9 +59,10 @@ from .studies.fine_tune import fine_tune
 from .studies.noise_fit import NoiseFit, fit_noise
 from .studies.report import Report
 from .sweeps.pareto import Sweep
-from .sweeps.sweep import sweep
+from .sweeps.sweep import load_sweep, sweep
 from .visuals import displays as displays  # gives the classes their notebook displays
 from .visuals import fit_display as fit_display  # and a fit its own
+from .visuals import sim_result_to_trace as sim_result_to_trace
 from .visuals.explore_calibration import explore_calibration
 from .visuals.explore_chip import explore_chip
 from .visuals.plots import plot_energy, plot_memory, plot_timeline
@@ -106,7 +107,9 @@ _all_ = [
     "Explanation",
     "fine_tune",
     "sweep",
+    "load_sweep",
     "Sweep",
+    "data",
     "finn",
     "zoo",
     "runtime",

@@ -15,6 +15,7 @@ from networks import Net
 import lt_sdk as lt
 from lt_sdk.settings.declared import reaches
 from lt_sdk.sweeps import stages as sweep_stages
+from lt_sdk.sweeps.code import code_digest
 from lt_sdk.sweeps.pareto import undominated
 
 FORMATS = Path(__file__).parent / "formats"
@@ -193,14 +194,79 @@ def test_a_version_1_store_opens_and_a_newer_one_is_refused(tmp_path, calls):
         np.load(FORMATS / "v1.npz")["x"],
     )
     (point,) = (folder / "points").iterdir()
-    with pytest.warns(lt.LTWarning, match="on the host"):
+    stored = json.loads(text := point.read_text())["results"]
+    assert lt.load_sweep(folder) == [stored | {"library": None}]
+
+    with pytest.warns(lt.LTWarning) as told:
         (row,) = lt.sweep(FORMATS / "v1.lgf", x, {PRICE: [3]}, store=folder)
-    assert row == {PRICE: 3} | json.loads(point.read_text())["results"] and not calls
+    assert "Another version" in str(told[0].message) and calls["measure_costs"] == 1
+    assert row["relative_error"] == pytest.approx(stored["relative_error"], rel=1e-4)
+    assert point.read_text() == text and len(lt.load_sweep(folder)) == 2
 
     for text, cause in [('{"format_version": 2}', "format version 2"), ("[]", "damaged")]:
         (folder / "sweep.json").write_text(text)
         with pytest.raises(lt.FileError, match=cause):
             lt.sweep(FORMATS / "v1.lgf", x, {PRICE: [3]}, store=folder)
+
+
+CELL = """
+import functools, jax, numpy as np
+GAINS, KINDS = np.array([0.5, 2]), {"a", "b", "c"}
+class Model:
+    power = 1
+    @property
+    def slope(self): return GAINS[0] ** self.power
+@functools.cache
+def slope(offset=0.25): return Model().slope + offset + len(KINDS)
+def make(share):
+    scaled = jax.jit(lambda x: share * x)
+    return lambda sums, level, site: sums - scaled(sums) * level * slope()
+droop = make(0.125)
+"""
+EDITS = {
+    "0.5, 2": "0.7, 2",
+    "power = 1": "power = 2",
+    "0.25": "0.3",
+    "0.125": "0.2",
+    "s - ": "s + ",
+}
+
+
+def defined(cell):
+    exec(cell, scope := {"__name__": "__main__"})
+    return scope["droop"]
+
+
+def test_a_digest_of_code_follows_every_edit_and_no_process():
+    cells = [CELL, *(CELL.replace(old, new) for old, new in EDITS.items())]
+    digests = [code_digest(defined(cell)) for cell in cells]
+    script = f"{CELL}\nfrom lt_sdk.sweeps.code import code_digest\nprint(code_digest(droop))"
+    assert len(set(digests)) == len(cells)
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == digests[0]
+
+
+def test_a_store_follows_an_edited_noise_source(tmp_path, calls):
+    config, errors = CHIP.replace({"sim_params.analog_params.custom": {"sag": 0.5}}), []
+    for cell in (CELL, CELL, CELL.replace("0.125", "0.25")):
+        lt.noise_source("sag")(defined(cell))
+        (row,) = swept({SEED: [0]}, config, store=tmp_path)
+        errors.append(row["relative_error"])
+    assert errors[0] == errors[1] < errors[2] and calls["measure_outputs"] == 2
+    assert_is_evaluate(row, config)
+
+
+@pytest.mark.parametrize(("sign", "goal"), [(1, "min"), (-1, "max")])
+def test_the_front_is_ranked_by_a_metric_whichever_way_it_goes(sign, goal, tmp_path):
+    (targets,) = lt.run_functional_simulation(lt.import_graph(MODEL), X).values()
+    lt.sweep(MODEL, X, {BITS: [3]}, targets, CHIP, X, store=tmp_path, metric=lambda y, t: 7)
+
+    def metric(y, targets):
+        return sign * np.square(y - targets).mean()
+
+    table = lt.sweep(MODEL, X, {BITS: [3, 8]}, targets, CHIP, X, store=tmp_path, metric=metric)
+    report = lt.evaluate(MODEL, X, targets, CHIP.replace({BITS: 3}), X, metric=metric)
+    assert table[0]["metric"] == report.metric and table.column("metric_goal") == [goal] * 2
+    assert table.pareto()[0][BITS] == 8 and table.plot().axes[0].get_ylabel() == "metric"
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -12,6 +12,7 @@ from math import ceil
 
 import numpy as np
 
+from .spool import empty, let_go
 from ..errors import InputError, ModelError
 from ..proto.tensors import STACKED, Array, Edge
 
@@ -54,6 +55,7 @@ class Batches:
             if size := self.sizes.get(edge.name):
                 rows = np.arange(index * size, (index + 1) * size).clip(max=len(array) - 1)
                 array = array[rows].reshape(edge.sizes)
+                let_go(self.arrays[edge.name])
             batch[edge.name] = array.astype(edge.dtype or array.dtype, copy=False)
         return batch
 
@@ -89,7 +91,7 @@ class Batches:
         size = value.shape[axis]
         shape = (*value.shape[:axis], ceil(size * self.amount), *value.shape[axis + 1 :])
         if index == 0:
-            joined[edge.name] = np.empty(shape, value.dtype)
+            joined[edge.name] = empty(shape, value.dtype)
         if joined[edge.name].shape != shape:
             raise InputError(
                 f"The shape of the output {edge.name!r} changes from sample to sample, so the "
@@ -97,3 +99,4 @@ class Batches:
             )
         place = np.moveaxis(joined[edge.name], axis, 0)[index * size : (index + 1) * size]
         place[...] = np.moveaxis(value, axis, 0)[: len(place)]
+        let_go(place)

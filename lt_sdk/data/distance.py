@@ -8,6 +8,7 @@ __all__ = ['relative_error']
 # %% ../../nbs/data/04_distance.ipynb #1d43dc51
 import numpy as np
 
+from .spool import blocks
 from ..proto.tensors import Array
 
 # %% ../../nbs/data/04_distance.ipynb #2f8657bf
@@ -16,13 +17,10 @@ def relative_error(found: Array, expected: Array) -> float | None:
     if found.shape != expected.shape or found.dtype.kind not in "fiub":
         return None
     error = size = 0.0
-    for start in range(0, found.size, 2**20):
-        a, b = (
-            each.ravel()[start : start + 2**20].astype(np.float64) for each in (found, expected)
-        )
-        differ = (a != b) & ~(np.isnan(a) & np.isnan(b))
-        error, size = (
-            error + np.square(a[differ] - b[differ]).sum(),
-            size + np.square(b[np.isfinite(b)]).sum(),
-        )
+    for pair in blocks(found, expected):
+        a, b = (each.astype(np.float64) for each in pair)
+        a, b = a[known := np.isfinite(b)], b[known]
+        if not np.isfinite(a).all():
+            return float("inf")
+        error, size = error + np.square(a - b).sum(), size + np.square(b).sum()
     return float(np.sqrt(error / size)) if size else float("inf") if error else 0.0

@@ -6,18 +6,20 @@
 __all__ = ['Inputs', 'named_arrays', 'random_arrays']
 
 # %% ../../nbs/data/00_inputs.ipynb #3d71f7aa
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .held import Slots, as_array, unpack
+from .spool import blocks
 from ..errors import InputError
 from ..proto.inference_pb2 import InferenceInput
 from ..proto.tensors import BFLOAT16, Array, Edge, tensor_from_proto
 
 # %% ../../nbs/data/00_inputs.ipynb #e9b85b96
-Inputs: TypeAlias = Mapping[str, ArrayLike] | ArrayLike | InferenceInput
+Inputs: TypeAlias = Mapping[str, ArrayLike] | ArrayLike | InferenceInput | Iterable[Any]
 
 
 def _by_name(inputs: Inputs, names: list[str], what: str) -> Mapping[str, Any]:
@@ -28,6 +30,8 @@ def _by_name(inputs: Inputs, names: list[str], what: str) -> Mapping[str, Any]:
         given = inputs
     elif len(names) == 1:
         given = {names[0]: inputs}
+    elif isinstance(inputs, tuple) and len(inputs) == len(names):
+        given = dict(zip(names, inputs, strict=True))
     else:
         raise InputError(f"The model has the inputs {names}, so give the {what} as a dictionary.")
     if set(given) != set(names):
@@ -36,6 +40,12 @@ def _by_name(inputs: Inputs, names: list[str], what: str) -> Mapping[str, Any]:
 
 # %% ../../nbs/data/00_inputs.ipynb #6d63eeb9
 _KINDS = {"f": "float", "i": "integer", "u": "integer", "b": "bool", "U": "text", "O": "text"}
+
+
+def _extremes(array: Array) -> Array:
+    with np.errstate(invalid="ignore"):
+        ends = np.array([(block.min(), block.max()) for (block,) in blocks(array)])
+        return np.array([ends.min(), ends.max()])
 
 
 def _check_type(array: Array, edge: Edge, label: str) -> None:
@@ -52,8 +62,8 @@ def _check_type(array: Array, edge: Edge, label: str) -> None:
             "Scale it as the model needs, and convert it with .astype()."
         )
     if expected == "integer":
-        limits = np.iinfo(wanted)
-        if int(array.min()) < limits.min or int(array.max()) > limits.max:
+        limits, (lowest, highest) = np.iinfo(wanted), _extremes(array).tolist()
+        if lowest < limits.min or highest > limits.max:
             raise InputError(f"{label} has values that don't fit the model's {edge.dtype}.")
 
 
@@ -76,8 +86,7 @@ def _check_shape(array: Array, edge: Edge, label: str) -> None:
 def _check_values(array: Array, label: str, finite: bool) -> None:
     if array.dtype.kind != "f" and array.dtype != BFLOAT16:
         return
-    with np.errstate(invalid="ignore"):
-        extremes = np.array([array.min(), array.max()], np.float64)
+    extremes = _extremes(array).astype(np.float64)
     if np.isnan(extremes).any() or (finite and extremes[1] == np.inf):
         kind, test = (
             ("NaN", np.isnan) if np.isnan(extremes).any() else ("an infinite value", np.isposinf)
@@ -86,20 +95,17 @@ def _check_values(array: Array, label: str, finite: bool) -> None:
         raise InputError(f"{label} holds {kind}, first in sample {sample}. Remove or replace it.")
 
 
-def _as_array(value: Any) -> Array:
-    "A PyTorch tensor may have a gradient, or lie on another device."
-    return np.asarray(value.detach().cpu() if hasattr(value, "detach") else value)
-
-
 def named_arrays(
     inputs: Inputs, edges: Sequence[Edge], what: str = "input data", finite: bool = False
 ) -> dict[str, Array]:
     "`inputs` as an array for each edge, checked for name, type, shape and NaN."
+    inputs, _ = unpack(inputs, Slots.of(edges), what=what)
     try:
         given = _by_name(inputs, [edge.name for edge in edges], what)
-        arrays = {edge.name: _as_array(given[edge.name]) for edge in edges}
+        arrays = {edge.name: as_array(given[edge.name]) for edge in edges}
     except (ValueError, TypeError, RuntimeError) as error:
-        raise InputError(f"The {what} can't be read as arrays: {error}") from error
+        advice = " Pad the samples to one length." * ("inhomogeneous" in str(error))
+        raise InputError(f"The {what} can't be read as arrays: {error}{advice}") from error
     for edge in edges:
         array, label = arrays[edge.name], f"In the {what}, {edge.name!r}"
         if array.size == 0:

@@ -87,7 +87,7 @@ def _columns(header: list[str], rows: Rows, where: str) -> list[int]:
 
 
 def _table(path: PathLike) -> Array:
-    rows, header, line = _rows(path), [], 0
+    rows, header, line = _rows(path), list[str](), 0
     for number in list(rows):
         if not _is_heading(rows[number]):
             break

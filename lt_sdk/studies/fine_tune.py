@@ -16,10 +16,10 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..calibration.bias import with_corrections_added
 from ..cores.phasify import phasify
+from ..data.held import Slots, unpack
 from ..data.inputs import Inputs
 from ..data.workers import with_progress
 from ..errors import InputError, LTWarning, ModelError
@@ -35,7 +35,7 @@ from ..runtime.configuration import with_config
 from ..runtime.stages import noise_for
 from ..settings.config import LightConfig
 from .gradients import DeviceFunction
-from .objective import Objective
+from .objective import Loss, Objective
 
 # %% ../../nbs/studies/07_fine_tune.ipynb #88eb2bc8
 def _learns(node: Node, name: str, graph: LightGraph) -> bool:
@@ -144,21 +144,24 @@ def fine_tune(
     graph: LightGraph,
     inputs: Inputs,
     config: LightConfig | None = None,
-    labels: ArrayLike | None = None,
+    labels: Any = None,
     *,
     epochs: int = 10,
     batch_size: int = 16,
     learning_rate: float = 0.03,
     optimizer: Any = None,
+    loss: Loss | None = None,
 ) -> LightGraph:
     "Train through the simulated chip, against `labels` or else the float model's outputs."
     config = config_for(graph, config)
     _check_schedule(epochs, batch_size, learning_rate)
+    inputs, labels = unpack(inputs, Slots.of(graph.inputs), labels)
     graph = graph if graph.hardware is not None else transform_graph(graph, config, inputs)
     graph = with_config(graph, config)
     floating, graph = graph, with_corrections_added(graph)  # The biases learn on from there.
     parameters, noise = _parameters(graph), noise_for(graph, config)
-    device, objective = DeviceFunction(graph, noise), Objective(floating, inputs, labels, config)
+    device = DeviceFunction(graph, noise)
+    objective = Objective(floating, inputs, labels, config, loss)
     size, rng = min(batch_size, len(objective)), np.random.default_rng(config.sim_params.seed)
     steps = ceil(epochs * len(objective) / size)
     order = np.concatenate([rng.permutation(len(objective)) for _ in range(epochs + 1)])
@@ -178,14 +181,14 @@ def fine_tune(
     best, lowest = None, checked_loss(parameters, state)
     checks = {ceil(steps * tenths / 10) for tenths in range(6, 11)}
     for number in with_progress(range(1, steps + 1), steps, "Fine-tuning", unit="step"):
-        parameters, state, loss = step_at((number - 1) * size, parameters, state)
-        if not isfinite(loss):
+        parameters, state, value = step_at((number - 1) * size, parameters, state)
+        if not isfinite(value):
             raise ModelError(
                 f"Fine-tuning reached NaN or infinity at step {number}. Lower the "
                 "learning_rate, and check that the float model's outputs are finite."
             )
-        if number in checks and (loss := checked_loss(parameters, state)) < lowest:
-            best, lowest = parameters, loss
+        if number in checks and (value := checked_loss(parameters, state)) < lowest:
+            best, lowest = parameters, value
     if best is None:
         warnings.warn(
             "Fine-tuning didn't lower the loss, so the weights are unchanged. Try a lower "

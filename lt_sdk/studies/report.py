@@ -14,7 +14,7 @@ from typing import Any
 from ..calibration.clipping import clipping_rates
 from ..data.table import Table
 from ..ir.graph import LightGraph
-from ..perfsim.layers import layer_costs
+from ..perfsim.layers import coverage, layer_costs
 from ..proto.inference_pb2 import ExecutionStats
 from ..proto.tensors import Array
 from ..settings.config import LightConfig, describe_chip
@@ -25,12 +25,17 @@ _COSTS = (
     "tops",
     "tops_per_watt",
     "macs",
+    "host_macs",
     "array_clocks",
     "array_utilization",
     "mac_utilization",
     "peak_umem_bytes",
 )
 _BREAKDOWNS = ("energy_by_component_pj", "wait_clocks", "traffic_bytes")
+
+
+def _finite(value: float | None) -> float | None:
+    return value if value is not None and math.isfinite(value) else None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,7 +53,10 @@ class Report:
     agreement: float | None  # how often the device gives the float model's class
     accuracy: float | None
     float_accuracy: float | None
-    warnings: tuple[str, ...]
+    warnings: tuple[str, ...]  # all of them
+    metric: float | None = None  # the user's own
+    float_metric: float | None = None
+    classifies: bool = True  # False unless an output is known to predict classes
 
     @property
     def total_clocks(self) -> int:
@@ -63,7 +71,7 @@ class Report:
         return self.stats.energy_pj
 
     def all_warnings(self) -> list[str]:
-        return list(dict.fromkeys([*self.warnings, *self.stats.caveats]))
+        return list(self.warnings)
 
     def layer_costs(self, detailed: bool = False) -> Table[dict[str, Any]]:
         "A row for each layer, with its part of the clocks and the energy."
@@ -85,12 +93,9 @@ class Report:
             "float_accuracy",
             "agreement",
         )
-        errors = self.relative_error.items()
         return {name: getattr(self, name) for name in names} | {
-            "relative_error": {
-                name: value if value is not None and math.isfinite(value) else None
-                for name, value in errors
-            },
+            **{name: _finite(getattr(self, name)) for name in ("metric", "float_metric")},
+            "relative_error": {name: _finite(each) for name, each in self.relative_error.items()},
             **{name: getattr(self.stats, name) for name in _COSTS},
             **{name: dict(sorted(getattr(self.stats, name).items())) for name in _BREAKDOWNS},
             "layers": list(self.layer_costs(detailed=True)),
@@ -146,6 +151,8 @@ def _lines(report: Report) -> Iterator[tuple[str, str]]:
     stats, rows = report.stats, report.graph.placement()
     on_host = [row for row in rows if not row.supported]
     yield "Chip", describe_chip(report.config.hw_specs)
+    if covered := coverage(stats):
+        yield "Covers", covered
     yield (
         "Nodes",
         f"{len(rows) - len(on_host)} of {len(rows)} off the host, in {len(stats.instructions):,} "
@@ -161,8 +168,10 @@ def _lines(report: Report) -> Iterator[tuple[str, str]]:
             "Accuracy",
             f"{report.accuracy:.1%} on the device, {report.float_accuracy:.1%} in float",
         )
-    if report.agreement is not None:
-        yield "Agreement", f"{report.agreement:.1%} of samples get the float model's class"
+    if report.metric is not None:
+        yield "Metric", f"{report.metric:.5g} on the device, {report.float_metric:.5g} in float"
+    if report.agreement is not None and report.classifies:
+        yield "Agreement", f"{report.agreement:.1%} of predictions are the float model's class"
     for name, error in report.relative_error.items():
         yield (
             "Error",
@@ -183,4 +192,4 @@ def _lines(report: Report) -> Iterator[tuple[str, str]]:
     yield "Energy", f"{_scaled(stats.energy_pj, 'pJ nJ uJ mJ J')} for each {run}"
     if stats.layers:
         yield from _costs(stats)
-    yield from (("Warning", text) for text in report.all_warnings())
+    yield from (("Warning", text) for text in report.warnings)

@@ -16,7 +16,7 @@ import numpy as np
 
 from ..data.table import Table, cell_text
 from ..errors import InputError
-from .store import RESULTS
+from .store import METRIC_RESULTS, RESULTS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -35,8 +35,13 @@ def undominated(losses: Sequence[Sequence[float]]) -> list[int]:
 # %% ../../nbs/sweeps/03_pareto.ipynb #6d8d3165
 Row = dict[str, Any]
 SEEDS = ("sim_params.seed", "sim_params.chip_seed")
-QUALITIES = {"accuracy": -1, "agreement": -1, "relative_error": 1}  # the sign makes each a loss
-_NOT_SETTINGS = (*RESULTS, "seeds", "spread")
+QUALITIES = {
+    "metric": -1,
+    "accuracy": -1,
+    "agreement": -1,
+    "relative_error": 1,
+}  # the sign makes each a loss
+_NOT_SETTINGS = (*RESULTS, *METRIC_RESULTS, "seeds", "spread")
 
 
 def _settings(row: Mapping[str, Any]) -> Row:
@@ -58,6 +63,11 @@ def _merged(rows: Sequence[Row], quality: str | None) -> Row:
     with np.errstate(invalid="ignore"):
         spread = float(np.std([row[quality] for row in rows], ddof=1)) if quality else None
     return design | {"seeds": len(rows), "spread": spread}
+
+
+def _loss(row: Row, quality: str) -> float:
+    sign = 1 if quality == "metric" and row["metric_goal"] == "min" else QUALITIES[quality]
+    return float(np.inf if np.isnan(row[quality]) else sign * row[quality])
 
 
 def _per_sample(row: Row, name: str) -> float:
@@ -89,7 +99,7 @@ class Sweep(Table[Row]):
         quality = _quality(designs)
         losses = [
             (
-                QUALITIES[quality] * row[quality] if quality else 0,
+                _loss(row, quality) if quality else 0,
                 _per_sample(row, "total_clocks"),
                 _per_sample(row, "energy_pj"),
             )
@@ -115,7 +125,7 @@ class Sweep(Table[Row]):
         return getattr(self._brief(), "_repr_html_", lambda: None)()  # which `visuals` gives it
 
 
-_RARELY_VARY = ("samples_per_run", "float_accuracy", "warnings")
+_RARELY_VARY = ("samples_per_run", "float_accuracy", "warnings", "float_metric", "metric_goal")
 
 # %% ../../nbs/sweeps/03_pareto.ipynb #3a04ecba
 _LISTED, _FRONT, _REST = 12, "#0b6aa8", "#8a939b"
@@ -151,8 +161,8 @@ def _panel(axes: Any, designs: Sweep, front: Sweep, listed: Sweep, quality: str,
     costs = [_cost(row, unit) for row in designs]
     if max(costs) > 30 * min(costs) > 0:
         axes.set_xscale("log")
-    if quality == "accuracy":
-        axes.axhline(designs[0]["float_accuracy"], color="black", ls=":", lw=1)
+    if quality in ("accuracy", "metric"):
+        axes.axhline(designs[0][f"float_{quality}"], color="black", ls=":", lw=1)
     axes.set_xlabel(f"{unit} for each sample")
     axes.margins(0.1)
     axes.spines[["top", "right"]].set_visible(False)
@@ -164,7 +174,7 @@ def _key(listed: Sweep, front: Sweep, quality: str) -> str:
     rows = Table(
         {"": number}
         | {short: cell_text(row.get(name))[:24] for name, short in names.items()}
-        | {quality: f"{row[quality]:.1%}"}
+        | {quality: format(row[quality], ".4g" if quality == "metric" else ".1%")}
         | {unit: _cost(row, unit) for unit in _COSTS}
         | {"front": "yes" if number <= len(front) else ""}
         for number, row in enumerate(listed, 1)
@@ -187,9 +197,10 @@ def _plot(designs: Sweep, front: Sweep) -> "Figure":
     for axes, unit in zip((left, right), _COSTS, strict=True):
         _panel(axes, designs, front, listed, quality, unit)
     left.set_ylabel(quality.replace("_", " "))
-    left.yaxis.set_major_formatter(_percent)
-    if quality == "accuracy":
-        place = (1.01, designs[0]["float_accuracy"])
+    if quality != "metric":
+        left.yaxis.set_major_formatter(_percent)
+    if quality in ("accuracy", "metric"):
+        place = (1.01, designs[0][f"float_{quality}"])
         right.text(*place, "float", size=9, va="center", transform=right.get_yaxis_transform())
     size = min(8, 850 / max(map(len, key.splitlines())))
     below.text(0.08, 0.95, key, family="monospace", size=size, va="top", parse_math=False)

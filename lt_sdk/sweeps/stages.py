@@ -33,7 +33,7 @@ def measure_costs(workload: Workload, graph: LightGraph, config: LightConfig) ->
         "latency_clocks": stats.latency_clocks,
         "energy_pj": stats.energy_pj,
         "samples_per_run": samples_per_run(graph, config),
-        "warnings": " ".join(caveats(workload, graph, config)) or None,
+        "warnings": list(caveats(workload, graph, config, stats)),
     }
 
 
@@ -41,8 +41,8 @@ def measure_outputs(workload: Workload, graph: LightGraph, config: LightConfig) 
     scores = score(workload, run_functional_simulation(graph, workload.inputs, config))
     errors = [each for each in scores.relative_error.values() if each is not None]
     worst = max((math.inf if math.isnan(each) else float(each) for each in errors), default=None)
-    lone = " ".join(lone_settings(config.sim_params))
-    return scores._asdict() | {"relative_error": worst, "warnings": lone}
+    found = {name: value for name, value in scores._asdict().items() if value is not None}
+    return found | {"relative_error": worst, "warnings": list(lone_settings(config.sim_params))}
 
 # %% ../../nbs/sweeps/02_stages.ipynb #3b7769ee
 class Failure(str):
@@ -66,7 +66,7 @@ def attempt(stage: Callable[..., Any], *arguments: Any) -> Any:
 def combine(costs: Results | Failure, outputs: Results | Failure) -> Results:
     if isinstance(costs, Failure) or isinstance(outputs, Failure):
         return {"failure": str(costs if isinstance(costs, Failure) else outputs)}
-    texts = filter(None, (each.get("warnings") for each in (costs, outputs)))
+    texts = dict.fromkeys([*costs["warnings"], *outputs["warnings"]])
     return costs | outputs | {"warnings": " ".join(texts) or None}
 
 # %% ../../nbs/sweeps/02_stages.ipynb #76097547

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Parts', 'BRIEF_ROWS', 'LISTED_INSTRUCTIONS', 'displays', 'table_parts', 'host_nodes', 'graph_parts', 'program_parts',
-           'config_parts', 'cost_tiles', 'slowest_layers', 'array_time', 'throughput_tile', 'stats_parts',
+           'config_parts', 'cost_tiles', 'covered', 'slowest_layers', 'array_time', 'throughput_tile', 'stats_parts',
            'accuracy_tiles', 'report_parts']
 
 # %% ../../nbs/visuals/10_displays.ipynb #ad99c30c
@@ -20,6 +20,7 @@ from ..isa.disassembler import describe
 from ..isa.instructions import mnemonic
 from ..isa.program import Program
 from ..perfsim.energy import WORD_BYTES
+from ..perfsim.layers import coverage
 from ..proto.inference_pb2 import ExecutionStats
 from ..proto.tensors import Edge
 from ..settings.config import LightConfig, describe_chip, get_default_config
@@ -201,6 +202,11 @@ def cost_tiles(stats: ExecutionStats) -> list[tuple[str, str, str]]:
     ]
 
 
+def covered(stats: ExecutionStats) -> Parts:
+    "The share of the model that the figures are for, if matrix work runs on the host."
+    return _warnings(filter(None, [coverage(stats)]))
+
+
 def slowest_layers(stats: ExecutionStats, limit: int = BRIEF_ROWS) -> Markup:
     layers = sorted(stats.layers, key=lambda layer: -layer.total_clocks)
     rows = [
@@ -237,6 +243,7 @@ def throughput_tile(stats: ExecutionStats) -> tuple[str, str, str]:
 def stats_parts(stats: ExecutionStats) -> Parts:
     return [
         _title("ExecutionStats", counted(len(stats.instructions), "instruction")),
+        *covered(stats),
         tiles(*cost_tiles(stats), throughput_tile(stats)),
         *([_columns(slowest_layers(stats), array_time(stats))] if stats.layers else []),
         *_warnings(stats.caveats),
@@ -257,8 +264,10 @@ def accuracy_tiles(report: Report) -> list[tuple[str, str, str]]:
     figures = []
     if report.accuracy is not None:
         figures += [("Accuracy", f"{report.accuracy:.1%}", f"{report.float_accuracy:.1%} in float")]
-    elif report.agreement is not None:
+    elif report.agreement is not None and report.classifies:
         figures += [("Agreement", f"{report.agreement:.1%}", "with the float model")]
+    if report.metric is not None:
+        figures += [("Metric", f"{report.metric:.5g}", f"{report.float_metric:.5g} in float")]
     if errors := [error for error in report.relative_error.values() if error is not None]:
         of = "relative L2" if len(errors) == 1 else "of the worst output"
         figures += [("Error", f"{np.max(errors):.2%}", of)]
@@ -273,6 +282,7 @@ def report_parts(report: Report) -> Parts:
             "Report",
             f"{counted(report.samples, 'sample')} on {describe_chip(report.config.hw_specs)}",
         ),
+        *covered(stats),
         tiles(*accuracy_tiles(report), *cost_tiles(stats)),
         *host_nodes(report.graph, limit=3),
         *_warnings(report.warnings),

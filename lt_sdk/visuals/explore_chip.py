@@ -20,7 +20,7 @@ from ..settings.config import LightConfig, checked, get_default_config
 from ..settings.declared import DECLARED
 from ..studies.evaluate import prepare
 from ..studies.report import Report
-from .displays import accuracy_tiles, cost_tiles
+from .displays import accuracy_tiles, cost_tiles, covered
 from .explorer import Bench, Explorer, slider, some_of
 from .markup import Markup, note, table, tiles
 
@@ -69,6 +69,7 @@ class ChipExplorer(Explorer):
     def _parts(self) -> Iterator[Markup]:
         figures = [*accuracy_tiles(self.report), *cost_tiles(self.report.stats)]
         self._record(figures)
+        yield from covered(self.report.stats)
         yield tiles(*figures)
         yield table(self._moves[:SHOWN_MOVES])
         yield from (note(text, warning=True) for text in self.report.warnings)

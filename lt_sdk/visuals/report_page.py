@@ -16,6 +16,7 @@ from lt_sdk.visuals.displays import (
     array_time,
     config_parts,
     cost_tiles,
+    covered,
     host_nodes,
     slowest_layers,
     throughput_tile,
@@ -43,8 +44,8 @@ def _accuracy(report: Report) -> Iterator[Markup]:
         ],
         LISTED_ROWS,
     )
-    if report.agreement is not None:
-        yield note(f"{report.agreement:.1%} of the samples get the float model's class.")
+    if report.agreement is not None and report.classifies:
+        yield note(f"{report.agreement:.1%} of predictions are the float model's class.")
 
 
 def _costs(report: Report) -> Iterator[Markup]:
@@ -66,6 +67,7 @@ def _costs(report: Report) -> Iterator[Markup]:
 def _sections(report: Report) -> Iterator[Markup]:
     yield tag("h1", "Accuracy, clocks and energy")
     yield note(f"{counted(report.samples, 'sample')} on {describe_chip(report.config.hw_specs)}")
+    yield from covered(report.stats)
     yield tiles(*accuracy_tiles(report), *cost_tiles(report.stats), throughput_tile(report.stats))
     yield from (note(text, warning=True) for text in report.warnings)
     yield from _accuracy(report)
