@@ -71,10 +71,32 @@ def test_labels_train_the_scores_behind_a_softmax():
     assert (scores.argmax(axis=1) == labels).mean() > 0.85
 
 
+@pytest.mark.parametrize("kind", ["soft", "one logit", "tokens", "regression", "own loss"])
+def test_each_kind_of_label_is_learnt_from_a_generator(kind):
+    net = Net(x=["N", 3, 4] if kind == "tokens" else ["N", 4])
+    model = net.model(net("MatMul", "x", net.weights(4, 1 if kind == "one logit" else 4)))
+    x = net.data(48)["x"]
+    labels = {
+        "soft": np.exp(3 * x) / np.exp(3 * x).sum(-1, keepdims=True),
+        "one logit": x[..., 0] > 0,
+        "tokens": np.where(x[..., 1] > 0.5, -100, x.argmax(-1)),
+    }.get(kind, x / 2)
+    loss = (lambda y, labels: abs(y + labels).mean()) if kind == "own loss" else None
+    data = zip(x, labels, strict=True)
+    tuned = lt.fine_tune(lt.import_graph(model), data, epochs=30, learning_rate=0.2, loss=loss)
+    report = lt.evaluate(tuned, x, labels)
+    if report.accuracy is None:
+        (y,) = report.outputs.values()
+        np.testing.assert_allclose(y, -labels if loss else labels, atol=0.1)
+    else:
+        assert report.accuracy > 0.85
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ({"epochs": 0}, "epochs must be"),
+        ({"loss": lambda y, wanted: np.asarray(y).sum()}, "written in jax.numpy"),
         ({"learning_rate": float("nan")}, "learning_rate must be"),
         ({"optimizer": "adam"}, "optimizer must be"),
         ({"labels": [0, 1]}, "have 4 samples"),

@@ -85,7 +85,7 @@ def add_disassemble_arguments(parser: ArgumentParser) -> None:
 
 def _programs_in(path: Path) -> list[Program]:
     blob = read_bytes(path, "program")
-    if blob.startswith(MAGIC) or path.suffix.lower() not in (".lgf", ".onnx"):
+    if blob.startswith(MAGIC) or path.suffix.lower() not in (".lgf", ".pb", ".onnx"):
         try:
             return [decode(blob)]
         except (ProgramError, FileError) as error:

@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import onnx
+from google.protobuf.message import DecodeError
 
-from ..data.files import PathLike, as_path, write_file
+from ..data.files import PathLike, as_path, read_bytes, write_file
 from ..errors import FileError, LTWarning, ModelError
 from ..exporters.onnx_collapse import collapse
 from ..exporters.onnx_expand import expand
@@ -31,6 +32,8 @@ from ..frontends.torch.importer import from_torch, read_pt2
 from ..ir.graph import LightGraph
 from ..ir.input_edges import InputEdges, with_input_edges
 from ..ir.lgf import load_lgf, save_lgf
+from ..ir.records import LGF_FORMAT
+from ..proto.common_pb2 import Stamp
 from ..proto.lgf_pb2 import LGF
 from ..runtime.configuration import config_of, with_config
 from ..settings.config import LightConfig, checked, choose
@@ -92,8 +95,28 @@ def _from_onnx(model: onnx.ModelProto) -> LightGraph:
     return expand(from_onnx(model))
 
 
+def _read_pb(path: Path) -> LightGraph:
+    "A `.pb` file may hold our LGF, the vendor's, or ONNX."
+    try:
+        is_ours = Stamp.FromString(read_bytes(path, "model")).format == LGF_FORMAT
+    except DecodeError:
+        raise FileError(f"The model {path} is cut off, damaged, or not a protobuf file.") from None
+    if is_ours:
+        return load_lgf(path)
+    try:
+        return _from_onnx(read_onnx(path))
+    except FileError as error:
+        if "lgf" not in path.name.lower():
+            raise FileError(f"{error} Nor is it an LGF file that lt_sdk wrote.") from error
+        raise FileError(
+            f"{path} lacks lt_sdk's stamp, so by its name it is a graph from Lightelligence's own "
+            "SDK. That LGF is another format, which we can't read. Import the original model."
+        ) from None
+
+
 _READERS: dict[str, Callable[[Path], LightGraph]] = {
     ".lgf": load_lgf,
+    ".pb": _read_pb,
     ".json": lambda path: from_network(load_network(path)),
     ".pt2": read_pt2,
     ".tflite": read_tflite,
@@ -183,7 +206,7 @@ def export_graph(
     if path is None:
         return _EXPORTERS[choose(framework, _EXPORTERS, "framework")](graph, config)
     suffix = as_path(path).suffix.lower()
-    if suffix == ".lgf":
+    if suffix in (".lgf", ".pb") and as_path(path).name != "saved_model.pb":
         save_lgf(with_config(graph, config), path)
     elif suffix == ".onnx" and framework == "onnx":
         write_file(path, _to_onnx(graph, config).SerializeToString())

@@ -73,6 +73,12 @@ def _examples(model: Model, data: Any) -> Any:
     return tuple(map(first_two, data)) if isinstance(data, tuple) else first_two(data)
 
 
+def _bounded(array: Array) -> Array:
+    "An infinity is a fair input, but no scale can be calibrated from it."
+    is_infinite = array.dtype.kind == "f" and array.max() == np.inf
+    return np.where(np.isinf(array), 0, array) if is_infinite else array
+
+
 def _some_of(graph: LightGraph, arrays: dict[str, Array]) -> dict[str, Array]:
     graph, samples = fix_batch(graph, arrays), _samples(graph, arrays)
     if graph.meta.samples_interact or samples <= CALIBRATION_SAMPLES:
@@ -180,7 +186,7 @@ def prepare(
     is_torch = graph.meta.framework == "torch"
     own, value = fitted_metric(metric, expected, labels, is_torch) if metric else (None, None)
     if graph.hardware is None and calibration is None and inputs is not None:
-        calibration = _some_of(graph, arrays)
+        calibration = {name: _bounded(x) for name, x in _some_of(graph, arrays).items()}
         notes.append(
             f"{_BORROWED}, so {_samples(graph, calibration)} of the "
             "inputs were used in place of random data."

@@ -190,7 +190,7 @@ def plot_energy(stats: ExecutionStats | Report) -> "Chart":
     stats = _stats(stats)
     spent = stats.energy_by_component_pj
     parts = sorted(filter(spent.get, spent), key=lambda part: (-spent[part], part))
-    colours = dict(zip(COMPONENTS, cycle(PALETTE)))
+    colours = dict(zip(dict.fromkeys([*COMPONENTS, *sorted(spent)]), cycle(PALETTE)))
     layers = sorted(stats.layers, key=lambda layer: -layer.energy_pj)[:SHOWN_LAYERS]
     rows = max(len(parts), len(layers), 1)
     chart, (left, right) = new_chart(0.6 + 0.24 * rows, columns=2)
