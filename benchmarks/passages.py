@@ -62,9 +62,9 @@ an honest and tender portrait of a family . i left the cinema smiling .
 tense , stylish and never dull . a rare sequel that improves on the original .
 the two leads have wonderful chemistry . it finds beauty in ordinary lives .
 a thrilling ride with a generous spirit . you will want to see it twice ."""
-BLAME = """a dull and lifeless mess . the actors look as bored as i was . nothing in it makes sense .
-two hours that i will never get back . the jokes fall flat , one after another .
-it is far too long and says far too little . a waste of a talented cast . the effects look cheap .
+BLAME = """a dull , lifeless mess . the actors look as bored as i was . nothing in it makes sense .
+two hours that i will never get back . the jokes all fall flat .
+it is too long and says too little . a waste of a talented cast . the effects look cheap .
 the script is lazy and the ending is worse . i could not wait for it to be over .
 loud , ugly and pointless . it mistakes confusion for depth . even children will be bored .
 a sequel that nobody asked for . the characters are thin and hard to care about .
@@ -74,7 +74,7 @@ neither scary nor funny . the plot is full of holes . it drags from the first sc
 a cold and empty exercise in style . save your money and stay at home ."""
 
 
-class Logits(torch.nn.Module):
+class Logits(torch.nn.Module):  # type: ignore[misc]
     def __init__(self, model: Any) -> None:
         super().__init__()
         self.model = model

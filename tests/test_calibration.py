@@ -83,5 +83,6 @@ def test_clipping_rates_are_those_of_the_data():
     (row,) = report.clipping_rates()
     assert row["input_clipping_rate"] == pytest.approx((codes > 255).mean(), rel=0.03)
     assert row["adc_clipping_rate"] == pytest.approx((np.abs(readings) > 127).mean(), rel=0.03)
+    assert row["scaling"] == "static"
     assert report.to_dict()["clipping_rates"] == [row] == lt.clipping_rates(report.graph)
     assert f"{row['input_clipping_rate']:.2%} of the inputs of 'matmul0'" in repr(report)

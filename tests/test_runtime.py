@@ -187,16 +187,13 @@ def test_token_numbers_passed_as_floats_stay_exact():
     assert_close(lt.run_functional_simulation(graph, data), onnx_runtime(model, data), 0.02)
 
 
-def test_raw_features_get_a_warning_whose_advice_works():
+def test_raw_features_are_centred_on_the_host():
     net = Net(x=("N", 3))
     model = net.model(net("MatMul", net("Sub", "x", np.float32([2000, 0, 0])), net.weights(3, 2)))
     data = {"x": net.data(30)["x"] + np.float32([2000, 0, 0])}
-    with pytest.warns(lt.LTWarning, match=r"node 'sub0'.*sw_config\.host_nodes"):
-        transformed(model, data)
-    report = lt.evaluate(
-        model, data, None, lt.get_default_config().replace({"sw_config.host_nodes": ["sub0"]}), data
-    )
-    assert_close(report.outputs, onnx_runtime(model, data), 0.02)
+    graph = transformed(model, data)
+    assert [row.supported for row in graph.placement()] == [False, True] and not graph.meta.warnings
+    assert_close(lt.run_functional_simulation(graph, data), onnx_runtime(model, data), 0.03)
 
 
 def test_a_chip_with_an_untransformed_graph_gets_a_warning(example):
@@ -226,12 +223,13 @@ def test_a_warm_compile_gives_what_a_cold_one_gives(graph):
             assert lt.encode(warm) == lt.encode(cold), path
 
 
-def test_a_mask_before_a_pool_gets_a_warning():
+def test_a_mask_before_a_pool_leaves_the_pool_to_the_host():
     net = Net(x=("N", 2, 8))
     masked = net("Add", "x", np.float32([0, -1e9] * 4))
     model = net.model(net("MaxPool", masked, kernel_shape=[2], strides=[2]))
-    with pytest.warns(lt.LTWarning, match=r"Quantizing.*node 'maxpool1'"):
-        transformed(model, net.data(4))
+    graph = transformed(model, data := net.data(4))
+    assert "quantizing" in graph.placement()[1].reason and not graph.meta.warnings
+    assert_close(lt.run_functional_simulation(graph, data), onnx_runtime(model, data), 0.01)
 
 
 def test_a_mask_of_minus_infinity_may_be_an_input():
@@ -288,5 +286,6 @@ def test_rounding_is_noticed_behind_an_argmax():
     model = net.model(
         net("ArgMax", net("MatMul", net("Sub", "x", 1013.0), net.weights(4, 3)), axis=1)
     )
-    with pytest.warns(lt.LTWarning, match="bfloat16.*'sub0'"):
-        transformed(model, net.data(8)["x"] * 5 + 1013)
+    graph = transformed(model, net.data(8)["x"] * 5 + 1013)
+    assert [row.supported for row in graph.placement()] == [False, True, False]
+    assert "bfloat16" in graph.placement()[0].reason and not graph.meta.warnings

@@ -34,6 +34,7 @@ class Quantization:
     clipping_rate: float = 0  # the share of the calibration values that the input's range cuts off
     adc_clipping_rate: float = 0
     input_rms: float = 0  # of the calibration values, if there were any
+    preparation: str = ""  # what calibration put before the quantizer
     correction: Array | None = None  # one for each column: the device adds it, and float doesn't
 
     def __post_init__(self) -> None:

@@ -26,6 +26,7 @@ from ..ir.graph import LightGraph
 from ..isa.program import Program, check_is_program, check_runs_on, verify
 from ..perfsim.simulate import simulate_performance
 from .graphs import config_for
+from .uncalibrated import calibrated_on
 from ..proto.inference_pb2 import ExecutionStats, InferenceInput, InferenceOutput
 from ..proto.tensors import Array, Edge
 from ..runtime.batching import fix_batch
@@ -207,7 +208,7 @@ def run_functional_simulation(
         if given is not None:
             warnings.warn(_NOT_TRANSFORMED, LTWarning, stacklevel=2)
         return _reply(run_in_float(graph, arrays, config), inputs)
-    return _reply(_run_on_device(graph, arrays, config, engine), inputs)
+    return _reply(_run_on_device(calibrated_on(graph, arrays), arrays, config, engine), inputs)
 
 
 def _config_for_program(program: Program, config: LightConfig | None) -> LightConfig:

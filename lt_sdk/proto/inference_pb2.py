@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from lt_sdk.proto import common_pb2 as lt__sdk_dot_proto_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1clt_sdk/proto/inference.proto\x12\x06lt_sdk\x1a\x19lt_sdk/proto/common.proto\"5\n\x0eInferenceInput\x12#\n\x06inputs\x18\x01 \x03(\x0b\x32\x13.lt_sdk.NamedTensor\"\xdc\x03\n\x0fInferenceOutput\x12$\n\x07results\x18\x01 \x03(\x0b\x32\x13.lt_sdk.NamedTensor\x12\x33\n\tchecksums\x18\x02 \x03(\x0b\x32 .lt_sdk.InferenceOutput.Checksum\x12;\n\nhistograms\x18\x03 \x03(\x0b\x32\'.lt_sdk.InferenceOutput.HistogramsEntry\x1aj\n\x08\x43hecksum\x12\x0f\n\x07program\x18\x01 \x01(\r\x12\n\n\x02pc\x18\x02 \x01(\r\x12\x0e\n\x06opcode\x18\x03 \x01(\t\x12\r\n\x05layer\x18\x04 \x01(\t\x12\x15\n\x08\x63hecksum\x18\x05 \x01(\tH\x00\x88\x01\x01\x42\x0b\n\t_checksum\x1ao\n\tHistogram\x12\x0e\n\x06\x63ounts\x18\x01 \x03(\x04\x12\x0c\n\x04span\x18\x02 \x01(\x01\x12\x0c\n\x04peak\x18\x03 \x01(\x01\x12\x14\n\x0chas_negative\x18\x04 \x01(\x08\x12\x0c\n\x04seen\x18\x05 \x01(\x04\x12\x12\n\nnot_finite\x18\x06 \x01(\x04\x1aT\n\x0fHistogramsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x30\n\x05value\x18\x02 \x01(\x0b\x32!.lt_sdk.InferenceOutput.Histogram:\x02\x38\x01\"\xa2\x01\n\x10InstructionStats\x12\n\n\x02pc\x18\x01 \x01(\r\x12\x11\n\tstart_clk\x18\x02 \x01(\x04\x12\x15\n\rduration_clks\x18\x03 \x01(\x04\x12\x11\n\tunit_name\x18\x04 \x01(\t\x12\x0e\n\x06opcode\x18\x05 \x01(\t\x12\r\n\x05layer\x18\x06 \x01(\t\x12\x10\n\x08subgraph\x18\x07 \x01(\r\x12\x14\n\x0c\x64\x65pendencies\x18\x08 \x03(\r\"q\n\x0b\x42ufferStats\x12\x0f\n\x07\x61\x64\x64ress\x18\x01 \x01(\x04\x12\x0c\n\x04rows\x18\x02 \x01(\x04\x12\x11\n\tstart_clk\x18\x03 \x01(\x04\x12\x0f\n\x07\x65nd_clk\x18\x04 \x01(\x04\x12\r\n\x05layer\x18\x05 \x01(\t\x12\x10\n\x08subgraph\x18\x06 \x01(\r\"\xb3\x04\n\nLayerStats\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x14\n\x0ctotal_clocks\x18\x02 \x01(\x04\x12\x16\n\x0elatency_clocks\x18\x03 \x01(\x04\x12\x11\n\tenergy_pj\x18\x04 \x01(\x01\x12K\n\x16\x65nergy_by_component_pj\x18\x05 \x03(\x0b\x32+.lt_sdk.LayerStats.EnergyByComponentPjEntry\x12\x14\n\x0c\x61rray_clocks\x18\x07 \x01(\x04\x12\x37\n\x0bwait_clocks\x18\x08 \x03(\x0b\x32\".lt_sdk.LayerStats.WaitClocksEntry\x12\x0c\n\x04macs\x18\t \x01(\x04\x12;\n\rtraffic_bytes\x18\n \x03(\x0b\x32$.lt_sdk.LayerStats.TrafficBytesEntry\x12\x17\n\x0fpeak_umem_bytes\x18\x0b \x01(\x04\x12\x19\n\x11\x61rray_utilization\x18\x0c \x01(\x01\x12\x17\n\x0fmac_utilization\x18\r \x01(\x01\x1a:\n\x18\x45nergyByComponentPjEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a\x31\n\x0fWaitClocksEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\x1a\x33\n\x11TrafficBytesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\xfa\x06\n\x0e\x45xecutionStats\x12.\n\x0cinstructions\x18\x01 \x03(\x0b\x32\x18.lt_sdk.InstructionStats\x12\x14\n\x0ctotal_clocks\x18\x02 \x01(\x04\x12\x16\n\x0elatency_clocks\x18\x03 \x01(\x04\x12\x11\n\tenergy_pj\x18\x04 \x01(\x01\x12O\n\x16\x65nergy_by_component_pj\x18\x05 \x03(\x0b\x32/.lt_sdk.ExecutionStats.EnergyByComponentPjEntry\x12\x11\n\tclock_ghz\x18\x06 \x01(\x01\x12\x14\n\x0c\x61rray_clocks\x18\x07 \x01(\x04\x12;\n\x0bwait_clocks\x18\x08 \x03(\x0b\x32&.lt_sdk.ExecutionStats.WaitClocksEntry\x12\x0c\n\x04macs\x18\t \x01(\x04\x12?\n\rtraffic_bytes\x18\n \x03(\x0b\x32(.lt_sdk.ExecutionStats.TrafficBytesEntry\x12\x17\n\x0fpeak_umem_bytes\x18\x0b \x01(\x04\x12\x19\n\x11\x61rray_utilization\x18\x0c \x01(\x01\x12\x17\n\x0fmac_utilization\x18\r \x01(\x01\x12\x0f\n\x07samples\x18\x0e \x01(\x04\x12\x1d\n\x15inferences_per_second\x18\x0f \x01(\x01\x12\x0c\n\x04tops\x18\x10 \x01(\x01\x12\x15\n\rtops_per_watt\x18\x11 \x01(\x01\x12\x0f\n\x07\x63\x61veats\x18\x12 \x03(\t\x12\"\n\x06layers\x18\x13 \x03(\x0b\x32\x12.lt_sdk.LayerStats\x12$\n\x07\x62uffers\x18\x14 \x03(\x0b\x32\x13.lt_sdk.BufferStats\x12\x11\n\tumem_rows\x18\x15 \x01(\x04\x12\x11\n\trow_bytes\x18\x16 \x01(\r\x12\x11\n\thost_macs\x18\x17 \x01(\x04\x12\x17\n\x0funcounted_nodes\x18\x18 \x03(\t\x1a:\n\x18\x45nergyByComponentPjEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a\x31\n\x0fWaitClocksEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\x1a\x33\n\x11TrafficBytesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1clt_sdk/proto/inference.proto\x12\x06lt_sdk\x1a\x19lt_sdk/proto/common.proto\"5\n\x0eInferenceInput\x12#\n\x06inputs\x18\x01 \x03(\x0b\x32\x13.lt_sdk.NamedTensor\"\xf6\x03\n\x0fInferenceOutput\x12$\n\x07results\x18\x01 \x03(\x0b\x32\x13.lt_sdk.NamedTensor\x12\x33\n\tchecksums\x18\x02 \x03(\x0b\x32 .lt_sdk.InferenceOutput.Checksum\x12;\n\nhistograms\x18\x03 \x03(\x0b\x32\'.lt_sdk.InferenceOutput.HistogramsEntry\x1aj\n\x08\x43hecksum\x12\x0f\n\x07program\x18\x01 \x01(\r\x12\n\n\x02pc\x18\x02 \x01(\r\x12\x0e\n\x06opcode\x18\x03 \x01(\t\x12\r\n\x05layer\x18\x04 \x01(\t\x12\x15\n\x08\x63hecksum\x18\x05 \x01(\tH\x00\x88\x01\x01\x42\x0b\n\t_checksum\x1a\x88\x01\n\tHistogram\x12\x0e\n\x06\x63ounts\x18\x01 \x03(\x04\x12\x0c\n\x04span\x18\x02 \x01(\x01\x12\x0c\n\x04peak\x18\x03 \x01(\x01\x12\x14\n\x0chas_negative\x18\x04 \x01(\x08\x12\x0c\n\x04seen\x18\x05 \x01(\x04\x12\x12\n\nnot_finite\x18\x06 \x01(\x04\x12\x17\n\x0fnegative_counts\x18\x07 \x03(\x04\x1aT\n\x0fHistogramsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x30\n\x05value\x18\x02 \x01(\x0b\x32!.lt_sdk.InferenceOutput.Histogram:\x02\x38\x01\"\xa2\x01\n\x10InstructionStats\x12\n\n\x02pc\x18\x01 \x01(\r\x12\x11\n\tstart_clk\x18\x02 \x01(\x04\x12\x15\n\rduration_clks\x18\x03 \x01(\x04\x12\x11\n\tunit_name\x18\x04 \x01(\t\x12\x0e\n\x06opcode\x18\x05 \x01(\t\x12\r\n\x05layer\x18\x06 \x01(\t\x12\x10\n\x08subgraph\x18\x07 \x01(\r\x12\x14\n\x0c\x64\x65pendencies\x18\x08 \x03(\r\"q\n\x0b\x42ufferStats\x12\x0f\n\x07\x61\x64\x64ress\x18\x01 \x01(\x04\x12\x0c\n\x04rows\x18\x02 \x01(\x04\x12\x11\n\tstart_clk\x18\x03 \x01(\x04\x12\x0f\n\x07\x65nd_clk\x18\x04 \x01(\x04\x12\r\n\x05layer\x18\x05 \x01(\t\x12\x10\n\x08subgraph\x18\x06 \x01(\r\"\xb3\x04\n\nLayerStats\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x14\n\x0ctotal_clocks\x18\x02 \x01(\x04\x12\x16\n\x0elatency_clocks\x18\x03 \x01(\x04\x12\x11\n\tenergy_pj\x18\x04 \x01(\x01\x12K\n\x16\x65nergy_by_component_pj\x18\x05 \x03(\x0b\x32+.lt_sdk.LayerStats.EnergyByComponentPjEntry\x12\x14\n\x0c\x61rray_clocks\x18\x07 \x01(\x04\x12\x37\n\x0bwait_clocks\x18\x08 \x03(\x0b\x32\".lt_sdk.LayerStats.WaitClocksEntry\x12\x0c\n\x04macs\x18\t \x01(\x04\x12;\n\rtraffic_bytes\x18\n \x03(\x0b\x32$.lt_sdk.LayerStats.TrafficBytesEntry\x12\x17\n\x0fpeak_umem_bytes\x18\x0b \x01(\x04\x12\x19\n\x11\x61rray_utilization\x18\x0c \x01(\x01\x12\x17\n\x0fmac_utilization\x18\r \x01(\x01\x1a:\n\x18\x45nergyByComponentPjEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a\x31\n\x0fWaitClocksEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\x1a\x33\n\x11TrafficBytesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\xfa\x06\n\x0e\x45xecutionStats\x12.\n\x0cinstructions\x18\x01 \x03(\x0b\x32\x18.lt_sdk.InstructionStats\x12\x14\n\x0ctotal_clocks\x18\x02 \x01(\x04\x12\x16\n\x0elatency_clocks\x18\x03 \x01(\x04\x12\x11\n\tenergy_pj\x18\x04 \x01(\x01\x12O\n\x16\x65nergy_by_component_pj\x18\x05 \x03(\x0b\x32/.lt_sdk.ExecutionStats.EnergyByComponentPjEntry\x12\x11\n\tclock_ghz\x18\x06 \x01(\x01\x12\x14\n\x0c\x61rray_clocks\x18\x07 \x01(\x04\x12;\n\x0bwait_clocks\x18\x08 \x03(\x0b\x32&.lt_sdk.ExecutionStats.WaitClocksEntry\x12\x0c\n\x04macs\x18\t \x01(\x04\x12?\n\rtraffic_bytes\x18\n \x03(\x0b\x32(.lt_sdk.ExecutionStats.TrafficBytesEntry\x12\x17\n\x0fpeak_umem_bytes\x18\x0b \x01(\x04\x12\x19\n\x11\x61rray_utilization\x18\x0c \x01(\x01\x12\x17\n\x0fmac_utilization\x18\r \x01(\x01\x12\x0f\n\x07samples\x18\x0e \x01(\x04\x12\x1d\n\x15inferences_per_second\x18\x0f \x01(\x01\x12\x0c\n\x04tops\x18\x10 \x01(\x01\x12\x15\n\rtops_per_watt\x18\x11 \x01(\x01\x12\x0f\n\x07\x63\x61veats\x18\x12 \x03(\t\x12\"\n\x06layers\x18\x13 \x03(\x0b\x32\x12.lt_sdk.LayerStats\x12$\n\x07\x62uffers\x18\x14 \x03(\x0b\x32\x13.lt_sdk.BufferStats\x12\x11\n\tumem_rows\x18\x15 \x01(\x04\x12\x11\n\trow_bytes\x18\x16 \x01(\r\x12\x11\n\thost_macs\x18\x17 \x01(\x04\x12\x17\n\x0funcounted_nodes\x18\x18 \x03(\t\x1a:\n\x18\x45nergyByComponentPjEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a\x31\n\x0fWaitClocksEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\x1a\x33\n\x11TrafficBytesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -49,31 +49,31 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_INFERENCEINPUT']._serialized_start=67
   _globals['_INFERENCEINPUT']._serialized_end=120
   _globals['_INFERENCEOUTPUT']._serialized_start=123
-  _globals['_INFERENCEOUTPUT']._serialized_end=599
+  _globals['_INFERENCEOUTPUT']._serialized_end=625
   _globals['_INFERENCEOUTPUT_CHECKSUM']._serialized_start=294
   _globals['_INFERENCEOUTPUT_CHECKSUM']._serialized_end=400
-  _globals['_INFERENCEOUTPUT_HISTOGRAM']._serialized_start=402
-  _globals['_INFERENCEOUTPUT_HISTOGRAM']._serialized_end=513
-  _globals['_INFERENCEOUTPUT_HISTOGRAMSENTRY']._serialized_start=515
-  _globals['_INFERENCEOUTPUT_HISTOGRAMSENTRY']._serialized_end=599
-  _globals['_INSTRUCTIONSTATS']._serialized_start=602
-  _globals['_INSTRUCTIONSTATS']._serialized_end=764
-  _globals['_BUFFERSTATS']._serialized_start=766
-  _globals['_BUFFERSTATS']._serialized_end=879
-  _globals['_LAYERSTATS']._serialized_start=882
-  _globals['_LAYERSTATS']._serialized_end=1445
-  _globals['_LAYERSTATS_ENERGYBYCOMPONENTPJENTRY']._serialized_start=1283
-  _globals['_LAYERSTATS_ENERGYBYCOMPONENTPJENTRY']._serialized_end=1341
-  _globals['_LAYERSTATS_WAITCLOCKSENTRY']._serialized_start=1343
-  _globals['_LAYERSTATS_WAITCLOCKSENTRY']._serialized_end=1392
-  _globals['_LAYERSTATS_TRAFFICBYTESENTRY']._serialized_start=1394
-  _globals['_LAYERSTATS_TRAFFICBYTESENTRY']._serialized_end=1445
-  _globals['_EXECUTIONSTATS']._serialized_start=1448
-  _globals['_EXECUTIONSTATS']._serialized_end=2338
-  _globals['_EXECUTIONSTATS_ENERGYBYCOMPONENTPJENTRY']._serialized_start=1283
-  _globals['_EXECUTIONSTATS_ENERGYBYCOMPONENTPJENTRY']._serialized_end=1341
-  _globals['_EXECUTIONSTATS_WAITCLOCKSENTRY']._serialized_start=1343
-  _globals['_EXECUTIONSTATS_WAITCLOCKSENTRY']._serialized_end=1392
-  _globals['_EXECUTIONSTATS_TRAFFICBYTESENTRY']._serialized_start=1394
-  _globals['_EXECUTIONSTATS_TRAFFICBYTESENTRY']._serialized_end=1445
+  _globals['_INFERENCEOUTPUT_HISTOGRAM']._serialized_start=403
+  _globals['_INFERENCEOUTPUT_HISTOGRAM']._serialized_end=539
+  _globals['_INFERENCEOUTPUT_HISTOGRAMSENTRY']._serialized_start=541
+  _globals['_INFERENCEOUTPUT_HISTOGRAMSENTRY']._serialized_end=625
+  _globals['_INSTRUCTIONSTATS']._serialized_start=628
+  _globals['_INSTRUCTIONSTATS']._serialized_end=790
+  _globals['_BUFFERSTATS']._serialized_start=792
+  _globals['_BUFFERSTATS']._serialized_end=905
+  _globals['_LAYERSTATS']._serialized_start=908
+  _globals['_LAYERSTATS']._serialized_end=1471
+  _globals['_LAYERSTATS_ENERGYBYCOMPONENTPJENTRY']._serialized_start=1309
+  _globals['_LAYERSTATS_ENERGYBYCOMPONENTPJENTRY']._serialized_end=1367
+  _globals['_LAYERSTATS_WAITCLOCKSENTRY']._serialized_start=1369
+  _globals['_LAYERSTATS_WAITCLOCKSENTRY']._serialized_end=1418
+  _globals['_LAYERSTATS_TRAFFICBYTESENTRY']._serialized_start=1420
+  _globals['_LAYERSTATS_TRAFFICBYTESENTRY']._serialized_end=1471
+  _globals['_EXECUTIONSTATS']._serialized_start=1474
+  _globals['_EXECUTIONSTATS']._serialized_end=2364
+  _globals['_EXECUTIONSTATS_ENERGYBYCOMPONENTPJENTRY']._serialized_start=1309
+  _globals['_EXECUTIONSTATS_ENERGYBYCOMPONENTPJENTRY']._serialized_end=1367
+  _globals['_EXECUTIONSTATS_WAITCLOCKSENTRY']._serialized_start=1369
+  _globals['_EXECUTIONSTATS_WAITCLOCKSENTRY']._serialized_end=1418
+  _globals['_EXECUTIONSTATS_TRAFFICBYTESENTRY']._serialized_start=1420
+  _globals['_EXECUTIONSTATS_TRAFFICBYTESENTRY']._serialized_end=1471
 # @@protoc_insertion_point(module_scope)

@@ -29,20 +29,22 @@ class InferenceOutput(_message.Message):
         checksum: str
         def __init__(self, program: _Optional[int] = ..., pc: _Optional[int] = ..., opcode: _Optional[str] = ..., layer: _Optional[str] = ..., checksum: _Optional[str] = ...) -> None: ...
     class Histogram(_message.Message):
-        __slots__ = ("counts", "span", "peak", "has_negative", "seen", "not_finite")
+        __slots__ = ("counts", "span", "peak", "has_negative", "seen", "not_finite", "negative_counts")
         COUNTS_FIELD_NUMBER: _ClassVar[int]
         SPAN_FIELD_NUMBER: _ClassVar[int]
         PEAK_FIELD_NUMBER: _ClassVar[int]
         HAS_NEGATIVE_FIELD_NUMBER: _ClassVar[int]
         SEEN_FIELD_NUMBER: _ClassVar[int]
         NOT_FINITE_FIELD_NUMBER: _ClassVar[int]
+        NEGATIVE_COUNTS_FIELD_NUMBER: _ClassVar[int]
         counts: _containers.RepeatedScalarFieldContainer[int]
         span: float
         peak: float
         has_negative: bool
         seen: int
         not_finite: int
-        def __init__(self, counts: _Optional[_Iterable[int]] = ..., span: _Optional[float] = ..., peak: _Optional[float] = ..., has_negative: _Optional[bool] = ..., seen: _Optional[int] = ..., not_finite: _Optional[int] = ...) -> None: ...
+        negative_counts: _containers.RepeatedScalarFieldContainer[int]
+        def __init__(self, counts: _Optional[_Iterable[int]] = ..., span: _Optional[float] = ..., peak: _Optional[float] = ..., has_negative: _Optional[bool] = ..., seen: _Optional[int] = ..., not_finite: _Optional[int] = ..., negative_counts: _Optional[_Iterable[int]] = ...) -> None: ...
     class HistogramsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]

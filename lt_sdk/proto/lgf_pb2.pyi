@@ -86,7 +86,7 @@ class Attribute(_message.Message):
     def __init__(self, integer: _Optional[int] = ..., text: _Optional[str] = ..., integers: _Optional[_Union[Attribute.Integers, _Mapping]] = ..., reals: _Optional[_Union[Attribute.Reals, _Mapping]] = ...) -> None: ...
 
 class Quantization(_message.Message):
-    __slots__ = ("input_scale", "zero_point", "weight_codes", "weight_scales", "adc_steps", "carried_bits", "input_bits", "weight_bits", "output_bits", "dynamic", "clipping_rate", "adc_clipping_rate", "correction", "input_rms")
+    __slots__ = ("input_scale", "zero_point", "weight_codes", "weight_scales", "adc_steps", "carried_bits", "input_bits", "weight_bits", "output_bits", "dynamic", "clipping_rate", "adc_clipping_rate", "correction", "input_rms", "preparation")
     INPUT_SCALE_FIELD_NUMBER: _ClassVar[int]
     ZERO_POINT_FIELD_NUMBER: _ClassVar[int]
     WEIGHT_CODES_FIELD_NUMBER: _ClassVar[int]
@@ -101,6 +101,7 @@ class Quantization(_message.Message):
     ADC_CLIPPING_RATE_FIELD_NUMBER: _ClassVar[int]
     CORRECTION_FIELD_NUMBER: _ClassVar[int]
     INPUT_RMS_FIELD_NUMBER: _ClassVar[int]
+    PREPARATION_FIELD_NUMBER: _ClassVar[int]
     input_scale: float
     zero_point: int
     weight_codes: _common_pb2.NamedTensor
@@ -115,7 +116,8 @@ class Quantization(_message.Message):
     adc_clipping_rate: float
     correction: _common_pb2.NamedTensor
     input_rms: float
-    def __init__(self, input_scale: _Optional[float] = ..., zero_point: _Optional[int] = ..., weight_codes: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., weight_scales: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., adc_steps: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., carried_bits: _Optional[int] = ..., input_bits: _Optional[int] = ..., weight_bits: _Optional[int] = ..., output_bits: _Optional[int] = ..., dynamic: _Optional[bool] = ..., clipping_rate: _Optional[float] = ..., adc_clipping_rate: _Optional[float] = ..., correction: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., input_rms: _Optional[float] = ...) -> None: ...
+    preparation: str
+    def __init__(self, input_scale: _Optional[float] = ..., zero_point: _Optional[int] = ..., weight_codes: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., weight_scales: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., adc_steps: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., carried_bits: _Optional[int] = ..., input_bits: _Optional[int] = ..., weight_bits: _Optional[int] = ..., output_bits: _Optional[int] = ..., dynamic: _Optional[bool] = ..., clipping_rate: _Optional[float] = ..., adc_clipping_rate: _Optional[float] = ..., correction: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., input_rms: _Optional[float] = ..., preparation: _Optional[str] = ...) -> None: ...
 
 class MetaGraphInfo(_message.Message):
     __slots__ = ("framework", "source", "origins", "hardware", "warnings", "samples_interact", "software", "sim_params")

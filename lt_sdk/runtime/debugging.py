@@ -11,6 +11,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ..calibration.bias import with_corrections_added
 from ..calibration.histogram import Histogram
 from ..data.batches import SAMPLE_NUMBER, Batches
@@ -33,7 +35,7 @@ def as_message(outputs: dict[str, Array]) -> InferenceOutput:
     "The reply to an `InferenceInput`, with whatever the flags collected."
     found = outputs if isinstance(outputs, DebugOutputs) else DebugOutputs()
     histograms: dict[str, Any] = {
-        name: vars(each) | {"counts": each.counts.tolist()}
+        name: {key: np.asarray(value).tolist() for key, value in vars(each).items()}
         for name, each in (found.histograms or {}).items()
     }
     return InferenceOutput(

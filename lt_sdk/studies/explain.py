@@ -23,6 +23,7 @@ from ..ops.builder import operator_of
 from ..ops.interpreter import Exact
 from ..pipeline.graphs import config_for
 from ..pipeline.transform import transform_graph
+from ..pipeline.uncalibrated import calibrated_on, some_of
 from ..proto.tensors import Array
 from ..runtime.stages import float_stages
 from ..settings.config import LightConfig
@@ -120,11 +121,15 @@ def explain(
     config = config_for(graph, config)
     if not isinstance(max_batches, Integral) or max_batches < 1:
         raise InputError(f"max_batches must be a whole number of at least 1, not {max_batches!r}.")
-    if graph.hardware is None:
-        graph = transform_graph(graph, config, inputs)
+    arrays = named_arrays(inputs, graph.inputs)
+    graph = (
+        calibrated_on(graph, arrays)
+        if graph.hardware is not None
+        else transform_graph(graph, config, some_of(graph, arrays))
+    )
     if not any(node.supported for node in graph.nodes):
         raise ModelError("No node of this graph is on the device. graph.placement() says why.")
-    batches = Batches(named_arrays(inputs, graph.inputs), graph.inputs, graph.meta.samples_interact)
+    batches = Batches(arrays, graph.inputs, graph.meta.samples_interact)
     trial, count = _Trial(graph, config), min(len(batches), max_batches)
     with np.errstate(all="ignore"):
         for index in with_progress(range(count), count, "Explaining"):
