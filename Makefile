@@ -2,7 +2,8 @@ PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 READY := .venv/ready
 HEAVY := .venv/heavy
-INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
+# As variables, the constraints also reach the environment in which pip builds the package.
+INSTALL := PIP_CONSTRAINT=constraints.txt PIP_BUILD_CONSTRAINT=constraints.txt $(BIN)/pip install --quiet
 
 .PHONY: run lab test test-full check export outputs docs bench lock
 

@@ -1,9 +1,20 @@
 import os
 from pathlib import Path
 
+import jax
 import pytest
 
 import lt_sdk as lt
+
+# Tests and notebooks compile many of the same programs, so their processes share XLA's results.
+CACHE = {
+    "jax_compilation_cache_dir": str(Path(__file__).parents[1] / ".xla_cache"),
+    "jax_persistent_cache_min_compile_time_secs": 0.05,
+}
+for name, value in CACHE.items():
+    if name.upper() not in os.environ:
+        os.environ[name.upper()] = str(value)
+        jax.config.update(name, value)
 
 
 @pytest.fixture(scope="session")

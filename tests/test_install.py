@@ -9,6 +9,8 @@ from configparser import ConfigParser
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parents[1]
 
@@ -43,3 +45,15 @@ def test_a_wheel_built_from_the_source_distribution_runs_the_example(tmp_path):
 
 def test_the_embedded_data_is_small():
     assert 0 < sum(path.stat().st_size for path in (ROOT / "data").iterdir()) < 5_000_000
+
+
+def test_every_requirement_is_locked_within_its_range_and_no_index_is_named():
+    settings = ConfigParser()
+    settings.read(ROOT / "settings.ini")
+    locked = [Requirement(line) for line in (ROOT / "constraints.txt").read_text().splitlines()]
+    assert not any(each.url for each in locked)
+    lists = (text for key, text in settings["DEFAULT"].items() if key.endswith("requirements"))
+    for wanted in (Requirement(line) for text in lists for line in text.strip().splitlines()):
+        pins = [each for each in locked if each.name == canonicalize_name(wanted.name)]
+        versions = [pin.version for each in pins for pin in each.specifier]
+        assert versions and all(each in wanted.specifier for each in versions), wanted

@@ -9,6 +9,7 @@ from pathlib import Path
 import check_site
 
 ROOT = Path(__file__).resolve().parents[1]
+QUARTO = "quarto=1.9.38"
 
 # Pages show saved outputs. These print the code's own tables, so each build renews them.
 GENERATED = ("00_machine_model", "05___init__", "06_models", "07_configuration")
@@ -22,7 +23,7 @@ def with_quarto() -> list[str]:
         sys.exit("The site needs Quarto (https://quarto.org), or micromamba to fetch it.")
     prefix = ROOT / ".quarto-env"
     if not (prefix / "bin/quarto").exists():
-        create = ["micromamba", "create", "-qy", "-p", str(prefix), "-c", "conda-forge", "quarto"]
+        create = ["micromamba", "create", "-qy", "-p", str(prefix), "-c", "conda-forge", QUARTO]
         subprocess.run(create, check=True)
     return ["micromamba", "run", "-p", str(prefix)]
 
