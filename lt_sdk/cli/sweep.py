@@ -105,6 +105,8 @@ def run_sweep(options: Namespace) -> None:
     reasons = [reason for reason in table.column("failure") if reason]
     if len(reasons) == len(table):
         raise LTError(f"Every point failed. The first: {reasons[0]}")
+    for row in table:
+        row["warnings"] = " ".join(filter(None, [row["warnings"], *job.warnings])) or None
     if folder:
         files = _files(table)
         write_files({folder / name: content for name, content in files.items()})
@@ -113,7 +115,7 @@ def run_sweep(options: Namespace) -> None:
     say("Points", f"{len(table):,}, of which {len(reasons):,} failed")
     for reason in list(dict.fromkeys(reasons))[:3]:
         say("  failure", reason)
-    for text in dict.fromkeys([*filter(None, table.column("warnings")), *job.warnings]):
+    for text in dict.fromkeys(filter(None, table.column("warnings"))):
         say("Warning", text)
     if folder:
         say("Saved", f"{', '.join(files)} in {options.out}")

@@ -18,12 +18,14 @@ from ..proto.tensors import Array
 # %% ../../nbs/devices/06_curves.ipynb #55f4061c
 MAX_CURVE_BYTES = 2**22
 Rows = dict[int, list[str]]  # each line's cells, by its number
+_COMMENT = re.compile(r"(?<!#)#(?![A-Z/0]+[!?]|N/A|#+([,;\t]|$)).*")  # not a spreadsheet's #REF!
+_HEADER_MARK = re.compile(r"^#\s*(?=response\b.*drive\b[^.]*$)", re.IGNORECASE)  # np.savetxt's
 
 
 def _rows(path: PathLike) -> Rows:
     text = read_text(path, "curve", MAX_CURVE_BYTES, errors="replace")  # Units may be in any code.
     text = text.replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-")
-    lines = [re.sub(r'^"?#.*|(?<=\s)#.*|#\s.*', "", line) for line in text.splitlines()]
+    lines = [_COMMENT.sub("", _HEADER_MARK.sub("", line)) for line in text.splitlines()]
     last = next((line for line in reversed(lines) if re.search(r"\d", line)), "")
     found = re.search(r';|\t|(?<=[\d"]) (?= *[-+."\d])', last.strip())
     reader = csv.reader(lines, delimiter=found[0] if found else ",", skipinitialspace=True)
@@ -60,7 +62,7 @@ _MISSING = re.compile(r"n\.?/?a\.?n?|null|none|inf(inity)?|missing|", re.IGNOREC
 
 def _is_heading(row: list[str]) -> bool:
     first = next(filter(None, row))
-    is_word = re.match(r"\W*[^\W\d]", first) and not _MISSING.fullmatch(first.strip("#<>"))
+    is_word = re.match(r"[^\w#]*[^\W\d]", first) and not _MISSING.fullmatch(first.strip("<>"))
     return bool(is_word) and not any(map(_NUMBER.fullmatch, row))
 
 
