@@ -23,7 +23,8 @@ def test_the_guide_s_steps(graph, example, tmp_path):
 
     ends = {}  # Perfetto drops a bar that starts, in whole nanoseconds, before the last one's end.
     for bar in (each for each in json.loads(path.read_text())["traceEvents"] if each["ph"] == "X"):
-        assert (start := round(bar["ts"] * 1e3)) >= ends.get(bar["tid"], 0)
+        start = round(bar["ts"] * 1e3)
+        assert start >= ends.get(bar["tid"], 0)
         ends[bar["tid"]] = start + round(bar["dur"] * 1e3)
     assert max(ends.values()) == round(stats.latency_clocks / stats.clock_ghz)
 

@@ -180,3 +180,20 @@ def test_every_form_of_a_report_has_every_warning_and_the_host_s_share():
     for text in (str(report), *pages):
         assert all(each in text for each in report.warnings)
         assert text.index("25% of the model's") < text.index("Interval")
+
+
+@pytest.mark.filterwarnings("ignore::lt_sdk.LTWarning")
+@pytest.mark.parametrize(("factor", "cause"), [(255, "larger"), (1 / 255, "smaller")])
+def test_clipping_is_that_of_the_evaluated_inputs(factor, cause, plain):
+    report, (row,) = lt.evaluate(plain.graph, X * factor), lt.sweep(plain.graph, X * factor, {})
+    (layer,) = report.clipping_rates()
+    assert layer["input_clipping_rate"] > 0.9 if factor > 1 else layer["range_use"] < 0.01
+    assert f"times {cause}" in str(report) and f"times {cause}" in row["warnings"]
+
+
+@pytest.mark.filterwarnings("ignore::lt_sdk.LTWarning")
+def test_a_graph_that_saw_no_data_is_reported_as_calibrated_on_the_inputs():
+    report = lt.evaluate(lt.transform_graph(lt.import_graph(dense())), X * 100)
+    direct = lt.evaluate(dense(), X * 100)
+    assert report.relative_error == pytest.approx(direct.relative_error, rel=1e-4)
+    assert report.warnings == direct.warnings

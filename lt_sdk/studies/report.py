@@ -7,11 +7,11 @@ __all__ = ['Report']
 
 # %% ../../nbs/studies/01_report.ipynb #6fdc7b46
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from ..calibration.clipping import clipping_rates
 from ..data.table import Table
 from ..ir.graph import LightGraph
 from ..perfsim.layers import coverage, layer_costs
@@ -57,6 +57,7 @@ class Report:
     metric: float | None = None  # the user's own
     float_metric: float | None = None
     classifies: bool = True  # False unless an output is known to predict classes
+    ranges: Table[dict[str, Any]] = field(default_factory=Table)
 
     @property
     def total_clocks(self) -> int:
@@ -78,8 +79,8 @@ class Report:
         return layer_costs(self.stats, detailed)
 
     def clipping_rates(self) -> Table[dict[str, Any]]:
-        "A row for each product and pool, with the shares that calibration found clipped."
-        return clipping_rates(self.graph)
+        "A row for each product and pool, with its clipping and range use on some inputs."
+        return self.ranges
 
     def to_dict(self) -> dict[str, Any]:
         "Everything but the tensors, as plain JSON values."
@@ -140,6 +141,17 @@ def _costs(stats: ExecutionStats) -> Iterator[tuple[str, str]]:
     yield "Slowest", _largest(clocks, stats.total_clocks)
 
 
+def _ranges(rates: Table[dict[str, Any]]) -> Iterator[tuple[str, str]]:
+    if set(scalings := Counter(rates.column("scaling"))) - {"static"}:
+        counts = "; ".join(f"{count} {scaling}" for scaling, count in scalings.most_common())
+        yield "Scaling", f"of {len(rates)} layers, {counts}"
+    if clipped := ", and ".join(_most_clipped(rates)):
+        yield "Clipping", f"at most {clipped}"
+    uses = ((row["range_use"], row["layer"]) for row in rates if row["range_use"] is not None)
+    if (least := min(uses, default=(1, "")))[0] < 0.25:
+        yield "Range", f"the inputs of {least[1]!r} use only {least[0]:.1%} of theirs"
+
+
 def _most_clipped(rates: Table[dict[str, Any]]) -> Iterator[str]:
     for column, what in (("input_clipping_rate", "inputs"), ("adc_clipping_rate", "ADC sums")):
         rate, layer = max(((row[column] or 0, row["layer"]) for row in rates), default=(0, ""))
@@ -178,8 +190,7 @@ def _lines(report: Report) -> Iterator[tuple[str, str]]:
             f"{name!r}: "
             + ("can't be compared" if error is None else f"{error:.2%} relative L2, against float"),
         )
-    if clipped := ", and ".join(_most_clipped(report.clipping_rates())):
-        yield "Clipping", f"at most {clipped}"
+    yield from _ranges(report.ranges)
     run = "sample" if report.samples_per_run == 1 else f"run of {report.samples_per_run} samples"
     for label, clocks, meaning in (
         ("Interval", stats.total_clocks, f"for each {run}"),

@@ -18,6 +18,7 @@ from ..cores.noise import install, lone_settings, user_code
 from ..errors import LTError, require
 from ..ir.graph import LightGraph
 from ..pipeline.simulate import run_functional_simulation, run_performance_simulation
+from ..runtime.ranges import measure_ranges
 from ..settings.config import LightConfig
 from ..studies.evaluate import Workload, caveats, graph_for, samples_per_run, score
 from .grid import Keys, keys_of
@@ -42,7 +43,8 @@ def measure_outputs(workload: Workload, graph: LightGraph, config: LightConfig) 
     errors = [each for each in scores.relative_error.values() if each is not None]
     worst = max((math.inf if math.isnan(each) else float(each) for each in errors), default=None)
     found = {name: value for name, value in scores._asdict().items() if value is not None}
-    return found | {"relative_error": worst, "warnings": list(lone_settings(config.sim_params))}
+    texts = [*measure_ranges(graph, workload.inputs).warnings, *lone_settings(config.sim_params)]
+    return found | {"relative_error": worst, "warnings": texts}
 
 # %% ../../nbs/sweeps/02_stages.ipynb #3b7769ee
 class Failure(str):

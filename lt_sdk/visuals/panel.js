@@ -39,7 +39,7 @@ function histogram(tensor, range) {
     return count ? make(inside < 0.5 ? "rect.bar.clipped" : "rect.bar", place, tip) : null;
   });
   const share = brief((100 * clipped) / (sum(counts, (count) => count) || 1));
-  const notes = [kept && `About ${share}% lie outside the clipping range.`, tensor.magnitudes && "Magnitudes.", tensor.remark];
+  const notes = [kept && `About ${share}% of the values drawn lie outside the clipping range.`, tensor.magnitudes && "Magnitudes.", tensor.remark];
   return make("figure", {},
     make("svg", { viewBox: `-2 0 ${width + 4} ${height + 16}`, role: "img", "aria-label": "histogram" },
       kept && make("rect.kept", { x: x(kept[0]), width: x(kept[1]) - x(kept[0]), height }),

@@ -46,6 +46,8 @@ def _accuracy(report: Report) -> Iterator[Markup]:
     )
     if report.agreement is not None and report.classifies:
         yield note(f"{report.agreement:.1%} of predictions are the float model's class.")
+    if report.ranges:
+        yield folded("Each layer's scaling and clipping", table(report.ranges, LISTED_ROWS))
 
 
 def _costs(report: Report) -> Iterator[Markup]:

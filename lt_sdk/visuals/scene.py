@@ -15,6 +15,7 @@ import numpy as np
 import onnx
 from google.protobuf.message import DecodeError
 
+from ..calibration.clipping import scaling_of
 from ..data.table import cell_text
 from ..errors import ModelError
 from ..frontends.onnx import restore as onnx_restore
@@ -124,7 +125,7 @@ def _node(node: Node, graph: LightGraph) -> dict[str, Any]:
         "reason": on_device if node.supported else node.reason,
         "origins": node.origins,
         "attributes": _facts(_attributes(node, graph)),
-        "scales": _facts(_scales(node)),
+        "scales": _facts({"scaling": scaling_of(node)} | _scales(node)),
         "range": clipping_range(node, graph),
         "inputs": [name for name in node.inputs if name],
         "outputs": [name for name in node.outputs if name],
