@@ -35,6 +35,9 @@ X = np.random.default_rng(1).standard_normal((24, 12)).astype(np.float32)
 LABELS = np.arange(24) % 4
 
 
+pytestmark = pytest.mark.filterwarnings("ignore:The inputs are unlike")  # 8 samples calibrate
+
+
 def swept(grid, config=CHIP, **options):
     return lt.sweep(MODEL, X, grid, LABELS, config, X[:8], **options)
 

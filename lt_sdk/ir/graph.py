@@ -32,6 +32,7 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.lgf_pb2 import LGF
 from ..proto.sw_config_pb2 import SoftwareConfig
 from ..proto.tensors import Array, Edge, frozen, tensor_from_proto, tensor_to_proto
+from ..settings.limits import upgrade
 
 _all_ = ["Meta"]
 
@@ -140,7 +141,10 @@ class LightGraph:
     @property
     def hardware(self) -> HardwareSpecs | None:
         "The chip that the graph was transformed for, if it was."
-        return None if self.meta.hardware is None else HardwareSpecs.FromString(self.meta.hardware)
+        if self.meta.hardware is None:
+            return None
+        upgrade(chip := HardwareSpecs.FromString(self.meta.hardware))
+        return chip
 
     @property
     def software(self) -> SoftwareConfig:
