@@ -267,7 +267,7 @@ def test_a_chain_of_5000_nodes():
 
 
 def test_a_program_of_several_segments_runs_as_one(monkeypatch):
-    monkeypatch.setattr("lt_sdk.funcsim.jitted.SEGMENT_VALUES", 2)
+    monkeypatch.setattr("lt_sdk.funcsim.segments.LONGEST", 2)
     for seed in (3, 13):
         model, net = random_network(seed, host_nodes=False)
         on_both_engines(transformed(model, data := net.data(2)), data)

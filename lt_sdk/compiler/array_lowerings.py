@@ -21,7 +21,7 @@ from ..cores.numbers import from_words, to_words
 from ..cores.phasify import cut_into_tiles
 from ..errors import CompileError
 from ..ir.nodes import Node, Quantization
-from ..isa.buffers import Weights
+from ..isa.buffers import Weights, in_blocks
 from ..isa.layout import Layout
 from ..isa.loops import Loop, Nest
 from ..ops.array import BatchMatMul, Conv, MatMul, Pool
@@ -89,7 +89,7 @@ def stacked_tiles(chosen: Quantization, input_scale: float, blocks: int, core: C
     if steps is None:
         steps = np.ones((len(scales), core.conversions, scales.shape[1]), np.float32)
     parts = cut_into_tiles(chosen.weight_codes, core.height), scales, from_words(to_words(steps))
-    return Tile(*(np.moveaxis(each.reshape(*each.shape[:-1], blocks, -1), -2, 0) for each in parts))
+    return in_blocks(Tile(*parts), blocks)
 
 
 def _constant_weights(node: Node, whole: Instruction, blocks: int, chip: HardwareSpecs) -> Weights:

@@ -70,7 +70,7 @@ def readout(tile: Tile, zero_point: int, core: Core) -> Readout:
     "Work out a tile's readout, once, when it is applied."
     steps = [tile.steps[..., index, :] for index in range(core.conversions)]
     shifted = [step * 2.0**shift for step, shift in zip(steps, core.shifts, strict=True)]
-    added = np.array(zero_point + _offset(core)).astype(np.int32)
+    added = np.array(_offset(core)).astype(np.int32) + zero_point
     excess = added * tile.codes.sum(axis=-2, dtype=np.int32)
     return Readout([1 / step for step in steps], shifted, excess, tile.scales)
 
@@ -88,7 +88,7 @@ def recombine(codes: Sequence[AnyArray], tile: Readout, core: Core) -> AnyArray:
 # %% ../../nbs/cores/02_arithmetic.ipynb #62cc078f
 def combined_scales(weight_scales: AnyArray, input_scale: float) -> AnyArray:
     "The scales that are stored with a tile."
-    scales = to_bfloat16(weight_scales * np.float32(input_scale))
+    scales = to_bfloat16(weight_scales * namespace(weight_scales).float32(input_scale))
     return namespace(scales).where(scales < np.float32(2.0**-100), np.float32(0), scales)
 
 

@@ -9,6 +9,7 @@ __all__ = ['Checked', 'output_of', 'checksum', 'ChecksumRun']
 import threading
 import zlib
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -17,10 +18,11 @@ from ..cores.arithmetic import Tile
 from ..cores.core import Core
 from ..cores.noise import Noise
 from ..cores.phasify import phasify_on_chip
-from .dataflow import Value, resolve
 from .engines import DeviceRun
 from .jitted import JittedEngine
+from .lifting import lift
 from .memory import Memories
+from .origins import Origins
 from .reference import ReferenceEngine
 from ..isa.instructions import Access, reads, writes
 from ..isa.program import Program
@@ -64,36 +66,39 @@ def _by_reference(program: Program, noise: Noise | None) -> Checked:
 
 # %% ../../nbs/funcsim/09_checksums.ipynb #352b0ec3
 def _contents(
-    value: Value, access: Access, arrays: dict[Value, Array], program: Program
+    origins: Origins, number: int, access: Access, arrays: dict[int, Array]
 ) -> Array | Tile:
-    if isinstance(value.constant, Tile):
-        return value.constant
-    if access.is_tile and (made := value.instruction):
-        ((source, shape),) = value.arguments
-        whole = arrays[source] if source.constant is None else np.asarray(source.constant)
-        matrix = whole.reshape(-1, *shape[-2:])[made.positions.start]
+    origin = origins.found[number]
+    if isinstance(origin.values, Tile):
+        return origin.values
+    if made := origin.made_by:
+        source = made.sources[0]
+        matrix = arrays[source.address].reshape(-1, *source.shape[-2:])[made.positions.start]
         tile = matrix[made.depth.start : made.depth.stop, made.columns.start : made.columns.stop]
-        core = Core.of(program.hardware, made.destination.precision)
+        core = Core.of(origins.chip, made.destination.precision)
         return phasify_on_chip(tile, made.quantizer.scale, made.reals, core)
-    whole = arrays[value] if value.constant is None else np.asarray(value.constant)
+    whole = arrays[number]
     return whole.reshape(-1, whole.shape[-1])[:, access.columns.start : access.columns.stop]
 
 
 def _by_jax(program: Program, noise: Noise | None) -> Checked:
-    places: dict[int, tuple[Value, Access]] = {}
+    places: dict[int, tuple[Origins, int, Access]] = {}
 
-    def watch(pc: int, value_at: Callable[[Access], Value]) -> None:
+    def watch(pc: int, origins: Origins) -> None:
         if access := output_of(program.binary.instr[pc]):
-            places[pc] = value_at(access._replace(columns=access.columns[:1])), access
+            places[pc] = origins, origins.find(access._replace(columns=access.columns[:1])), access
 
-    flow = resolve(program, watch)
-    engine = JittedEngine(program, flow._replace(outputs=flow.computed)).with_noise(noise)
+    loops = lift(program, watch)
+    constants = [number for number, each in enumerate(loops.buffers) if each.constant]
+    made = [nest.instruction.destination.address for nest in loops.nests]
+    numbers = [*loops.outputs, *loops.inputs, *constants, *made]
+    engine = JittedEngine(program, replace(loops, outputs=numbers)).with_noise(noise)
 
     def run(inputs: Sequence[Array], samples: Sequence[int]) -> tuple[list[Array], dict[int, int]]:
-        arrays = dict(zip(flow.computed, engine(inputs, samples), strict=True))
-        return [arrays[value] for value in flow.outputs], {
-            pc: checksum(_contents(value, access, arrays, program), access, samples[0])
-            for pc, (value, access) in places.items()
+        arrays = dict(zip(numbers, found := engine(inputs, samples), strict=True))
+        return found[: len(loops.outputs)], {
+            pc: checksum(_contents(*place, arrays), place[2], samples[0])
+            for pc, place in places.items()
         }
 
     return run

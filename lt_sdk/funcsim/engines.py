@@ -9,7 +9,6 @@ __all__ = ['Engine', 'ENGINES', 'engine_for', 'DeviceRun']
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -29,16 +28,11 @@ ENGINES: dict[str, Callable[[Program], Engine]] = {
     "jax": JittedEngine,
     "reference": ReferenceEngine,
 }
-_MADE: WeakKeyDictionary[Program, dict[str, tuple[bytes, Engine]]] = WeakKeyDictionary()
 
 
 def engine_for(program: Program, name: str) -> Engine:
     "The engine of that name, ready to run `program`."
-    name, made = choose(name, ENGINES, "engine"), _MADE.setdefault(program, {})
-    text = program.binary.SerializeToString() + program.manifest.SerializeToString()
-    if name not in made or made[name][0] != text:
-        made[name] = (text, ENGINES[name](program))
-    return made[name][1]
+    return program.keep(ENGINES[choose(name, ENGINES, "engine")])
 
 # %% ../../nbs/funcsim/08_engines.ipynb #bde731bc
 def _for_device(array: Array, edge: Edge) -> Array:

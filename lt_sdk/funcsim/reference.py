@@ -7,34 +7,31 @@ __all__ = ['ReferenceEngine']
 
 # %% ../../nbs/funcsim/03_reference.ipynb #1f6a918c
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
-from math import prod
 
 import numpy as np
 
 from ..cores.arithmetic import Tile, readout, slice_weights
 from ..cores.core import Core
-from ..cores.noise import Noise
+from ..cores.noise import Noise, TileNoise
 from ..cores.numbers import to_bfloat16
 from ..cores.phasify import phasify_on_chip
-from ..errors import ProgramError
 from .kernels import apply_steps, execute
 from .latch import Latch
 from .memory import Memories
 from .tile import Product
-from ..isa.instructions import PRODUCTS, Access, as_range, computes, reads, window_of
+from ..isa.instructions import PRODUCTS, Access, as_range, computes, reads
 from ..isa.layout import stored
-from ..isa.program import Program, blaming, verify
+from ..isa.program import Program, blaming, reading_outputs, verify
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array
 
-# %% ../../nbs/funcsim/03_reference.ipynb #056b5171
-def _tile_inputs(instruction: Instruction, x: Array) -> Array:
+# %% ../../nbs/funcsim/03_reference.ipynb #649fbc5c
+def _tile_inputs(product: Product, depth: range, x: Array) -> Array:
     "The values that meet one tile, at every position."
-    depth, channels = as_range(instruction.depth), x.shape[-1]
-    taps = window_of(instruction).taps(x, 0) if instruction.HasField("window") else [x]
-    if instruction.opcode == Instruction.DEPTHWISE:
+    taps, channels = product.window.taps(x, 0), x.shape[-1]
+    if product.depthwise:
         return np.hstack([taps[k].reshape(-1, channels) for k in depth])
     needed = taps[depth.start // channels : -(-depth.stop // channels)]
     first = depth.start % channels
@@ -49,95 +46,94 @@ def _dot(driven: Array, weights: Array) -> list[Array]:
         sums = (driven.reshape(*driven.shape[:2], *weights.shape) * weights).sum(axis=2)
     return list(sums.astype(np.int32 if exact else np.float32))
 
-# %% ../../nbs/funcsim/03_reference.ipynb #649fbc5c
+# %% ../../nbs/funcsim/03_reference.ipynb #27bad87e
+@dataclass
 class _Machine:
     "The state of the chip during one run."
 
-    def __init__(self, memories: Memories, noise: Noise | None, samples: Sequence[int]) -> None:
-        self.memories, self.noise, self.samples = memories, noise, samples
-        self.latch: Latch[Tile] = Latch()
-        self.accumulators: Array = np.zeros((), np.float32)
+    memories: Memories
+    noise: Noise | None
+    samples: Sequence[int]
+    latch: Latch[Tile] = field(default_factory=Latch)
+    accumulators: Array = field(default_factory=lambda: np.zeros((), np.float32))
 
-    def step(self, instruction: Instruction) -> None:
-        if instruction.opcode == Instruction.LDW:
-            self.latch.load(self.memories.read_tile(next(reads(instruction))))
-        elif instruction.opcode == Instruction.APW:
-            self.latch.apply()
-        elif instruction.opcode != Instruction.NOOP:
-            values, count = (
-                [self.memories.read(access) for access in reads(instruction)],
-                len(instruction.sources),
-            )
-            self.compute(instruction, computes(instruction), values[:count], values[count:])
 
-    def compute(
-        self, instruction: Instruction, target: Access, sources: list[Array], operands: list[Array]
-    ) -> None:
+def _errors(
+    machine: _Machine, instruction: Instruction, product: Product, sheet: int
+) -> TileNoise | None:
+    if not (noise := machine.noise):
+        return None
+    levels, keys = noise.levels(instruction.layer, product.core), noise.keys(machine.samples)
+    return replace(
+        product.noise(noise.sources, levels, keys, sheet),
+        first_column=instruction.columns.start,
+        first_channel=instruction.channels.start,
+    ).at_tile(instruction.depth.start, len(as_range(instruction.depth)))
+
+# %% ../../nbs/funcsim/03_reference.ipynb #832f4728
+def _share(machine: _Machine, instruction: Instruction, x: Array) -> Array:
+    "What the tile in the array adds to the accumulators."
+    tile, product = machine.latch.use(instruction), Product.of(instruction, machine.memories.chip)
+    inputs = _tile_inputs(product, as_range(instruction.depth), x)
+    slices = slice_weights(tile.codes.astype(np.int32), product.core)
+    reading, zero = readout(tile, product.zero_point, product.core), product.dtype(0)
+
+    def run(rows: slice, errors: TileNoise | None = None) -> Array:
+        vectors = product.vectors(inputs[rows])
+        return np.asarray(product.add_tile(zero, vectors, slices, reading, _dot, errors))
+
+    (start, stop), size = (instruction.positions.start, instruction.positions.stop), product.sheet
+    if not machine.noise:
+        return run(slice(start, stop))
+    sheets = [
+        run(slice(sheet * size, (sheet + 1) * size), _errors(machine, instruction, product, sheet))
+        for sheet in range(start // size, -(-stop // size))
+    ]
+    return np.concatenate(sheets)[start % size :][: stop - start]
+
+# %% ../../nbs/funcsim/03_reference.ipynb #4f36fd76
+def _multiply(machine: _Machine, instruction: Instruction, x: Array, *operands: Array) -> None:
+    share, target = _share(machine, instruction, x), computes(instruction)
+    sums = machine.accumulators = machine.accumulators + share if instruction.accumulates else share
+    if instruction.stores:
         shape = (*target.operand.shape[:-1], len(target.columns))
-        if instruction.opcode in PRODUCTS:
-            self.multiply(instruction, sources[0])
-            if instruction.stores:
-                rows = slice(target.positions.start, target.positions.stop)
-                operands = [
-                    np.broadcast_to(each, shape).reshape(-1, shape[-1])[rows] for each in operands
-                ]
-                sums = self.accumulators
-                sums = sums if sums.dtype == np.int32 else to_bfloat16(sums)
-                self.memories.write(target, apply_steps(sums, instruction.steps, operands))
-        elif instruction.opcode == Instruction.PHASIFY:
-            matrix = sources[0].reshape(-1, *sources[0].shape[-2:])[instruction.positions.start]
-            tile = matrix[instruction.depth.start : instruction.depth.stop]
-            core = Core.of(self.memories.chip, target.operand.precision)
-            self.memories.write(
-                target, phasify_on_chip(tile, instruction.quantizer.scale, instruction.reals, core)
-            )
-        else:
-            result = execute(instruction, sources, shape, self.memories.chip)
-            self.memories.write(target, apply_steps(result, instruction.steps, operands))
-
-    def multiply(self, instruction: Instruction, x: Array) -> None:
-        tile, product = self.latch.use(instruction), Product(instruction, self.memories.chip)
-        core, positions = product.core, as_range(instruction.positions)
-        inputs, slices = (
-            _tile_inputs(instruction, x),
-            slice_weights(tile.codes.astype(np.int32), core),
-        )
-        reading = readout(tile, instruction.quantizer.zero_point, core)
-        zero: Array = np.zeros((), product.dtype)
-        size = product.sheet if self.noise else prod(instruction.destination.shape[:-1])
-        shares = []
-        for sheet in range(positions.start // size, -(-positions.stop // size)):
-            first, noise = sheet * size, None
-            wanted = slice(max(positions.start - first, 0), positions.stop - first)
-            vectors = inputs[first : first + size]
-            if self.noise:
-                levels, keys = (
-                    self.noise.levels(instruction.layer, core),
-                    self.noise.keys(self.samples),
-                )
-                noise = replace(
-                    product.noise(self.noise.sources, levels, keys, sheet),
-                    first_column=instruction.columns.start,
-                    first_channel=instruction.channels.start,
-                ).at_tile(instruction.depth.start, len(tile.codes))
-            else:
-                vectors, wanted = vectors[wanted], slice(None)
-            share = product.add_tile(zero, product.vectors(vectors), slices, reading, _dot, noise)
-            shares.append(share[wanted])
-        so_far = self.accumulators if instruction.accumulates else zero
-        self.accumulators = so_far + np.concatenate(shares)
+        rows = slice(target.positions.start, target.positions.stop)
+        others = [np.broadcast_to(each, shape).reshape(-1, shape[-1])[rows] for each in operands]
+        sums = sums if sums.dtype == np.int32 else to_bfloat16(sums)
+        machine.memories.write(target, apply_steps(sums, instruction.steps, others))
 
 
+def _phasify(memories: Memories, instruction: Instruction, x: Array) -> None:
+    matrix = x.reshape(-1, *x.shape[-2:])[instruction.positions.start]
+    rows = matrix[instruction.depth.start : instruction.depth.stop]
+    core = Core.of(memories.chip, instruction.destination.precision)
+    tile = phasify_on_chip(rows, instruction.quantizer.scale, instruction.reals, core)
+    memories.write(computes(instruction), tile)
+
+# %% ../../nbs/funcsim/03_reference.ipynb #a205931c
+def _step(machine: _Machine, instruction: Instruction) -> None:
+    memories, opcode = machine.memories, instruction.opcode
+    if opcode == Instruction.LDW:
+        machine.latch.load(memories.read_tile(next(reads(instruction))))
+    elif opcode == Instruction.APW:
+        machine.latch.apply()
+    elif opcode in PRODUCTS:
+        _multiply(machine, instruction, *map(memories.read, reads(instruction)))
+    elif opcode == Instruction.PHASIFY:
+        _phasify(memories, instruction, memories.read(next(reads(instruction))))
+    elif opcode != Instruction.NOOP:
+        values, target = list(map(memories.read, reads(instruction))), computes(instruction)
+        count, shape = len(instruction.sources), (*target.operand.shape[:-1], len(target.columns))
+        result = execute(instruction, values[:count], shape, memories.chip)
+        memories.write(target, apply_steps(result, instruction.steps, values[count:]))
+
+# %% ../../nbs/funcsim/03_reference.ipynb #9f5dc3f6
 class ReferenceEngine:
     "Runs a program on addressed memories. Inputs and outputs have their ports' shapes."
 
     def __init__(self, program: Program) -> None:
-        self.rows = verify(program)
-        self.binary, self.manifest = program.binary, program.manifest
-        self.images = [
-            (memory, address, program.constants[rows.start : rows.stop])
-            for memory, address, rows in program.preloaded
-        ]
+        self.rows, self.binary, self.manifest = verify(program), program.binary, program.manifest
+        self.constants, self.preloaded = program.constants, program.preloaded
 
     def with_noise(
         self, noise: Noise | None
@@ -150,23 +146,16 @@ class ReferenceEngine:
         inputs: Sequence[Array],
         samples: Sequence[int] = (),
         noise: Noise | None = None,
-        watch: Callable[[int, Memories], None] | None = None,
+        watch: Callable[[int, Memories], None] = lambda *_: None,
     ) -> list[Array]:
-        memories = Memories(self.rows, self.manifest.hardware)
-        for image in self.images:
-            memories.load(*image)
+        machine = _Machine(memories := Memories(self.rows, self.manifest.hardware), noise, samples)
+        for memory, address, rows in self.preloaded:
+            memories.load(memory, address, self.constants[rows.start : rows.stop])
         for port, values in zip(self.manifest.inputs, inputs, strict=True):
             memories.write(Access.whole(port.buffer), stored(values, port.buffer.type))
-        machine = _Machine(memories, noise, samples)
-        with np.errstate(all="ignore"):
-            for pc, instruction in enumerate(self.binary.instr):
-                with blaming(pc, instruction):
-                    machine.step(instruction)
-                    if watch:
-                        watch(pc, memories)
-        try:
+        for pc, instruction in enumerate(self.binary.instr):
+            with blaming(pc, instruction), np.errstate(all="ignore"):
+                _step(machine, instruction)
+                watch(pc, memories)
+        with reading_outputs():
             return [memories.read(Access.whole(port.buffer)) for port in self.manifest.outputs]
-        except ProgramError as error:
-            raise ProgramError(
-                "The program ends without having written all its outputs."
-            ) from error

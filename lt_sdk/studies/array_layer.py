@@ -6,86 +6,53 @@
 __all__ = ['ArrayLayer']
 
 # %% ../../nbs/studies/03_array_layer.ipynb #08fe6338
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from math import prod
 from typing import Any
 
-import numpy as np
-
-from ..cores.arithmetic import Tile, combined_scales
+from ..compiler.array_lowerings import describe_product, stacked_tiles
 from ..cores.noise import Keys
-from ..cores.phasify import cut_into_tiles, phasify_on_chip
 from ..devices.sources import Source
-from ..funcsim.products import applied, multiply
-from ..funcsim.rolling import Rolled
+from ..funcsim.products import Layer, multiply
 from ..funcsim.tile import Product
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node, Quantization
 from ..isa.layout import storage_type
-from ..ops.array import BatchMatMul, Conv
-from ..ops.builder import operator_of, precision_of
 from ..proto.hw_spec_pb2 import HardwareSpecs
-from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
+from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.tensors import AnyArray
 
 # %% ../../nbs/studies/03_array_layer.ipynb #cc29f467
-def _describe(node: Node, chosen: Quantization, graph: LightGraph) -> tuple[Instruction, int]:
-    "A node as one instruction for all its tiles, and its number of blocks."
-    operator, result = operator_of(node), graph.edges[node.outputs[0]]
-    scale = 1 if chosen.dynamic else chosen.input_scale
-    instruction = Instruction(
-        opcode=Instruction.MATMUL,
-        destination={"shape": (1, *result.sizes), "type": storage_type(result.dtype)},
-        quantizer={"scale": scale, "reciprocal": 1 / scale, "zero_point": chosen.zero_point},
-        precision=precision_of(node),
-        noise_key=zlib.crc32(node.name.encode()),
-    )
-    instruction.quantizer.dynamic = chosen.dynamic
-    if isinstance(operator, BatchMatMul):
-        instruction.integers.append(result.sizes[-2])
-        return instruction, prod(result.sizes[:-2])
-    if not isinstance(operator, Conv):
-        return instruction, 1
-    depthwise = operator.groups == graph.edges[node.inputs[0]].sizes[-1] == result.sizes[-1] > 1
-    opcode = Instruction.DEPTHWISE if depthwise else Instruction.CONV2D
-    instruction.MergeFrom(Instruction(opcode=opcode, window=operator.geometry))
-    return instruction, 1 if depthwise else operator.groups
-
-# %% ../../nbs/studies/03_array_layer.ipynb #2e43c3b9
 @dataclass(frozen=True, eq=False)
 class ArrayLayer:
     "A product of a transformed graph, as a JAX function."
 
-    product: Product
+    layer: Layer
     chosen: Quantization
-    blocks: int
-    depth: int
+    input_scale: float  # 1 if the input is scaled at run time
 
     @classmethod
     def of(cls, node: Node, graph: LightGraph, chip: HardwareSpecs) -> "ArrayLayer":
         assert node.quantization is not None
-        instruction, blocks = _describe(node, node.quantization, graph)
-        depth = graph.edges[node.inputs[1]].sizes[-2]
-        return cls(Product(instruction, chip), node.quantization, blocks, depth)
+        edges = (graph.edges[name] for name in (*node.inputs, *node.outputs))
+        x, w, y = (Operand(shape=(1, *e.sizes), type=storage_type(e.dtype)) for e in edges)
+        nest = describe_product(node, x, w, y, chip)
+        return cls(Layer.of(nest, chip), node.quantization, nest.instruction.quantizer.scale)
+
+    @property
+    def product(self) -> Product:
+        return self.layer.product
 
     def with_ideal_adc(self) -> "ArrayLayer":
-        return replace(self, product=replace(self.product, rounds=False))
+        return replace(self, layer=replace(self.layer, product=replace(self.product, rounds=False)))
 
     def held(self, chosen: Quantization) -> Any:
         "Constant weights as the array holds them, or None if they are made at run time."
-        if chosen.weight_codes is None or chosen.weight_scales is None:
+        if self.layer.made:
             return None
-        core, steps = self.product.core, chosen.adc_steps
-        scales = combined_scales(chosen.weight_scales, self.product.instruction.quantizer.scale)
-        if steps is None:
-            steps = np.ones((len(scales), core.conversions, scales.shape[1]), np.float32)
-        parts = cut_into_tiles(chosen.weight_codes, core.height), scales, steps
-        return applied(
-            Tile(*(np.stack(np.split(each, self.blocks, -1)) for each in parts)), self.product
-        )
+        tiles = stacked_tiles(chosen, self.input_scale, self.layer.blocks, self.product.core)
+        return self.layer.applied(tiles)
 
     def __call__(
         self,
@@ -96,13 +63,6 @@ class ArrayLayer:
         keys: Keys | None = None,
     ) -> AnyArray:
         "The accumulators, for `held` weights or for a tensor of them."
-        product, constant = self.product, self.chosen.weight_codes is not None
-        if not constant:
-            core, steps = product.core, self.chosen.adc_steps
-            tiles = cut_into_tiles(weights.reshape(self.blocks, self.depth, -1), core.height)
-            each_step = [1.0] * core.conversions if steps is None else steps.ravel().tolist()
-            scale = product.instruction.quantizer.scale
-            weights = applied(phasify_on_chip(tiles, scale, each_step, core), product)
-        layer = Rolled(self.blocks, constant or self.blocks == 1, self.depth, weights)
-        noise_of = partial(product.noise, sources, levels, keys) if sources and keys else None
-        return multiply(product, layer, x[None], weights, noise_of)[0]
+        weights = self.layer.phasified(weights) if self.layer.made else weights
+        noise_of = partial(self.product.noise, sources, levels, keys) if sources and keys else None
+        return multiply(self.layer, x[None], weights, noise_of)[0]

@@ -47,7 +47,7 @@ class _Probe:
 
     @cached_property
     def _constant(self) -> Array:
-        chosen, scale = self.layer.chosen, self.layer.product.instruction.quantizer.scale
+        chosen, scale = self.layer.chosen, self.layer.input_scale
         assert chosen.weight_codes is not None
         scales = combined_scales(chosen.weight_scales, scale) / np.float32(scale)
         tiles = cut_into_tiles(chosen.weight_codes, self.layer.product.core.height)
@@ -57,7 +57,7 @@ class _Probe:
         "The weights that the array really multiplies by."
         if self.held is not None:
             return self._constant
-        core, scale = self.layer.product.core, self.layer.product.instruction.quantizer.scale
+        core, scale = self.layer.product.core, self.layer.input_scale
         codes, scales, _ = phasify_on_chip(cut_into_tiles(matrix, core.height), scale, [1], core)
         return real_weights(codes, scales / np.float32(scale), self.layer.depth)
 
