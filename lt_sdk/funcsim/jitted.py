@@ -114,7 +114,7 @@ def _wired(
 def _segments(loops: Loops) -> Iterator[_Segment]:
     "A program's segments, from the last to the first."
     nests = [nest for nest in loops.nests if nest.instruction.opcode != Instruction.MOVE]
-    makers = (nest.weights and nest.weights.made_by for nest in nests)
+    makers = (nest.weights.made_by if nest.weights else None for nest in nests)
     forms = [
         form(n.instruction) + (form(m) if m else b"") for n, m in zip(nests, makers, strict=True)
     ]

@@ -81,7 +81,8 @@ def _stacked(tiles: Sequence[Any]) -> Tile:
 def _made_weights(layer: _Layer, whole: Instruction, origins: Origins) -> Weights:
     maker = _whole(layer.sums[0][1][0].made_by or Instruction(), ())
     (*stack, depth, width), height = maker.sources[0].shape, origins.chip.dimension
-    blocks, (sheet,) = prod(stack), whole.integers
+    blocks, sheet = prod(stack), len(layer.written) // prod(stack)
+    _require(whole.integers in ([], [sheet]))
     _require((blocks * sheet, width) == layer.written.shape and whole.opcode == Instruction.MATMUL)
     for product, tiles in layer.sums:
         matrix = product.positions.start // sheet

@@ -18,7 +18,6 @@ from .memory import read_rows
 from ..isa.instructions import Access
 from ..isa.program import Program, verify
 from ..isa.tiles import unpack_tile
-from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array
 
@@ -76,7 +75,7 @@ class Origins:
             return self._constant(access, row)
         if not in_order or row or _layout(self.found[tensor - 1].like) != _layout(access):
             raise ProgramError(f"the rows at {address} hold another tensor than it reads")
-        return tensor - 1
+        return int(tensor - 1)
 
     def _read(self, access: Access) -> Array:
         spans = access.rows(self.chip)

@@ -44,6 +44,10 @@ class ArrayLayer:
     def product(self) -> Product:
         return self.layer.product
 
+    @property
+    def depth(self) -> int:
+        return self.layer.depth
+
     def with_ideal_adc(self) -> "ArrayLayer":
         return replace(self, layer=replace(self.layer, product=replace(self.product, rounds=False)))
 
