@@ -26,6 +26,7 @@ website:
           - {section: Settings, contents: settings/*}
           - {section: Devices, contents: devices/*}
           - {section: Cores, contents: cores/*}
+          - {section: The system, contents: system/*}
           - {section: Graphs, contents: ir/*}
           - {section: Import, contents: frontends/*.ipynb}
           - {section: From ONNX, contents: frontends/onnx/*}

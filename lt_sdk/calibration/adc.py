@@ -49,8 +49,7 @@ def with_tia_gains(limits: Array, core: Core, optics: Optics) -> Array:
             "sw_config.select_tia_gains needs a photonic core, some hw_specs.optics.tia_gains, "
             "and a tia_bias_v between 0 and tia_supply_v."
         )
-    largest = core.height * core.input_full_scale * core.weight_full_scale
-    ranges = np.sort(largest * min(optics.tia_gains) / np.array(optics.tia_gains))
+    ranges = np.sort(core.largest_sum * min(optics.tia_gains) / np.array(optics.tia_gains))
     chosen = ranges[np.searchsorted(ranges, limits).clip(max=len(ranges) - 1)]
     return np.asarray(chosen * optics.tia_supply_v / (2 * swing))
 
@@ -202,6 +201,8 @@ def calibrate_adcs(
         )
         if software.select_tia_gains:
             limits = with_tia_gains(limits, core, chip.optics)
+        if chip.devices.HasField("adc_gain"):
+            limits = np.full_like(limits, core.largest_sum / chip.devices.adc_gain)
         steps = steps_for(limits, core)
         quantization = replace(
             layer.quantization, adc_steps=steps, adc_clipping_rate=layer.clipping_rate(steps)

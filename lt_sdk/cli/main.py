@@ -14,7 +14,7 @@ import warnings
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 
-from . import config, programs, run, sweep, view
+from . import config, datasheet, programs, run, sweep, view
 from ..errors import LTError, LTWarning
 
 # %% ../../nbs/cli/06_main.ipynb #71137b5d
@@ -28,6 +28,7 @@ COMMANDS = {
     ),
     "view": (view.add_arguments, view.view, view.EXAMPLES),
     "sweep": (sweep.add_arguments, sweep.run_sweep, sweep.EXAMPLES),
+    "datasheet": (datasheet.add_arguments, datasheet.print_datasheet, datasheet.EXAMPLES),
     "config": (config.add_arguments, config.print_config, config.EXAMPLES),
 }
 

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from . import coherent, mesh, pcm, rings  # noqa: F401 (importing a core registers it)
 from .core import Core, core
 from .own_physics import sources_of
 from ..devices import converter, receiver  # noqa: F401 (importing a source registers it)

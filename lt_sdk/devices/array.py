@@ -61,3 +61,7 @@ class Widths:
     @property
     def weight_full_scale(self) -> int:
         return (1 << (self.slice_bits - 1)) - 1
+
+    @property
+    def largest_sum(self) -> int:
+        return self.height * self.input_full_scale * self.weight_full_scale

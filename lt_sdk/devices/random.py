@@ -58,6 +58,7 @@ class Site:
     light: Callable[[], AnyArray] | None = None  # for sums: what they would be without signs
     operands: tuple[AnyArray, AnyArray] | None = None  # for sums: the inputs and the weights
     depth: AnyArray = 0  # the rows that the tile really has
+    dimming: AnyArray = None  # for sums: how many times less signal each column gives than usual
 
     def bits(self, draw: int = 0) -> AnyArray:
         "A random uint32 for each value. Each `draw` gives others."
@@ -67,9 +68,17 @@ class Site:
         "A standard normal number for each value."
         return _gaussian(self.bits(draw))
 
-    def built_in(self) -> AnyArray:
+    def built_in(self, draw: int = 0) -> AnyArray:
         "For weights: a standard normal number for each physical cell, fixed by the chip's seed."
-        return _gaussian(_hash(self.chip_key, self.rows, self.cells))
+        key = fold(self.chip_key, "draw", draw) if draw else self.chip_key
+        return _gaussian(_hash(key, self.rows, self.cells))
+
+    def inputs(self) -> AnyArray:
+        "For sums: vectors x rows x 1, or x columns where each has its own. Spare rows are dark."
+        assert self.operands is not None
+        (inputs, cells), xp = self.operands, namespace(self.key)
+        by_row = inputs.astype(np.float32).reshape(len(inputs), len(cells), -1)
+        return xp.where(xp.arange(len(cells))[:, None] < self.depth, by_row, np.float32(0))
 
 
 def _hash(key: AnyArray, rows: AnyArray, columns: AnyArray) -> AnyArray:

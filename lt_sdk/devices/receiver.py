@@ -13,6 +13,7 @@ from scipy.constants import elementary_charge
 
 from .array import Widths
 from .cells import neighbours
+from .light import Lit
 from .random import Site
 from .sources import source
 from ..errors import ConfigError
@@ -24,13 +25,18 @@ from ..settings.presets import bandwidth_hz
 # %% ../../nbs/devices/04_receiver.ipynb #67fe4624
 def unit_current(chip: HardwareSpecs, core: Widths) -> float:
     "The amperes for one unit of a column's sum."
-    optics, watts = chip.optics, chip.energy.laser_power_uw * 1e-6
-    if not (full := optics.responsivity_a_per_w * watts * optics.largest_weight):
+    assert isinstance(core, Lit)
+    if not (full := core.photocurrents(chip).unit):
         raise ConfigError(
             "The receiver's noise is on, and no light reaches it. hw_specs.energy.laser_power_uw, "
             "hw_specs.optics.responsivity_a_per_w and .largest_weight must be above zero."
         )
-    return full / (core.height * core.input_full_scale * core.weight_full_scale)
+    faintest = 1e-20  # Any less is all noise too, and would overflow a float32.
+    return max(full / (core.input_full_scale * core.weight_full_scale), faintest)
+
+
+def _drawn(site: Site) -> AnyArray:
+    return site.normal() if site.dimming is None else site.normal() * site.dimming
 
 # %% ../../nbs/devices/04_receiver.ipynb #8d4a3ffc
 def _leak(params: AnalogParams, chip: HardwareSpecs, core: Widths) -> list[float]:
@@ -43,24 +49,28 @@ def wavelength_crosstalk(sums: AnyArray, level: AnyArray, site: Site) -> AnyArra
     return sums + share * neighbours(sums, 0, site.rows % wavelengths == 0)
 
 # %% ../../nbs/devices/04_receiver.ipynb #a2f3b4c5
-def _variance_per_light(params: AnalogParams, chip: HardwareSpecs, core: Widths) -> float:
+def _variance_per_light(params: AnalogParams, chip: HardwareSpecs, core: Widths) -> list[float]:
     if not params.shot_noise:
-        return 0
-    return float(2 * elementary_charge * bandwidth_hz(chip) / unit_current(chip, core))
+        return [0, 0]
+    assert isinstance(core, Lit)
+    variance = 2 * elementary_charge * bandwidth_hz(chip) / unit_current(chip, core)
+    return [variance, core.light_floor(chip)]
 
 
 @source("sums", _variance_per_light)
-def shot_noise(sums: AnyArray, variance_per_light: AnyArray, site: Site) -> AnyArray:
-    assert site.light is not None
-    xp, light = namespace(sums), site.light().astype(np.float32)
-    return sums + xp.sqrt(variance_per_light * xp.maximum(light, 0)) * site.normal()
+def shot_noise(sums: AnyArray, level: AnyArray, site: Site) -> AnyArray:
+    assert isinstance(site.core, Lit)
+    xp, light = namespace(sums), site.core.light(site, level[1]).astype(np.float32)
+    return sums + xp.sqrt(level[0] * xp.maximum(light, 0)) * _drawn(site)
 
 # %% ../../nbs/devices/04_receiver.ipynb #cae7490b
 def _hiss(params: AnalogParams, chip: HardwareSpecs, core: Widths) -> float:
-    amperes = params.tia_noise_pa_per_sqrt_hz * 1e-12 * sqrt(bandwidth_hz(chip))
+    assert isinstance(core, Lit)
+    hertz = bandwidth_hz(chip) * core.clocks_summed(chip)
+    amperes = params.tia_noise_pa_per_sqrt_hz * 1e-12 * sqrt(hertz)
     return amperes and amperes / unit_current(chip, core)
 
 
 @source("sums", _hiss)
 def tia_noise_pa_per_sqrt_hz(sums: AnyArray, deviation: AnyArray, site: Site) -> AnyArray:
-    return sums + deviation * site.normal()
+    return sums + deviation * _drawn(site)

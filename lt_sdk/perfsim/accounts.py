@@ -49,7 +49,7 @@ def _fill(stats: ExecutionStats | LayerStats, own: Iterable[Account], chip: Hard
     for account in own:
         counts.update({name: round(count) for name, count in account.counts.items()})
         for component, amount in account.energy_pj.items():
-            energy[component] += amount
+            energy[component] = energy.get(component, 0) + amount
         peak = account.peak_rows * chip.dimension * WORD_BYTES
         stats.peak_umem_bytes = max(stats.peak_umem_bytes, peak)
     stats.array_clocks, stats.macs = counts["array"], counts["macs"]
@@ -57,7 +57,9 @@ def _fill(stats: ExecutionStats | LayerStats, own: Iterable[Account], chip: Hard
     stats.total_clocks = counts["array"] + sum(stats.wait_clocks.values())
     stats.latency_clocks = counts["latency"]
     stats.traffic_bytes.update({route: counts[route] for route in TRAFFIC})
-    stats.energy_by_component_pj.update(energy := energy | static_pj(stats.total_clocks, chip))
+    for component, amount in static_pj(stats.total_clocks, chip).items():
+        energy[component] = energy.get(component, 0) + amount
+    stats.energy_by_component_pj.update(energy)
     stats.energy_pj = sum(energy.values())
     cells = chip.dimension**2 * chip.column_groups * chip.wavelengths
     stats.array_utilization = stats.array_clocks / max(stats.total_clocks, 1)

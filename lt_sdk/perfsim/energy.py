@@ -30,9 +30,11 @@ def _array_pj(instruction: Instruction, chip: HardwareSpecs) -> dict[str, float]
     if instruction.opcode not in PRODUCTS:
         return {}
     core = Core.of(chip, instruction.precision)
-    sums = len(as_range(instruction.positions)) * len(as_range(instruction.columns))
-    turns = core.conversions
-    return core.multiply_pj(_tile_inputs(instruction) * turns, sums * turns, chip)
+    spans, turns = (instruction.positions, instruction.depth, instruction.columns), core.conversions
+    vectors, rows, columns = (len(as_range(span)) for span in spans)
+    ends = core.multiply_pj(_tile_inputs(instruction) * turns, vectors * columns * turns, chip)
+    cells = core.cells_pj(vectors * turns, rows, columns, chip)
+    return ends | {part: pj + ends.get(part, 0) for part, pj in cells.items()}
 
 # %% ../../nbs/perfsim/03_energy.ipynb #0e5c912a
 WORD_BYTES = 2

@@ -22,7 +22,7 @@ def check_is_stats(stats: object) -> None:
         )
 
 
-def _row(layer: LayerStats, detailed: bool) -> dict[str, Any]:
+def _row(layer: LayerStats, detailed: bool, parts: list[str]) -> dict[str, Any]:
     longest = max(CAUSES, key=lambda cause: layer.wait_clocks.get(cause, 0))
     row = {
         "layer": layer.name,
@@ -38,14 +38,15 @@ def _row(layer: LayerStats, detailed: bool) -> dict[str, Any]:
         row |= {f"{cause}_clocks": layer.wait_clocks.get(cause, 0) for cause in CAUSES}
         row |= {f"{route}_bytes": layer.traffic_bytes.get(route, 0) for route in TRAFFIC}
         row |= {"peak_umem_bytes": layer.peak_umem_bytes}
-        row |= {f"{part}_pj": layer.energy_by_component_pj.get(part, 0.0) for part in COMPONENTS}
+        row |= {f"{part}_pj": layer.energy_by_component_pj.get(part, 0.0) for part in parts}
     return row
 
 
 def layer_costs(stats: ExecutionStats, detailed: bool = False) -> Table[dict[str, Any]]:
     "A row for each layer, with its part of the clocks and the energy."
     check_is_stats(stats)
-    return Table(_row(layer, detailed) for layer in stats.layers)
+    parts = [*dict.fromkeys([*COMPONENTS, *sorted(stats.energy_by_component_pj)])]
+    return Table(_row(layer, detailed, parts) for layer in stats.layers)
 
 # %% ../../nbs/perfsim/08_layers.ipynb #d3379dd5
 def device_share(stats: ExecutionStats) -> float:

@@ -1,3 +1,4 @@
+from lt_sdk.proto import devices_pb2 as _devices_pb2
 from lt_sdk.proto import setting_pb2 as _setting_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -8,7 +9,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class HardwareSpecs(_message.Message):
-    __slots__ = ("core", "core_parameters", "format_1_core", "dimension", "column_groups", "input_precision", "weight_precision", "output_precision", "dac_precision", "wavelengths", "pool_precision", "modulator_precision", "umem_num_banks", "umem_rows_per_bank", "tmem_rows", "accumulator_rows", "max_row_packing", "weight_scale_rows", "num_alus", "umem_read_ports", "umem_write_ports", "ldw_read_ports", "max_fused_operations", "clock_ghz", "timing", "energy", "optics")
+    __slots__ = ("core", "core_parameters", "format_1_core", "dimension", "column_groups", "input_precision", "weight_precision", "output_precision", "dac_precision", "wavelengths", "pool_precision", "modulator_precision", "umem_num_banks", "umem_rows_per_bank", "tmem_rows", "accumulator_rows", "max_row_packing", "weight_scale_rows", "num_alus", "umem_read_ports", "umem_write_ports", "ldw_read_ports", "max_fused_operations", "clock_ghz", "timing", "energy", "optics", "devices")
     class CoreParametersEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -43,6 +44,7 @@ class HardwareSpecs(_message.Message):
     TIMING_FIELD_NUMBER: _ClassVar[int]
     ENERGY_FIELD_NUMBER: _ClassVar[int]
     OPTICS_FIELD_NUMBER: _ClassVar[int]
+    DEVICES_FIELD_NUMBER: _ClassVar[int]
     core: str
     core_parameters: _containers.ScalarMap[str, float]
     format_1_core: int
@@ -70,7 +72,8 @@ class HardwareSpecs(_message.Message):
     timing: Timing
     energy: Energy
     optics: Optics
-    def __init__(self, core: _Optional[str] = ..., core_parameters: _Optional[_Mapping[str, float]] = ..., format_1_core: _Optional[int] = ..., dimension: _Optional[int] = ..., column_groups: _Optional[int] = ..., input_precision: _Optional[int] = ..., weight_precision: _Optional[int] = ..., output_precision: _Optional[int] = ..., dac_precision: _Optional[int] = ..., wavelengths: _Optional[int] = ..., pool_precision: _Optional[int] = ..., modulator_precision: _Optional[int] = ..., umem_num_banks: _Optional[int] = ..., umem_rows_per_bank: _Optional[int] = ..., tmem_rows: _Optional[int] = ..., accumulator_rows: _Optional[int] = ..., max_row_packing: _Optional[int] = ..., weight_scale_rows: _Optional[int] = ..., num_alus: _Optional[int] = ..., umem_read_ports: _Optional[int] = ..., umem_write_ports: _Optional[int] = ..., ldw_read_ports: _Optional[int] = ..., max_fused_operations: _Optional[int] = ..., clock_ghz: _Optional[float] = ..., timing: _Optional[_Union[Timing, _Mapping]] = ..., energy: _Optional[_Union[Energy, _Mapping]] = ..., optics: _Optional[_Union[Optics, _Mapping]] = ...) -> None: ...
+    devices: _devices_pb2.Devices
+    def __init__(self, core: _Optional[str] = ..., core_parameters: _Optional[_Mapping[str, float]] = ..., format_1_core: _Optional[int] = ..., dimension: _Optional[int] = ..., column_groups: _Optional[int] = ..., input_precision: _Optional[int] = ..., weight_precision: _Optional[int] = ..., output_precision: _Optional[int] = ..., dac_precision: _Optional[int] = ..., wavelengths: _Optional[int] = ..., pool_precision: _Optional[int] = ..., modulator_precision: _Optional[int] = ..., umem_num_banks: _Optional[int] = ..., umem_rows_per_bank: _Optional[int] = ..., tmem_rows: _Optional[int] = ..., accumulator_rows: _Optional[int] = ..., max_row_packing: _Optional[int] = ..., weight_scale_rows: _Optional[int] = ..., num_alus: _Optional[int] = ..., umem_read_ports: _Optional[int] = ..., umem_write_ports: _Optional[int] = ..., ldw_read_ports: _Optional[int] = ..., max_fused_operations: _Optional[int] = ..., clock_ghz: _Optional[float] = ..., timing: _Optional[_Union[Timing, _Mapping]] = ..., energy: _Optional[_Union[Energy, _Mapping]] = ..., optics: _Optional[_Union[Optics, _Mapping]] = ..., devices: _Optional[_Union[_devices_pb2.Devices, _Mapping]] = ...) -> None: ...
 
 class Timing(_message.Message):
     __slots__ = ("array_latency_clocks", "convolution_setup_clocks", "convolution_lines", "apply_weights_clocks", "weight_change_ns", "weight_change_gap_ns", "link_latency_clocks", "link_rows_per_clock", "issue_clocks", "issue_window")

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import descriptor_pb2 as google_dot_protobuf_dot_descriptor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1alt_sdk/proto/setting.proto\x12\x06lt_sdk\x1a google/protobuf/descriptor.proto\"\xd2\x02\n\x07Setting\x12\r\n\x05means\x18\x01 \x01(\t\x12\x0c\n\x04unit\x18\x02 \x01(\t\x12\x0b\n\x03low\x18\x03 \x01(\x01\x12\x11\n\x04high\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\r\n\x05usual\x18\x05 \x01(\t\x12\r\n\x05unset\x18\x06 \x01(\t\x12\r\n\x05label\x18\x07 \x01(\t\x12\r\n\x05stops\x18\x08 \x03(\x01\x12\x13\n\x06\x61nalog\x18\n \x01(\x08H\x01\x88\x01\x01\x12$\n\x06redoes\x18\t \x01(\x0e\x32\x14.lt_sdk.Setting.Work\"\x7f\n\x04Work\x12\x10\n\x0c\x41S_ITS_GROUP\x10\x00\x12\t\n\x05\x41RRAY\x10\x01\x12\x0f\n\x0b\x43\x41LIBRATION\x10\x02\x12\n\n\x06LAYOUT\x10\x03\x12\r\n\tCOMPILING\x10\x04\x12\x0b\n\x07PHYSICS\x10\x05\x12\t\n\x05NOISE\x10\x06\x12\t\n\x05\x43OSTS\x10\x07\x12\x0b\n\x07NOTHING\x10\x08\x42\x07\n\x05_highB\t\n\x07_analog:A\n\x07setting\x12\x1d.google.protobuf.FieldOptions\x18\xd1\x86\x03 \x01(\x0b\x32\x0f.lt_sdk.Settingb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1alt_sdk/proto/setting.proto\x12\x06lt_sdk\x1a google/protobuf/descriptor.proto\"\xe1\x02\n\x07Setting\x12\r\n\x05means\x18\x01 \x01(\t\x12\x0c\n\x04unit\x18\x02 \x01(\t\x12\x0b\n\x03low\x18\x03 \x01(\x01\x12\x11\n\x04high\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\r\n\x05usual\x18\x05 \x01(\t\x12\r\n\x05unset\x18\x06 \x01(\t\x12\r\n\x05label\x18\x07 \x01(\t\x12\r\n\x05stops\x18\x08 \x03(\x01\x12\x13\n\x06\x61nalog\x18\n \x01(\x08H\x01\x88\x01\x01\x12\r\n\x05later\x18\x0b \x01(\x08\x12$\n\x06redoes\x18\t \x01(\x0e\x32\x14.lt_sdk.Setting.Work\"\x7f\n\x04Work\x12\x10\n\x0c\x41S_ITS_GROUP\x10\x00\x12\t\n\x05\x41RRAY\x10\x01\x12\x0f\n\x0b\x43\x41LIBRATION\x10\x02\x12\n\n\x06LAYOUT\x10\x03\x12\r\n\tCOMPILING\x10\x04\x12\x0b\n\x07PHYSICS\x10\x05\x12\t\n\x05NOISE\x10\x06\x12\t\n\x05\x43OSTS\x10\x07\x12\x0b\n\x07NOTHING\x10\x08\x42\x07\n\x05_highB\t\n\x07_analog:A\n\x07setting\x12\x1d.google.protobuf.FieldOptions\x18\xd1\x86\x03 \x01(\x0b\x32\x0f.lt_sdk.Settingb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,7 +33,7 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'lt_sdk.proto.setting_pb2', 
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_SETTING']._serialized_start=73
-  _globals['_SETTING']._serialized_end=411
-  _globals['_SETTING_WORK']._serialized_start=264
-  _globals['_SETTING_WORK']._serialized_end=391
+  _globals['_SETTING']._serialized_end=426
+  _globals['_SETTING_WORK']._serialized_start=279
+  _globals['_SETTING_WORK']._serialized_end=406
 # @@protoc_insertion_point(module_scope)

@@ -11,7 +11,7 @@ SETTING_FIELD_NUMBER: _ClassVar[int]
 setting: _descriptor.FieldDescriptor
 
 class Setting(_message.Message):
-    __slots__ = ("means", "unit", "low", "high", "usual", "unset", "label", "stops", "analog", "redoes")
+    __slots__ = ("means", "unit", "low", "high", "usual", "unset", "label", "stops", "analog", "later", "redoes")
     class Work(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         AS_ITS_GROUP: _ClassVar[Setting.Work]
@@ -41,6 +41,7 @@ class Setting(_message.Message):
     LABEL_FIELD_NUMBER: _ClassVar[int]
     STOPS_FIELD_NUMBER: _ClassVar[int]
     ANALOG_FIELD_NUMBER: _ClassVar[int]
+    LATER_FIELD_NUMBER: _ClassVar[int]
     REDOES_FIELD_NUMBER: _ClassVar[int]
     means: str
     unit: str
@@ -51,5 +52,6 @@ class Setting(_message.Message):
     label: str
     stops: _containers.RepeatedScalarFieldContainer[float]
     analog: bool
+    later: bool
     redoes: Setting.Work
-    def __init__(self, means: _Optional[str] = ..., unit: _Optional[str] = ..., low: _Optional[float] = ..., high: _Optional[float] = ..., usual: _Optional[str] = ..., unset: _Optional[str] = ..., label: _Optional[str] = ..., stops: _Optional[_Iterable[float]] = ..., analog: _Optional[bool] = ..., redoes: _Optional[_Union[Setting.Work, str]] = ...) -> None: ...
+    def __init__(self, means: _Optional[str] = ..., unit: _Optional[str] = ..., low: _Optional[float] = ..., high: _Optional[float] = ..., usual: _Optional[str] = ..., unset: _Optional[str] = ..., label: _Optional[str] = ..., stops: _Optional[_Iterable[float]] = ..., analog: _Optional[bool] = ..., later: _Optional[bool] = ..., redoes: _Optional[_Union[Setting.Work, str]] = ...) -> None: ...

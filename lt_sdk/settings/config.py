@@ -18,6 +18,7 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.sim_params_pb2 import SimulationParams
 from ..proto.sw_config_pb2 import SoftwareConfig
 from .declared import DECLARED, reaches, settings
+from .designs import DESIGNS
 from .limits import LAYER_SETTINGS, check_chip, check_ranges
 from .names import choose, core_kind, exactly
 from .presets import PRESET_ERRORS, PRESETS, default_simulation, default_software
@@ -49,6 +50,8 @@ def _same_bytes(old: HardwareSpecs, new: HardwareSpecs) -> dict[str, float]:
         for name in memories
         for rows in [getattr(old, name)]
     }
+    if core_kind(new.core).square and old.wavelengths == old.dimension:
+        kept["hw_specs.wavelengths"] = min(new.dimension, 1024)
     slower = narrower * (old.clock_ghz / new.clock_ghz)
     return kept | {"hw_specs.timing.link_rows_per_clock": old.timing.link_rows_per_clock * slower}
 
@@ -107,11 +110,12 @@ def describe_chip(chip: HardwareSpecs) -> str:
 
 
 def get_default_config(name: str = "delta") -> LightConfig:
-    "A preset: `delta`, `bravo`, `bravo-noisy` or `vanguard`."
+    "A preset, such as `delta`, `bravo`, `mesh`, `rings`, `pcm`, `coherent` or `lightmatter`."
     name, params = choose(name, PRESETS, "hardware preset"), default_simulation()
     if name in PRESET_ERRORS:
         params.analog_params.CopyFrom(PRESET_ERRORS[name]())
-    return LightConfig(default_software(chip := PRESETS[name]()), chip, params)
+    config = LightConfig(default_software(chip := PRESETS[name]()), chip, params)
+    return config.replace(DESIGNS[name]) if name in DESIGNS else config
 
 
 def checked(config: LightConfig | None) -> LightConfig:

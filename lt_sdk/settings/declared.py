@@ -23,15 +23,15 @@ def is_map(field: Any) -> bool:
 
 
 def declarations(
-    message: Any, prefix: str, work: Any = Setting.CALIBRATION
+    message: Any, prefix: str, work: Any = Setting.CALIBRATION, later: bool = False
 ) -> Iterator[tuple[str, Setting]]:
     "The path and declaration of each setting in a message's descriptor."
     for field in message.fields:
         if field.GetOptions().HasExtension(setting):
-            own, path = Setting(redoes=work), f"{prefix}{field.name}"
+            own, path = Setting(redoes=work, later=later), f"{prefix}{field.name}"
             own.MergeFrom(field.GetOptions().Extensions[setting])
             if field.message_type and not is_map(field):
-                yield from declarations(field.message_type, f"{path}.", own.redoes)
+                yield from declarations(field.message_type, f"{path}.", own.redoes, own.later)
             else:
                 yield path, own
 

@@ -14,12 +14,14 @@ from typing import Any
 from google.protobuf.message import Message
 
 from ..errors import ConfigError
+from ..proto.devices_pb2 import Devices
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.setting_pb2 import Setting
 from ..proto.sim_params_pb2 import AnalogParams
 from ..proto.sw_config_pb2 import LayerSettings
 from .declared import DECLARED, declarations, reaches, settings
 from .names import core_kind, exactly
+from .values import usual
 
 _all_ = ["settings"]
 
@@ -53,7 +55,9 @@ def check_ranges(message: Message, prefix: str) -> None:
 
 # %% ../../nbs/settings/04_limits.ipynb #dde2929d
 def upgrade(chip: HardwareSpecs) -> None:
-    "Bring a chip that names no core up to date, in place."
+    "Bring a chip of format 1 up to date, in place."
+    if not chip.HasField("devices"):
+        chip.devices.CopyFrom(usual(Devices))
     if not chip.core:
         chip.core, chip.format_1_core = "photonic" if chip.format_1_core else "digital", 0
         if chip.optics.bandwidth_ghz == chip.clock_ghz / 2:
@@ -80,6 +84,7 @@ def check_chip(chip: HardwareSpecs) -> None:
             f"A column's sum would need {bits} bits, and the limit is 32. Lower "
             "hw_specs.input_precision, hw_specs.weight_precision or hw_specs.dimension."
         )
+    core_kind(chip.core).check(chip)
 
 # %% ../../nbs/settings/04_limits.ipynb #837dfb41
 GRAPH_FIELDS = [path.removeprefix("hw_specs.") for path in DECLARED if reaches(path, "array")]

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from ..proto.hw_spec_pb2 import HardwareSpecs, Timing
 from ..proto.sim_params_pb2 import AnalogParams, SimulationParams
 from ..proto.sw_config_pb2 import SoftwareConfig
+from .designs import DESIGNS
 from .values import usual
 
 # %% ../../nbs/settings/03_presets.ipynb #1cead96f
@@ -53,7 +54,7 @@ PRESETS: dict[str, Callable[[], HardwareSpecs]] = {
     "bravo": bravo,
     "vanguard": vanguard,
     "bravo-noisy": bravo,
-}
+} | dict.fromkeys(DESIGNS, bravo)  # each with its changes
 
 
 def umem_rows(chip: HardwareSpecs) -> int:

@@ -84,6 +84,9 @@ def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
 
 
+_USUAL = get_default_config().settings()
+
+
 def key_of(config: LightConfig, stage: str | None = None) -> str:
     "A digest of the settings that reach a stage, or of them all."
     values = config.settings(stage)
@@ -93,6 +96,10 @@ def key_of(config: LightConfig, stage: str | None = None) -> str:
         if list(values[path]) != sorted(values[path]):  # A digest would lose their order.
             values[path] = list(values[path].items())
     said = {path for path, each in values.items() if DECLARED[path].unset and each is not None}
+    for path in [path for path in values if DECLARED[path].later]:
+        said.add(path)
+        if values[path] == _USUAL[path]:  # so that stores from before it keep their keys
+            del values[path]
     return digest({path: each for path, each in values.items() if each or path in said})
 
 

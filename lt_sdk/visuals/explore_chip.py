@@ -28,12 +28,15 @@ from .markup import Markup, note, table, tiles
 _NOISE = "sim_params.analog_params"
 
 
-def sliders_for(core: Core) -> dict[str, Setting]:
-    "The settings that declare a slider for this kind of core."
+def sliders_for(config: LightConfig) -> dict[str, Setting]:
+    "The settings that declare a slider, and that matter to this chip."
+    core, values = Core.of(config.hw_specs), config.settings()
+    idle = core.idle_settings(config.hw_specs)
     return {
         path: each
         for path, each in DECLARED.items()
-        if each.label and (each.analog == core.analog or not each.HasField("analog"))
+        if each.label and values[path] is not None and path not in idle
+        if each.analog == core.analog or not each.HasField("analog")
     }
 
 # %% ../../nbs/visuals/14_explore_chip.ipynb #e0ae7157
@@ -93,7 +96,7 @@ def explore_chip(
     core = Core.of(config.hw_specs)
     controls = {
         path: slider(each.label, settings[path], map(type(settings[path]), each.stops))
-        for path, each in sliders_for(core).items()
+        for path, each in sliders_for(config).items()
     }
     if core.analog:  # without it, a dim laser would cost nothing
         path = f"{_NOISE}.shot_noise"
