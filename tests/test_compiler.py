@@ -1,5 +1,6 @@
 """However a program is optimized, squeezed or reordered, its outputs stay the same."""
 
+import copy
 from dataclasses import replace
 
 import numpy as np
@@ -67,6 +68,31 @@ def test_each_optimization_saves_clocks_and_changes_no_bit(resnet, name):
     assert_identical(lt.run_functional_simulation(graph, inputs, off, "reference"), plain)
     clocks = [lt.run_performance_simulation(graph, each).latency_clocks for each in (config, off)]
     assert clocks[0] < clocks[1]
+
+
+def rewritten(model, rng):
+    """The same network, with its commuting operands swapped and its nodes in a random order."""
+    twin, known = copy.deepcopy(model), {each.name for each in model.graph.initializer}
+    waiting, known = list(model.graph.node), known | {"", *(e.name for e in model.graph.input)}
+    del twin.graph.node[:]
+    while waiting:
+        ready = [index for index, node in enumerate(waiting) if known.issuperset(node.input)]
+        twin.graph.node.append(waiting.pop(rng.choice(ready)))
+        known.update((node := twin.graph.node[-1]).output)
+        if node.op_type in ("Add", "Mul", "Max", "Min") and len(node.input) == 2:
+            node.input.reverse()
+    return twin
+
+
+@pytest.mark.parametrize("seed", [None, *range(100, 106)])
+def test_the_order_of_operands_and_nodes_changes_nothing(seed):
+    model, net = bottlenecks() if seed is None else random_network(seed, host_nodes=False)
+    config, data = configured(dimension=16), net.data(2)
+    graphs = [transformed(each, data, config) for each in (model, rewritten(model, net.rng))]
+    first, second = (lt.run_performance_simulation(each, config) for each in graphs)
+    assert first.total_clocks == second.total_clocks
+    assert first.latency_clocks == second.latency_clocks
+    assert_identical(*(lt.run_functional_simulation(g, data, config, "reference") for g in graphs))
 
 
 def test_an_unknown_optimization_is_refused_with_the_nearest(graph):

@@ -14,6 +14,7 @@ from ..calibration.bias import with_corrections_added
 from . import array_lowerings  # noqa: F401 (fills the table)
 from .allocation import ENDLESS, allocate
 from .alu_lowerings import step_for
+from .canonical import canonical
 from .emitter import LOWERINGS, Emitter, Task
 from .optimizations import enabled
 from .rewrites import absorb_relus, subsample_first
@@ -57,13 +58,19 @@ def _lower(emitter: Emitter, run: list[Node]) -> None:
 
 def _emit(emitter: Emitter, runs: list[list[Node]], inner: Collection[str]) -> list[Manifest.Port]:
     graph, ports = emitter.graph, list(_ports(emitter))
-    for port in ports[: len(graph.inputs)]:
+    named = dict.fromkeys(name for node in graph.nodes for name in (*node.inputs, *node.outputs))
+    turns = {name: turn for turn, name in enumerate(named)}
+
+    def in_turn(side: list[Manifest.Port]) -> list[Manifest.Port]:
+        return sorted(side, key=lambda port: turns.get(port.edge.name, -1))
+
+    for port in in_turn(ports[: len(graph.inputs)]):
         name = port.edge.name
         emitter.layer = graph.consumers[name][0].layer if name in inner else name
         emitter.emit(Instruction.MOVE, sources=[port.buffer], destination=emitter.result(name))
     for run in runs:
         _lower(emitter, run)
-    for port in ports[len(graph.inputs) :]:
+    for port in in_turn(ports[len(graph.inputs) :]):
         name = port.edge.name
         emitter.layer = graph.producers[name].layer if name in inner else name
         emitter.emit(Instruction.MOVE, sources=[emitter.operand(name)], destination=port.buffer)
@@ -113,7 +120,10 @@ def compile_subgraph(
 ) -> Program:
     "The program for a graph whose nodes are all supported."
     chip, batch_size = copy(config.hw_specs), config.sim_params.compiled_batch_size
-    (graph, runs), on = _sequenced(with_corrections_added(graph), config), enabled(config.sw_config)
+    (graph, runs), on = (
+        _sequenced(canonical(with_corrections_added(graph)), config),
+        enabled(config.sw_config),
+    )
     emitter = Emitter(graph, chip, batch_size)
     ports = _emit(emitter, runs, inner)
     inputs, outputs = (

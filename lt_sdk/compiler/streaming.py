@@ -163,10 +163,10 @@ def stream(loops: Loops, host_rows: int, resident_rows: int = ENDLESS) -> Loops:
     arrivals, nests = loops.nests[: len(loops.inputs)], loops.nests[len(loops.inputs) :]
     turns = [_Work.of(nest, loops.buffers) for nest in nests]
     _check_fit(turns, loops)
-    plan = _plan(turns, loops, loops.inputs)
+    plan = _plan(turns, loops, [each.instruction.destination.address for each in arrivals])
     memories = _Memories(loops, plan, host_rows, resident_rows)
-    for index, move in zip(loops.inputs, arrivals, strict=True):
-        memories.copies[index] = move.instruction.sources[0]
+    for move in (each.instruction for each in arrivals):
+        memories.copies[move.destination.address] = move.sources[0]
     early = [replace(move, addresses=memories.fixed) for move in arrivals if plan.kept]
     nests = [*early, *_with_moves(nests, plan, memories)]
     return replace(loops, nests=nests, homes=memories.homes, streams=True)

@@ -46,13 +46,16 @@ def existing_grid(matrix: Array, top: int) -> Array | None:
     unit = matrix / np.where(peaks > 0, peaks, 1)
     steps = np.full(len(peaks), np.nan)
 
-    def fits(part: Array, count: int) -> Array:
+    def fits(part: Array, count: int | Array) -> Array:
         codes = part * count
         return np.asarray(
             ((np.abs(codes - codes.round()) < 1e-3) & (codes < top + 0.5)).all(axis=0)
         )
 
-    for count in [*range(min(top, 255), 0, -1), top + 1]:
+    counts = [*range(min(top, 255), 0, -1), top + 1]
+    if not fits(unit[:8, :4, None], np.array(counts, unit.dtype)).any(axis=1).all():
+        return None  # as for most matrices, which a corner gives away
+    for count in counts:
         hopeful = np.flatnonzero(np.isnan(steps) & fits(unit[:8], count))
         found = hopeful[fits(unit[:, hopeful], count)]
         steps[found] = peaks[found] / count

@@ -7,7 +7,7 @@ __all__ = ['apply_steps', 'tree_sum', 'execute']
 
 # %% ../../nbs/funcsim/00_kernels.ipynb #64d7ddd1
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache, reduce
+from functools import reduce
 from math import prod
 
 import numpy as np
@@ -24,12 +24,16 @@ from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import AnyArray, Array, Shape, namespace
 
 # %% ../../nbs/funcsim/00_kernels.ipynb #d0443928
-@lru_cache(maxsize=256)
-def _table(function: Callable[..., Array], parameters: tuple[float, ...]) -> Array:
-    with np.errstate(all="ignore"):
-        return from_host(
-            function(from_words(np.arange(2**16, dtype=np.uint16)).astype(np.float64), *parameters)
-        )
+def _looked_up(x: AnyArray, step: AluStep) -> AnyArray:
+    "NumPy works out just the entries that it needs, and XLA is given the whole table."
+
+    def entries(words: Array) -> Array:
+        with np.errstate(all="ignore"):
+            values = from_words(words.astype(np.uint16)).astype(np.float64)
+            return from_host(UNARY[step.function](values, *step.parameters))
+
+    words, xp = x.view(np.uint32) >> 16, namespace(x)
+    return entries(words) if xp is np else xp.asarray(entries(np.arange(2**16)))[words]
 
 
 def apply_steps(x: AnyArray, steps: Iterable[AluStep], operands: Sequence[AnyArray]) -> AnyArray:
@@ -43,8 +47,7 @@ def apply_steps(x: AnyArray, steps: Iterable[AluStep], operands: Sequence[AnyArr
             exact = step.function in ("max", "min") or x.dtype == np.int32
             x = x if exact else to_bfloat16(x)
         else:
-            table = namespace(x).asarray(_table(UNARY[step.function], tuple(step.parameters)))
-            x = table[x.view(np.uint32) >> 16]
+            x = _looked_up(x, step)
     return x
 
 # %% ../../nbs/funcsim/00_kernels.ipynb #9c39cfa7
