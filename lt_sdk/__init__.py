@@ -5,16 +5,16 @@
 # %% auto #0
 __all__ = ['get_default_config', 'load_config', 'save_config', 'LightConfig', 'datasheet', 'Datasheet', 'plot_datasheet',
            'import_graph', 'transform_graph', 'export_graph', 'LightGraph', 'compile_graph', 'encode', 'decode',
-           'disassemble', 'Program', 'run_functional_simulation', 'run_program', 'run_performance_simulation', 'Core',
-           'core', 'noise_source', 'load_transfer_curve', 'fit_noise', 'NoiseFit', 'layer_costs', 'clipping_rates',
-           'save_trace', 'view_graph', 'plot_timeline', 'plot_memory', 'plot_energy', 'explore_calibration',
-           'explore_chip', 'evaluate', 'Report', 'explain', 'Explanation', 'fine_tune', 'sweep', 'load_sweep', 'Sweep',
-           'data', 'finn', 'zoo', 'runtime', 'LGF', 'LNF', 'EdgeInfo', 'OPUBinary', 'InferenceInput', 'InferenceOutput',
-           'ExecutionStats', 'HardwareSpecs', 'SoftwareConfig', 'SimulationParams', 'tensor_to_proto',
-           'tensor_from_proto', 'LTError', 'FileError', 'ModelError', 'InputError', 'ConfigError', 'CompileError',
-           'ProgramError', 'LTWarning']
+           'disassemble', 'Program', 'run_functional_simulation', 'run_program', 'run_performance_simulation',
+           'estimate', 'Estimate', 'Core', 'core', 'noise_source', 'load_transfer_curve', 'fit_noise', 'NoiseFit',
+           'layer_costs', 'clipping_rates', 'save_trace', 'view_graph', 'plot_timeline', 'plot_memory', 'plot_energy',
+           'explore_calibration', 'explore_chip', 'evaluate', 'Report', 'explain', 'Explanation', 'fine_tune', 'sweep',
+           'load_sweep', 'Sweep', 'data', 'finn', 'zoo', 'runtime', 'LGF', 'LNF', 'EdgeInfo', 'OPUBinary',
+           'InferenceInput', 'InferenceOutput', 'ExecutionStats', 'HardwareSpecs', 'SoftwareConfig', 'SimulationParams',
+           'tensor_to_proto', 'tensor_from_proto', 'LTError', 'FileError', 'ModelError', 'InputError', 'ConfigError',
+           'CompileError', 'ProgramError', 'LTWarning']
 
-# %% ../nbs/reference/05___init__.ipynb #12a4676c
+# %% ../nbs/reference/05___init__.ipynb #6be82bba
 from . import data, finn, runtime, zoo
 from .calibration.clipping import clipping_rates
 from .cores.core import Core, core
@@ -53,6 +53,7 @@ from .proto.sw_config_pb2 import SoftwareConfig
 from .proto.tensors import tensor_from_proto, tensor_to_proto
 from .settings.config import LightConfig, get_default_config
 from .settings.config_file import load_config, save_config
+from .studies.estimate import Estimate, estimate
 from .studies.evaluate import evaluate
 from .studies.explain import explain
 from .studies.explanation import Explanation
@@ -63,6 +64,7 @@ from .sweeps.pareto import Sweep
 from .sweeps.sweep import load_sweep, sweep
 from .system.datasheet import Datasheet, datasheet
 from .visuals import displays as displays  # gives the classes their notebook displays
+from .visuals import estimate_display as estimate_display
 from .visuals import fit_display as fit_display  # and a fit its own
 from .visuals import sim_result_to_trace as sim_result_to_trace
 from .visuals.explore_calibration import explore_calibration
@@ -92,6 +94,8 @@ _all_ = [
     "run_functional_simulation",
     "run_program",
     "run_performance_simulation",
+    "estimate",
+    "Estimate",
     "Core",
     "core",
     "noise_source",

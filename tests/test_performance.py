@@ -83,7 +83,8 @@ def test_the_trace_agrees_with_the_statistics(timed, steady, tmp_path):
     assert events.keys() == set("MXsfC")
 
     units, tracks = {each["tid"]: each["args"]["name"] for each in events["M"]}, defaultdict(list)
-    for bar, each in zip(events["X"], stats.instructions, strict=True):
+    in_time = sorted(stats.instructions, key=lambda each: each.start_clk)
+    for bar, each in zip(events["X"], in_time, strict=True):
         assert (bar["ts"] * 1000, bar["dur"] * 1000) == approx((each.start_clk, each.duration_clks))
         assert (units[bar["tid"]], bar["args"]["layer"]) == (each.unit_name, each.layer)
         tracks[bar["tid"]].append((each.start_clk, each.start_clk + each.duration_clks, each))

@@ -93,7 +93,7 @@ def _sequenced(graph: LightGraph, config: LightConfig) -> tuple[LightGraph, list
 def _placed(loops: Loops, host_rows: int, resident_rows: int, may_stream: bool) -> Loops:
     try:
         placed = allocate(loops)
-        if placed.constant_rows(Operand.UMEM) <= resident_rows or not may_stream:
+        if placed.constant_rows(Operand.UMEM) <= resident_rows:
             return placed
     except CompileError:
         if not may_stream:

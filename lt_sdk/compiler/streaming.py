@@ -19,6 +19,7 @@ from ..isa.buffers import Buffer, Weights
 from ..isa.loops import Loops, Nest
 from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
+from ..settings.memories import tmem_rows
 from ..settings.presets import umem_rows
 
 # %% ../../nbs/compiler/07_streaming.ipynb #0e67708e
@@ -103,7 +104,7 @@ class _Memories:
         self.filled = {
             memory: settle(self.homes, constants, memory, rows)
             for memory, rows in (
-                (Operand.TMEM, range(loops.chip.tmem_rows)),
+                (Operand.TMEM, range(tmem_rows(loops.chip))),
                 (Operand.HOSTMEM, range(host_rows, ENDLESS)),
             )
         }
@@ -121,7 +122,7 @@ class _Memories:
     def spill(self, tensor: Operand) -> Operand:
         "Find rows off the chip for a tensor."
         rows = self.loops.buffers[tensor.address].rows
-        in_tmem = self.filled[Operand.TMEM] + rows <= self.loops.chip.tmem_rows
+        in_tmem = self.filled[Operand.TMEM] + rows <= tmem_rows(self.loops.chip)
         home = self.copies[tensor.address] = copy(tensor)
         home.memory = Operand.TMEM if in_tmem else Operand.HOSTMEM
         home.address = self.filled[home.memory]

@@ -10,9 +10,9 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
 
-from .instructions import ON_ARRAY, PRODUCTS, Access, may_overlap, reads, writes
+from .instructions import ON_ARRAY, PRODUCTS, Access, link_of, may_overlap, reads, writes
 from ..proto.hw_spec_pb2 import HardwareSpecs
-from ..proto.subgraph_binary_pb2 import Operand, OPUBinary
+from ..proto.subgraph_binary_pb2 import OPUBinary
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
 # %% ../../nbs/isa/10_dependencies.ipynb #3b34dc47
@@ -29,7 +29,7 @@ class _Rows:
         edges, writers = self.edges[access.operand.memory], self.writers[access.operand.memory]
         return {
             writer
-            for span in access.rows(self.chip)
+            for span in access.stretches(self.chip)
             for writer in writers[bisect(edges, span.start) - 1 : bisect(edges, span.stop - 1)]
         } - {-1}
 
@@ -52,7 +52,7 @@ class _Rows:
         return earlier.union(*(self.readers[writer].values() for writer in earlier)) - {pc}
 
 # %% ../../nbs/isa/10_dependencies.ipynb #d5329f09
-def _units(instruction: Instruction, prefetch: bool) -> Iterator[str]:
+def _units(instruction: Instruction, chip: HardwareSpecs, prefetch: bool) -> Iterator[str]:
     if instruction.opcode in (Instruction.LDW, Instruction.APW):
         yield "staging"
     if instruction.opcode == Instruction.LDW and not prefetch:
@@ -60,7 +60,7 @@ def _units(instruction: Instruction, prefetch: bool) -> Iterator[str]:
     if instruction.opcode in ON_ARRAY or instruction.opcode == Instruction.APW:
         yield "array"
     if instruction.opcode == Instruction.MOVE:
-        yield "link in" if instruction.destination.memory == Operand.UMEM else "link out"
+        yield link_of(instruction, chip)
 
 
 def add_dependencies(binary: OPUBinary, chip: HardwareSpecs, prefetch: bool = True) -> None:
@@ -73,7 +73,7 @@ def add_dependencies(binary: OPUBinary, chip: HardwareSpecs, prefetch: bool = Tr
             for writer in rows.read(pc, instruction)
         }
         pipelined |= dict.fromkeys(rows.write(pc, instruction), False)
-        for unit in _units(instruction, prefetch):
+        for unit in _units(instruction, chip, prefetch):
             if unit in last_user:
                 pipelined[last_user[unit]] = instruction.opcode in PRODUCTS  # with its own apw
             last_user[unit] = pc

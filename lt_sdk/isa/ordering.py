@@ -74,8 +74,8 @@ class _Order:
         return heapq.nsmallest(count, fitting)
 
 
-def overlap_alus(binary: OPUBinary, chip: HardwareSpecs) -> OPUBinary:
-    "Move ALU instructions next to products that hide them."
+def overlap_alus(binary: OPUBinary, chip: HardwareSpecs) -> list[int]:
+    "An order with ALU instructions next to products that hide them."
     order = _Order(binary, chip)
     on_array = deque(pc for pc, each in enumerate(binary.instr) if each.opcode in ON_ARRAY)
     running = None  # the latest of those, while it has nothing beside it
@@ -93,4 +93,4 @@ def overlap_alus(binary: OPUBinary, chip: HardwareSpecs) -> OPUBinary:
             running = on_array.popleft() if instruction.opcode in ON_ARRAY else None
     for pc in order.alu_rows:
         order.place(pc)
-    return in_order(binary, list(order.placed))
+    return list(order.placed)

@@ -22,6 +22,7 @@ from ..proto.subgraph_binary_pb2 import Manifest, Operand, OPUBinary, Precision
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array, Edge, frozen
 from ..settings.limits import PROGRAM_FIELDS, check_compatible
+from ..settings.memories import tmem_rows
 from ..settings.presets import umem_rows
 
 # %% ../../nbs/isa/03_program.ipynb #aaf0382f
@@ -85,9 +86,7 @@ class Program:
     @property
     def instruction_count(self) -> int:
         loops = self.loops
-        return (
-            sum(count(each.rolled()) for each in loops.nests) if loops else len(self.binary.instr)
-        )
+        return sum(count(each) for each in loops.nests) if loops else len(self.binary.instr)
 
     @property
     def constant_rows(self) -> int:
@@ -234,7 +233,7 @@ def verify(program: Program) -> dict[int, int]:
         or streamed.stop > used[Operand.HOSTMEM]
     ):
         raise ProgramError("The streamed weights don't match the constants.")
-    limits = used | {Operand.UMEM: umem_rows(chip), Operand.TMEM: chip.tmem_rows}
+    limits = used | {Operand.UMEM: umem_rows(chip), Operand.TMEM: tmem_rows(chip)}
     limits[Operand.HOSTMEM] += program.manifest.host_scratch
     for pc, instruction in enumerate(program.binary.instr):
         with blaming(pc, instruction):

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['WORD_BYTES', 'TRAFFIC', 'COMPONENTS', 'Work', 'work', 'static_pj']
 
-# %% ../../nbs/perfsim/03_energy.ipynb #ba582295
+# %% ../../nbs/perfsim/03_energy.ipynb #db24be18
 from math import prod
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from .durations import scales_dynamically
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
+from ..settings.memories import dram_has_link, dram_of, host_link_of, sram_of
 
 # %% ../../nbs/perfsim/03_energy.ipynb #1a4ca139
 def _tile_inputs(product: Instruction) -> int:
@@ -36,7 +37,7 @@ def _array_pj(instruction: Instruction, chip: HardwareSpecs) -> dict[str, float]
     cells = core.cells_pj(vectors * turns, rows, columns, chip)
     return ends | {part: pj + ends.get(part, 0) for part, pj in cells.items()}
 
-# %% ../../nbs/perfsim/03_energy.ipynb #0e5c912a
+# %% ../../nbs/perfsim/03_energy.ipynb #ea2965ef
 WORD_BYTES = 2
 TRAFFIC = ("umem_read", "umem_write", "host_in", "host_out", "tmem_in", "tmem_out")
 COMPONENTS = ("array", "dac", "adc", "sram", "interconnect", "dram", "alu", "static", "laser")
@@ -79,6 +80,17 @@ def _words_handled(instruction: Instruction, chip: HardwareSpecs) -> tuple[dict[
     return {"umem_read": sum(read), "umem_write": written}, own + fused
 
 
+def _far_pj(words: dict[str, int], chip: HardwareSpecs) -> dict[str, float]:
+    "A move pays for the memory at its far end, and for the host's link if it takes that."
+    host, tmem = (
+        WORD_BYTES * (words.get(f"{end}_in", 0) + words.get(f"{end}_out", 0))
+        for end in _FAR_ENDS.values()
+    )
+    memories = host * 8 * chip.energy.dram_pj_per_bit + tmem * dram_of(chip).pj_per_byte
+    link = (host + tmem * (not dram_has_link(chip))) * host_link_of(chip).pj_per_byte
+    return {"dram": memories} | ({"link": link} if link else {})
+
+# %% ../../nbs/perfsim/03_energy.ipynb #036172aa
 class Work(NamedTuple):
     "What one instruction does, whenever it runs."
 
@@ -92,11 +104,13 @@ def work(instruction: Instruction, chip: HardwareSpecs) -> Work:
     (words, computed), cost, bits = _words_handled(instruction, chip), chip.energy, 8 * WORD_BYTES
     on_chip = words.get("umem_read", 0) + words.get("umem_write", 0)
     energy = _array_pj(instruction, chip) | {
-        "sram": bits * on_chip * cost.sram_pj_per_bit,
+        "sram": WORD_BYTES * on_chip * sram_of(chip).pj_per_byte,
         "interconnect": bits * on_chip * cost.interconnect_pj_per_bit,
-        "dram": bits * (sum(words.values()) - on_chip) * cost.dram_pj_per_bit,
+        "dram": 0,
         "alu": bits * computed * cost.alu_pj_per_bit,
     }
+    if instruction.opcode == Instruction.MOVE:
+        energy |= _far_pj(words, chip)
     spans = (instruction.positions, instruction.depth, instruction.columns)
     macs = prod(len(as_range(span)) for span in spans) if instruction.opcode in PRODUCTS else 0
     return Work(macs, {route: count * WORD_BYTES for route, count in words.items()}, energy)

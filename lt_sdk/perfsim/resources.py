@@ -8,10 +8,9 @@ __all__ = ['Resources', 'Claim', 'claim']
 # %% ../../nbs/perfsim/01_resources.ipynb #76bd8ee3
 from typing import NamedTuple
 
-from ..isa.instructions import ON_ALU, PRODUCTS, fused_steps, read_ports, writes_back
+from ..isa.instructions import ON_ALU, PRODUCTS, fused_steps, link_of, read_ports, writes_back
 from .durations import scales_dynamically
 from ..proto.hw_spec_pb2 import HardwareSpecs
-from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
 # %% ../../nbs/perfsim/01_resources.ipynb #38ca09f0
@@ -55,7 +54,5 @@ def claim(instruction: Instruction, chip: HardwareSpecs) -> Claim:
     if opcode == Instruction.POOL:
         return Claim("array", held._replace(array=1), held._replace(array=1))
     if opcode == Instruction.MOVE:
-        return Claim(
-            "link_in" if instruction.destination.memory == Operand.UMEM else "link_out", held, held
-        )
+        return Claim(link_of(instruction, chip), held, held)
     return Claim("alu", held, held)

@@ -28,6 +28,7 @@ class Job(NamedTuple):
     claim: Claim
     waits: Mapping[int, bool]  # each dependency's pc, and whether it is pipelined
     times: float = 1  # how many alike it stands for, where loops are cut short
+    spills: bool = False  # it moves what has no room on the chip
 
     @classmethod
     def of(cls, instruction: Instruction, chip: HardwareSpecs) -> "Job":
@@ -43,6 +44,7 @@ class Slot(NamedTuple):
     unit: str
     ready: int  # when the sequencer chose it
     after: int  # the instruction that started or ended just then, or -1
+    beside: float = 0  # the part of the others that it stands for in which a port's move runs
 
 
 class _Sequencer:
@@ -94,12 +96,43 @@ class _Sequencer:
         self.advance(start)
         self.latest = [pc]
 
+# %% ../../nbs/perfsim/02_scheduler.ipynb #b525f252
+class _Abridged(_Sequencer):
+    def __init__(self, jobs: Sequence[Job], chip: HardwareSpecs) -> None:
+        super().__init__(jobs, chip)
+        self.trip, self.began = list[int](), 0
 
+    def let_pass(self, clocks: int) -> float:
+        "Bring the end of the ports' moves nearer, and say for what part of `clocks` they last."
+        longest = 0
+        for index, (end, pc) in enumerate(self.running):
+            if self.jobs[pc].opcode == Instruction.MOVE and not self.jobs[pc].spills:
+                longest = max(longest, passed := min(clocks, end - self.now))
+                self.running[index] = end - passed, pc
+                self.slots[pc] = self.slots[pc]._replace(end=end - passed)
+        heapq.heapify(self.running)
+        return longest / clocks
+
+    def issue(self, pc: int) -> None:
+        super().issue(pc)
+        self.trip.append(pc)
+        if (job := self.jobs[pc]).opcode not in (
+            Instruction.MOVE,
+            Instruction.LDW,
+            Instruction.APW,
+        ):
+            left_out = round((self.now - self.began) * (job.times - 1))
+            if beside := left_out and self.let_pass(left_out):
+                self.slots |= {each: self.slots[each]._replace(beside=beside) for each in self.trip}
+            self.trip, self.began = [], self.now
+
+# %% ../../nbs/perfsim/02_scheduler.ipynb #b7e967cb
 def schedule(
     jobs: Sequence[Job], chip: HardwareSpecs, order: Sequence[int] | None = None
 ) -> list[Slot]:
     "A slot for each job. They reach the sequencer in `order`, which is program order by default."
-    sequencer, waiting = _Sequencer(jobs, chip), deque(range(len(jobs)) if order is None else order)
+    sequencer = (_Abridged if any(job.times > 1 for job in jobs) else _Sequencer)(jobs, chip)
+    waiting = deque(range(len(jobs)) if order is None else order)
     while waiting:
         window = islice(waiting, chip.timing.issue_window)
         if (pc := next(filter(sequencer.is_ready, window), None)) is not None:

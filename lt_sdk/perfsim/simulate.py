@@ -6,37 +6,15 @@
 __all__ = ['simulate_performance']
 
 # %% ../../nbs/perfsim/07_simulate.ipynb #07b6ac45
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
-from ..isa.instructions import PRODUCTS, mnemonic
+from ..isa.instructions import mnemonic
 from ..isa.program import Program, check_runs_on
-from .accounts import Account, charge, summed
-from .energy import Work, work
+from .ledger import Ledger
 from .occupancy import blocks_of, rows_in_use
-from .scheduler import Job
-from .steady_state import Timeline, in_turn, timelines
+from .steady_state import Timeline
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.inference_pb2 import ExecutionStats
-from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
-
-# %% ../../nbs/perfsim/07_simulate.ipynb #c0400c1a
-def _priced(instructions: Iterable[Instruction], chip: HardwareSpecs) -> Iterator[tuple[Job, Work]]:
-    known, form = dict[bytes, tuple[Job, Work]](), Instruction()
-    for instruction in instructions:
-        form.CopyFrom(instruction)
-        del form.dependencies[:]
-        if form.opcode == Instruction.LDW:
-            form.sources[0].address = 0
-        elif form.opcode in PRODUCTS:
-            form.depth.start, form.depth.stop = 0, form.depth.stop - form.depth.start
-        if (key := form.SerializeToString()) not in known:
-            known[key] = Job.of(form, chip), work(form, chip)
-        job, done = known[key]
-        yield (
-            job._replace(waits={each.pc: each.pipelined for each in instruction.dependencies}),
-            done,
-        )
 
 # %% ../../nbs/perfsim/07_simulate.ipynb #825b02c8
 def _show(stats: ExecutionStats, program: Program, timeline: Timeline, clock: int) -> list[int]:
@@ -66,20 +44,14 @@ def simulate_performance(
     programs: Sequence[Program], chip: HardwareSpecs, samples: int = 1, steady: bool = False
 ) -> ExecutionStats:
     "The cost of running each program once, which handles so many `samples`."
-    accounts, payers, both = defaultdict[str, Account](Account), [], []
+    ledger, details, clock = Ledger(chip), ExecutionStats(), 0
     for program in programs:
         check_runs_on(program, chip)
-        payers.append([accounts[each.layer] for each in program.binary.instr])
-        priced = list(_priced(program.binary.instr, chip))
-        for each, (_, done) in zip(program.binary.instr, priced, strict=True):
-            accounts[each.layer].add(done, digits=program.manifest.digits.get(each.layer, 1))
-        both.append(timelines(program, [job for job, _ in priced], chip))
-    once, stream = (in_turn([each[way] for each in both], chip, way) for way in (False, True))
-    details, clock = ExecutionStats(), 0
-    for program, own, *pair in zip(programs, payers, once, stream, strict=True):
-        charge(own, pair[0], pair[1], chip)
-        for account, rows in zip(own, _show(details, program, pair[steady], clock), strict=True):
+        ledger.add(program.manifest, program.binary)
+    shown = ledger.close()[steady]
+    for program, payers, timeline in zip(programs, ledger.payers, shown, strict=True):
+        for account, rows in zip(payers, _show(details, program, timeline, clock), strict=True):
             account.peak_rows = max(account.peak_rows, rows)
-        clock += pair[steady].clocks
-    details.MergeFrom(summed(accounts, chip, samples))
+        clock += timeline.clocks
+    details.MergeFrom(ledger.stats(samples))
     return details

@@ -11,19 +11,18 @@ from math import inf
 from typing import NamedTuple
 
 from ..isa.instructions import writes
-from ..isa.program import Program
 from .durations import clocks_in
 from .scheduler import Job, Slot, schedule
 from ..proto.hw_spec_pb2 import HardwareSpecs
-from ..proto.subgraph_binary_pb2 import Operand
+from ..proto.subgraph_binary_pb2 import Manifest, Operand, OPUBinary
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
 # %% ../../nbs/perfsim/04_steady_state.ipynb #28a6273b
-def _early_moves(program: Program) -> set[int]:
+def _early_moves(manifest: Manifest, binary: OPUBinary) -> set[int]:
     "The moves that bring an input to rows which nothing else writes."
-    chip, ports = program.hardware, {port.buffer.address for port in program.manifest.inputs}
+    chip, ports = manifest.hardware, {port.buffer.address for port in manifest.inputs}
     written, moves = {}, []
-    for pc, each in enumerate(program.binary.instr):
+    for pc, each in enumerate(binary.instr):
         if (target := writes(each)) and target.operand.memory == Operand.UMEM:
             written[pc] = target.extent(chip)
             if each.sources[0].memory == Operand.HOSTMEM and each.sources[0].address in ports:
@@ -70,11 +69,11 @@ def _overlapped(jobs: Sequence[Job], early: set[int], chip: HardwareSpecs) -> Ti
 
 
 def timelines(
-    program: Program, jobs: Sequence[Job], chip: HardwareSpecs
+    manifest: Manifest, binary: OPUBinary, jobs: Sequence[Job], chip: HardwareSpecs
 ) -> tuple[Timeline, Timeline]:
     "A run by itself, and a run in a steady stream. Overlapping is a choice, never a duty."
     alone = Timeline(jobs, schedule(jobs, chip))
-    steady = _overlapped(jobs, _early_moves(program), chip)
+    steady = _overlapped(jobs, _early_moves(manifest, binary), chip)
     return alone, min(alone, steady, key=lambda each: each.clocks)
 
 # %% ../../nbs/perfsim/04_steady_state.ipynb #5a78044f

@@ -97,7 +97,7 @@ class BufferStats(_message.Message):
     def __init__(self, address: _Optional[int] = ..., rows: _Optional[int] = ..., start_clk: _Optional[int] = ..., end_clk: _Optional[int] = ..., layer: _Optional[str] = ..., subgraph: _Optional[int] = ...) -> None: ...
 
 class LayerStats(_message.Message):
-    __slots__ = ("name", "total_clocks", "latency_clocks", "energy_pj", "energy_by_component_pj", "array_clocks", "wait_clocks", "macs", "traffic_bytes", "peak_umem_bytes", "array_utilization", "mac_utilization")
+    __slots__ = ("name", "total_clocks", "latency_clocks", "energy_pj", "energy_by_component_pj", "array_clocks", "wait_clocks", "macs", "traffic_bytes", "peak_umem_bytes", "array_utilization", "mac_utilization", "dram_bytes", "dram_clocks")
     class EnergyByComponentPjEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -131,6 +131,8 @@ class LayerStats(_message.Message):
     PEAK_UMEM_BYTES_FIELD_NUMBER: _ClassVar[int]
     ARRAY_UTILIZATION_FIELD_NUMBER: _ClassVar[int]
     MAC_UTILIZATION_FIELD_NUMBER: _ClassVar[int]
+    DRAM_BYTES_FIELD_NUMBER: _ClassVar[int]
+    DRAM_CLOCKS_FIELD_NUMBER: _ClassVar[int]
     name: str
     total_clocks: int
     latency_clocks: int
@@ -143,10 +145,12 @@ class LayerStats(_message.Message):
     peak_umem_bytes: int
     array_utilization: float
     mac_utilization: float
-    def __init__(self, name: _Optional[str] = ..., total_clocks: _Optional[int] = ..., latency_clocks: _Optional[int] = ..., energy_pj: _Optional[float] = ..., energy_by_component_pj: _Optional[_Mapping[str, float]] = ..., array_clocks: _Optional[int] = ..., wait_clocks: _Optional[_Mapping[str, int]] = ..., macs: _Optional[int] = ..., traffic_bytes: _Optional[_Mapping[str, int]] = ..., peak_umem_bytes: _Optional[int] = ..., array_utilization: _Optional[float] = ..., mac_utilization: _Optional[float] = ...) -> None: ...
+    dram_bytes: int
+    dram_clocks: int
+    def __init__(self, name: _Optional[str] = ..., total_clocks: _Optional[int] = ..., latency_clocks: _Optional[int] = ..., energy_pj: _Optional[float] = ..., energy_by_component_pj: _Optional[_Mapping[str, float]] = ..., array_clocks: _Optional[int] = ..., wait_clocks: _Optional[_Mapping[str, int]] = ..., macs: _Optional[int] = ..., traffic_bytes: _Optional[_Mapping[str, int]] = ..., peak_umem_bytes: _Optional[int] = ..., array_utilization: _Optional[float] = ..., mac_utilization: _Optional[float] = ..., dram_bytes: _Optional[int] = ..., dram_clocks: _Optional[int] = ...) -> None: ...
 
 class ExecutionStats(_message.Message):
-    __slots__ = ("instructions", "total_clocks", "latency_clocks", "energy_pj", "energy_by_component_pj", "clock_ghz", "array_clocks", "wait_clocks", "macs", "traffic_bytes", "peak_umem_bytes", "array_utilization", "mac_utilization", "samples", "inferences_per_second", "tops", "tops_per_watt", "caveats", "layers", "buffers", "umem_rows", "row_bytes", "host_macs", "uncounted_nodes")
+    __slots__ = ("instructions", "total_clocks", "latency_clocks", "energy_pj", "energy_by_component_pj", "clock_ghz", "array_clocks", "wait_clocks", "macs", "traffic_bytes", "peak_umem_bytes", "array_utilization", "mac_utilization", "samples", "inferences_per_second", "tops", "tops_per_watt", "caveats", "layers", "buffers", "umem_rows", "row_bytes", "host_macs", "uncounted_nodes", "dram_bytes", "dram_clocks")
     class EnergyByComponentPjEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -192,6 +196,8 @@ class ExecutionStats(_message.Message):
     ROW_BYTES_FIELD_NUMBER: _ClassVar[int]
     HOST_MACS_FIELD_NUMBER: _ClassVar[int]
     UNCOUNTED_NODES_FIELD_NUMBER: _ClassVar[int]
+    DRAM_BYTES_FIELD_NUMBER: _ClassVar[int]
+    DRAM_CLOCKS_FIELD_NUMBER: _ClassVar[int]
     instructions: _containers.RepeatedCompositeFieldContainer[InstructionStats]
     total_clocks: int
     latency_clocks: int
@@ -216,4 +222,6 @@ class ExecutionStats(_message.Message):
     row_bytes: int
     host_macs: int
     uncounted_nodes: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, instructions: _Optional[_Iterable[_Union[InstructionStats, _Mapping]]] = ..., total_clocks: _Optional[int] = ..., latency_clocks: _Optional[int] = ..., energy_pj: _Optional[float] = ..., energy_by_component_pj: _Optional[_Mapping[str, float]] = ..., clock_ghz: _Optional[float] = ..., array_clocks: _Optional[int] = ..., wait_clocks: _Optional[_Mapping[str, int]] = ..., macs: _Optional[int] = ..., traffic_bytes: _Optional[_Mapping[str, int]] = ..., peak_umem_bytes: _Optional[int] = ..., array_utilization: _Optional[float] = ..., mac_utilization: _Optional[float] = ..., samples: _Optional[int] = ..., inferences_per_second: _Optional[float] = ..., tops: _Optional[float] = ..., tops_per_watt: _Optional[float] = ..., caveats: _Optional[_Iterable[str]] = ..., layers: _Optional[_Iterable[_Union[LayerStats, _Mapping]]] = ..., buffers: _Optional[_Iterable[_Union[BufferStats, _Mapping]]] = ..., umem_rows: _Optional[int] = ..., row_bytes: _Optional[int] = ..., host_macs: _Optional[int] = ..., uncounted_nodes: _Optional[_Iterable[str]] = ...) -> None: ...
+    dram_bytes: int
+    dram_clocks: int
+    def __init__(self, instructions: _Optional[_Iterable[_Union[InstructionStats, _Mapping]]] = ..., total_clocks: _Optional[int] = ..., latency_clocks: _Optional[int] = ..., energy_pj: _Optional[float] = ..., energy_by_component_pj: _Optional[_Mapping[str, float]] = ..., clock_ghz: _Optional[float] = ..., array_clocks: _Optional[int] = ..., wait_clocks: _Optional[_Mapping[str, int]] = ..., macs: _Optional[int] = ..., traffic_bytes: _Optional[_Mapping[str, int]] = ..., peak_umem_bytes: _Optional[int] = ..., array_utilization: _Optional[float] = ..., mac_utilization: _Optional[float] = ..., samples: _Optional[int] = ..., inferences_per_second: _Optional[float] = ..., tops: _Optional[float] = ..., tops_per_watt: _Optional[float] = ..., caveats: _Optional[_Iterable[str]] = ..., layers: _Optional[_Iterable[_Union[LayerStats, _Mapping]]] = ..., buffers: _Optional[_Iterable[_Union[BufferStats, _Mapping]]] = ..., umem_rows: _Optional[int] = ..., row_bytes: _Optional[int] = ..., host_macs: _Optional[int] = ..., uncounted_nodes: _Optional[_Iterable[str]] = ..., dram_bytes: _Optional[int] = ..., dram_clocks: _Optional[int] = ...) -> None: ...

@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..compiler.compile import compile_subgraph
+from ..compiler.sharing import compile_together
 from ..cores.noise import Noise
 from ..frontends.frameworks import framework_of
 from ..funcsim.engines import DeviceRun
@@ -73,7 +73,7 @@ class Compiled:
         settings, programs = self._latest
         if settings != (wanted := config.settings("compile")):
             parts = (part for part in self.parts if isinstance(part, LightGraph))
-            programs = [compile_subgraph(part, config, self._inner) for part in parts]
+            programs = compile_together(list(parts), config, self._inner)
             self._latest = wanted, programs
         return programs
 

@@ -6,7 +6,7 @@
 __all__ = ['LAYER_SETTINGS', 'GRAPH_FIELDS', 'PROGRAM_FIELDS', 'check_ranges', 'upgrade', 'check_chip', 'check_compatible',
            'settings']
 
-# %% ../../nbs/settings/04_limits.ipynb #2b51a70e
+# %% ../../nbs/settings/04_limits.ipynb #c77eb1a9
 import math
 from collections.abc import Iterable
 from typing import Any
@@ -15,11 +15,12 @@ from google.protobuf.message import Message
 
 from ..errors import ConfigError
 from ..proto.devices_pb2 import Devices
-from ..proto.hw_spec_pb2 import HardwareSpecs
+from ..proto.hw_spec_pb2 import HardwareSpecs, Host
 from ..proto.setting_pb2 import Setting
 from ..proto.sim_params_pb2 import AnalogParams
 from ..proto.sw_config_pb2 import LayerSettings
 from .declared import DECLARED, declarations, reaches, settings
+from .memories import chip_link_of, dram_of, sram_of
 from .names import core_kind, exactly
 from .values import usual
 
@@ -53,7 +54,7 @@ def check_ranges(message: Message, prefix: str) -> None:
         else:
             _check_range(value, path, DECLARED[path])
 
-# %% ../../nbs/settings/04_limits.ipynb #dde2929d
+# %% ../../nbs/settings/04_limits.ipynb #06169c13
 def upgrade(chip: HardwareSpecs) -> None:
     "Bring a chip of format 1 up to date, in place."
     if not chip.HasField("devices"):
@@ -62,12 +63,17 @@ def upgrade(chip: HardwareSpecs) -> None:
         chip.core, chip.format_1_core = "photonic" if chip.format_1_core else "digital", 0
         if chip.optics.bandwidth_ghz == chip.clock_ghz / 2:
             chip.optics.bandwidth_ghz = 0
+    if not chip.HasField("host"):
+        chip.host.CopyFrom(usual(Host))
+        chip.num_cores, chip.num_chips = chip.num_cores or 1, chip.num_chips or 1
 
-# %% ../../nbs/settings/04_limits.ipynb #4ae3a35b
+# %% ../../nbs/settings/04_limits.ipynb #eeb8c7bd
 def check_chip(chip: HardwareSpecs) -> None:
     "Refuse a chip that couldn't work."
     upgrade(chip)
     check_ranges(chip, "hw_specs")
+    for described in (sram_of, dram_of, chip_link_of):
+        described(chip)  # which refuses an unknown kind
     parameters = core_kind(chip.core).parameters()
     for name in chip.core_parameters:
         exactly(name, parameters, f"parameter of the core {chip.core!r}")

@@ -6,13 +6,14 @@
 __all__ = ['PRESETS', 'PRESET_ERRORS', 'PASSES', 'delta', 'bravo', 'vanguard', 'umem_rows', 'bandwidth_hz', 'plausible_errors',
            'default_software', 'default_simulation']
 
-# %% ../../nbs/settings/03_presets.ipynb #e64e8087
+# %% ../../nbs/settings/03_presets.ipynb #f7b2c871
 from collections.abc import Callable
 
 from ..proto.hw_spec_pb2 import HardwareSpecs, Timing
 from ..proto.sim_params_pb2 import AnalogParams, SimulationParams
 from ..proto.sw_config_pb2 import SoftwareConfig
 from .designs import DESIGNS
+from .memories import rows_in, sram_of
 from .values import usual
 
 # %% ../../nbs/settings/03_presets.ipynb #1cead96f
@@ -41,7 +42,7 @@ def bravo() -> HardwareSpecs:
     )
     return chip
 
-# %% ../../nbs/settings/03_presets.ipynb #49ff901b
+# %% ../../nbs/settings/03_presets.ipynb #9b73a230
 def vanguard() -> HardwareSpecs:
     "delta's array, with 428,000 rows of UMEM."
     chip = delta()
@@ -59,7 +60,7 @@ PRESETS: dict[str, Callable[[], HardwareSpecs]] = {
 
 def umem_rows(chip: HardwareSpecs) -> int:
     "The rows of on-chip memory, over all banks."
-    return chip.umem_num_banks * chip.umem_rows_per_bank
+    return rows_in(sram_of(chip), chip)
 
 
 def bandwidth_hz(chip: HardwareSpecs) -> float:

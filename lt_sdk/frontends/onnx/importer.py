@@ -6,7 +6,7 @@
 __all__ = ['MAX_NESTING', 'read_onnx', 'edge_of', 'with_batch_axes', 'inner_graphs', 'from_onnx']
 
 # %% ../../../nbs/frontends/onnx/00_importer.ipynb #07fd7e71
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import onnx
@@ -20,8 +20,10 @@ from ...ir.nodes import Names, Node
 from ...proto.tensors import Array, Edge
 
 # %% ../../../nbs/frontends/onnx/00_importer.ipynb #acf3fc79
-def read_onnx(path: PathLike) -> onnx.ModelProto:
-    "Read an ONNX file, with its external data."
+def read_onnx(
+    path: PathLike, trim: Callable[[onnx.ModelProto], onnx.ModelProto] = lambda model: model
+) -> onnx.ModelProto:
+    "Read an ONNX file, with the external data of all that `trim` leaves in it."
     advice = (
         "Export or copy it again; a file is read as ONNX unless its ending names another format."
     )
@@ -36,6 +38,7 @@ def read_onnx(path: PathLike) -> onnx.ModelProto:
             f"The model {path} is cut off, or not an ONNX file: it lacks a graph or its opsets. "
             f"{advice}"
         )
+    model = trim(model)
     lengths = (
         entry.value
         for tensor in model.graph.initializer
