@@ -1,6 +1,7 @@
 """QONNX in and out, and FINN networks on the device. The oracles are qonnx and net.run."""
 
 import warnings
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -17,6 +18,7 @@ from lt_sdk import finn
 from lt_sdk.zoo.assembly import Assembly
 
 pytestmark = pytest.mark.filterwarnings("error::lt_sdk.LTWarning")
+FORMATS = Path(__file__).parent / "formats"
 PRODUCTS = ("Conv", "MatMul", "Gemm", "ConvolutionLayer", "MatrixVectorLayer", "MatrixMatrixLayer")
 
 
@@ -309,3 +311,16 @@ def test_a_product_that_is_cut_into_digits_counts_once():
     graph = lt.transform_graph(lt.import_graph(finn.Network([*layers, finn.OutputLayer("y")])))
     assert sum(node.op_type == "IntegerMatMul" for node in graph.nodes) > 1
     assert lt.run_performance_simulation(graph).macs == weights.size
+
+
+def test_version_1_graphs_of_a_network_give_the_outputs_that_they_gave(tmp_path):
+    stored = dict(np.load(FORMATS / "v1_finn_io.npz"))
+    imported, transformed = (
+        lt.import_graph(FORMATS / f"v1_finn_{each}.lgf") for each in ("imported", "transformed")
+    )
+    x = stored.pop("x")
+    for graph in (imported, lt.transform_graph(imported), transformed):
+        assert_same(lt.run_functional_simulation(graph, x, engine="reference"), stored)
+    lt.export_graph(imported, tmp_path / "net.json")
+    assert finn.load(tmp_path / "net.json") == finn.load(FORMATS / "v1_finn.json")
+    assert transformed.inputs[0].values == imported.inputs[0].values is not None

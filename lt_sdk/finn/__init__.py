@@ -8,14 +8,14 @@ __all__ = ['Network', 'load', 'schema', 'lower', 'streamline', 'from_qonnx', 'to
            'SlidingWindowLayer', 'PaddingLayer', 'PoolingLayer', 'LinearLayer', 'ThresholdLayer', 'QuantizationLayer']
 
 # %% ../../nbs/finn/20___init__.ipynb #fc8d802c
-from .files import load, schema
+from .files import schema
 from .layer import InputLayer, Layer, OutputLayer
 from .lowering import lower
 from .matrix_layers import ConvolutionLayer, MatrixMatrixLayer, MatrixVectorLayer
-from .network import Network
+from .network import Network, load
 from .numbers import Image, NumberType, Parameter
-from .onnx_writers import to_qonnx
 from .pointwise_layers import LinearLayer, QuantizationLayer, ThresholdLayer
+from .qonnx_export import to_qonnx
 from .qonnx_import import from_qonnx
 from .streamlining import streamline
 from .window_layers import PaddingLayer, PoolingLayer, SlidingWindowLayer

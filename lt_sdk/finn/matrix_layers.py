@@ -58,9 +58,9 @@ class MatrixLayer(Layer):
     def matrix(self) -> Array:
         return self.W.data.reshape(len(self.W.data), -1)
 
-    def safe_type(self, source: NumberType) -> NumberType:
-        "The narrowest accumulator for inputs of the type `source`."
-        return narrowest(sum_span(self.matrix, source.span)) if self.W.dtype.is_integer else FLOAT
+    def safe_type(self, span: Span) -> NumberType:
+        "The narrowest accumulator for inputs in `span`."
+        return narrowest(sum_span(self.matrix, span)) if self.W.dtype.is_integer else FLOAT
 
     def fitted(self, source: Image, span: Span) -> Self:
         in_, weights = self.agreed("in_", source), self.W.data
@@ -68,34 +68,37 @@ class MatrixLayer(Layer):
             raise self.error("W", f"its shape is {weights.shape}, and its axes must be {self.axes}")
         if not (np.abs(weights.astype(np.float64)) <= np.finfo(np.float32).max).all():
             raise self.error("W", "it holds infinity")
-        shape, acctype = self.shape_for(source), self.acctype or self.safe_type(source.dtype)
-        dtype = self.out.dtype if self.out else acctype
-        self._check_width("acctype", acctype, source.dtype)
-        self._check_width("out", dtype, source.dtype)
+        shape, acctype = self.shape_for(source), self.acctype or self.safe_type(span)
+        dtype = self.out.dtype if self.out else self.acctype or self.safe_type(source.dtype.span)
+        self._check_width("acctype", acctype, source.dtype, span)
+        self._check_width("out", dtype, source.dtype, span)
         if dtype.is_integer and not acctype.is_integer:
             raise self.error("out", f"a float accumulator gives float, not {dtype}")
         out = self.agreed("out", Image(shape, dtype), f"W of shape {weights.shape} gives")
         return replace(self, in_=in_, out=out, acctype=acctype)
 
-    def _check_width(self, field: str, dtype: NumberType, source: NumberType) -> None:
+    def _check_width(self, field: str, dtype: NumberType, source: NumberType, inputs: Span) -> None:
         if dtype.is_integer and not (source.is_integer and self.W.dtype.is_integer):
             raise self.error(field, f"{source} times {self.W.dtype} needs float, not {dtype}")
-        if not dtype.covers(span := sum_span(self.matrix, source.span)):
+        if not dtype.covers(span := sum_span(self.matrix, inputs)):
             raise self.error(
                 field,
-                f"{dtype} could overflow: these weights and {source} inputs give sums from "
-                f"{span[0]:,.0f} to {span[1]:,.0f}. Use {narrowest(span)}",
+                f"{dtype} could overflow: these weights, and inputs from {inputs[0]:,.0f} to "
+                f"{inputs[1]:,.0f}, give sums from {span[0]:,.0f} to {span[1]:,.0f}. "
+                f"Use {narrowest(span)}",
             )
 
     def compute(self, x: AnyArray, interleaved: bool) -> AnyArray:
-        safe = self.safe_type(self.source.dtype)
+        safe = self.safe_type(self.source.dtype.span)
         types = (self.source.dtype, self.W.dtype)
         if safe == FLOAT:  # Integers whose sums outgrow 32 bits are still added up exactly.
             kind: type = np.float32 if FLOAT in types else np.float64
         else:
             kind = np.int8 if all(NumberType.INT8.covers(each.span) for each in types) else np.int32
         sums = self.times(self.matrix.astype(kind), x.astype(kind), interleaved)
-        return sums.astype(safe.storage).astype(self.result.dtype.storage)
+        return (sums if safe == FLOAT else sums.astype(safe.storage)).astype(
+            self.result.dtype.storage
+        )
 
     def reach(self, span: Span) -> Span:
         return sum_span(self.matrix, span)

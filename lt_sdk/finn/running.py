@@ -17,8 +17,8 @@ from ..data.inputs import named_arrays
 from ..errors import InputError
 from .layer import InputLayer
 from .matrix_layers import MatrixLayer
-from .network import Network
 from .numbers import BIPOLAR, NumberType
+from .wiring import Wiring
 from ..proto.tensors import AnyArray, Array, Edge
 
 # %% ../../nbs/finn/06_running.ipynb #299a29bb
@@ -54,7 +54,7 @@ def _images(array: Array, layer: InputLayer) -> Array:
 VALUES_AT_ONCE = 2**22
 
 
-def forward(net: Network, inputs: Mapping[str, AnyArray]) -> dict[str, AnyArray]:
+def forward(net: Wiring, inputs: Mapping[str, AnyArray]) -> dict[str, AnyArray]:
     "Every layer's result, in NumPy or JAX."
     images = dict(inputs)
     for layer in net.layers:
@@ -66,7 +66,7 @@ def forward(net: Network, inputs: Mapping[str, AnyArray]) -> dict[str, AnyArray]
 class Runner:
     "What `Network.run` calls."
 
-    def __init__(self, net: Network) -> None:
+    def __init__(self, net: Wiring) -> None:
         self.inputs, self.names = net.inputs, [layer.name for layer in net.outputs]
         self.jitted = jax.jit(lambda inputs: list(map(forward(net, inputs).get, self.names)))
         windows = (

@@ -14,7 +14,7 @@ from typing import Self
 import numpy as np
 
 from .layer import Layer
-from .numbers import FLOAT, Image, Span
+from .numbers import FLOAT, Image, Span, narrowest
 from ..proto.tensors import AnyArray, Shape, namespace
 
 # %% ../../nbs/finn/02_window_layers.ipynb #9d2f2cdf
@@ -113,6 +113,9 @@ class PoolingLayer(Layer):
         if self.pooltype not in ("MAX", "AVG"):
             raise self.error("pooltype", f"expected 'MAX' or 'AVG', not {self.pooltype!r}")
         in_, dtype = self.agreed("in_", source), source.dtype if self.pooltype == "MAX" else FLOAT
+        if self.pooltype == "AVG" and self.out and not (dtype := self.out.dtype).covers(span):
+            problem = f"{dtype} can't hold every mean of these {source.dtype} values"
+            raise self.error("out", f"{problem}. Use {narrowest(span)}")
         shape = (
             source.shape[0],
             *places(self, "pool_region", source, self.pool_region, self.steps),
@@ -123,7 +126,9 @@ class PoolingLayer(Layer):
     def compute(self, x: AnyArray, interleaved: bool) -> AnyArray:
         if self.pooltype == "MAX":
             return reduce(namespace(x).maximum, taps(x, self.pool_region, self.steps))
-        total = sum(taps(x.astype(np.float64), self.pool_region, self.steps))
+        total: AnyArray = sum(taps(x.astype(np.float64), self.pool_region, self.steps))
+        if self.out and self.out.dtype.is_integer:
+            return (total.astype(np.int64) // prod(self.pool_region)).astype(self.out.dtype.storage)
         return divided(total, prod(self.pool_region))
 
     @property

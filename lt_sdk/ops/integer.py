@@ -9,7 +9,7 @@ __all__ = ['MAX_INPUT_BITS', 'MAX_WEIGHT_BITS', 'signed_bits', 'IntegerMatMul', 
 # %% ../../nbs/ops/06_integer.ipynb #2ad0118f
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -98,3 +98,6 @@ class Threshold(Operator):
     def compute(self, *inputs: AnyArray) -> AnyArray:
         x, thresholds = inputs
         return (x >= thresholds).sum(axis=0, dtype=np.int32) * self.scale + self.bias
+
+    def permuted(self, axes: Shape) -> Self:
+        return self

@@ -21,9 +21,9 @@ from ..exporters.onnx_collapse import collapse
 from ..exporters.onnx_expand import expand
 from ..exporters.tf_export import to_tensorflow
 from ..exporters.torch_export import to_torch
-from ..finn.files import load as load_network
-from ..finn.graphs import from_network, split_off_network
+from ..finn.graphs import as_onnx, from_network, network_of, upgraded
 from ..finn.network import Network
+from ..finn.network import load as load_network
 from ..frontends.onnx.importer import from_onnx, read_onnx
 from ..frontends.onnx.restore import to_onnx
 from ..frontends.tensorflow.importer import KERAS_SUFFIXES, from_tensorflow, read_tensorflow
@@ -178,7 +178,7 @@ def import_graph(
     example_inputs: Any = None,
 ) -> LightGraph:
     "Read a model, with every node unsupported, or a graph that we saved, as it was."
-    graph = _as_graph(model, example_inputs)
+    graph = upgraded(_as_graph(model, example_inputs))
     config_for(graph, config)
     for text in graph.meta.warnings if graph is not model else ():
         warnings.warn(text, LTWarning, stacklevel=2)
@@ -187,12 +187,13 @@ def import_graph(
 # %% ../../nbs/pipeline/00_graphs.ipynb #00b95c99
 def _to_onnx(graph: LightGraph, config: LightConfig) -> onnx.ModelProto:
     if graph.hardware is None:
-        return to_onnx(split_off_network(graph)[0])
+        return to_onnx(as_onnx(graph) if graph.meta.framework == "finn" else graph)
     return collapse(graph, config)
 
 
 _EXPORTERS: dict[str, Callable[[LightGraph, LightConfig], Any]] = {
     "onnx": _to_onnx,
+    "finn": _to_onnx,
     "torch": to_torch,
     "tensorflow": to_tensorflow,
 }
@@ -208,14 +209,14 @@ def export_graph(
     suffix = as_path(path).suffix.lower()
     if suffix in (".lgf", ".pb") and as_path(path).name != "saved_model.pb":
         save_lgf(with_config(graph, config), path)
-    elif suffix == ".onnx" and framework == "onnx":
+    elif suffix == ".onnx" and framework in ("onnx", "finn"):
         write_file(path, _to_onnx(graph, config).SerializeToString())
-    elif suffix == ".json" and (net := split_off_network(graph)[1]):
-        net.save(path)
+    elif suffix == ".json" and framework == "finn":
+        network_of(graph).save(path)
     else:
         endings = (
             ".lgf or .onnx"
-            if framework == "onnx"
+            if framework in ("onnx", "finn")
             else f".lgf, or give no path to get a {framework} model back"
         )
         raise FileError(f"Can't write this graph as {path}. End the name in {endings}.")

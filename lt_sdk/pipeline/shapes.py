@@ -18,7 +18,6 @@ from onnx import helper
 
 from ..calibration.activations import calibrate_activations, uncalibrated
 from ..errors import InputError
-from ..finn.graphs import place_integer_layers
 from ..frontends.frameworks import framework_of
 from ..frontends.onnx.importer import from_onnx, read_onnx
 from ..frontends.torch.shapes import shapes_of_torch
@@ -29,11 +28,9 @@ from ..proto.tensors import Array, Edge, hollow, is_weight
 from ..settings.config import LightConfig
 from ..transforms.chain import base_transforms
 from ..transforms.fold_phasify import fold_phasify
+from ..transforms.placement import may_be_exact
 
 # %% ../../nbs/pipeline/03_shapes.ipynb #1b620072
-_QUANTIZERS = {"Sign", "Quant", "IntQuant", "BipolarQuant", "MultiThreshold"}
-
-
 def _hollowed(graph: LightGraph) -> LightGraph:
     weights = {
         name: hollow(array.shape, array.dtype)
@@ -55,7 +52,7 @@ def _but(message: Any, left_out: str) -> dict[str, Any]:
 
 def _emptied(model: onnx.ModelProto, weights: dict[str, Array]) -> onnx.ModelProto:
     "The model with empty tensors for its weights, whose shapes go into `weights`."
-    if any(node.domain or node.op_type in _QUANTIZERS for node in model.graph.node):
+    if any(node.domain or node.op_type == "Sign" for node in model.graph.node):
         return model
     light = onnx.ModelProto(**_but(model, "graph"), graph=_but(model.graph, "initializer"))
     floats = (onnx.TensorProto.FLOAT, onnx.TensorProto.FLOAT16, onnx.TensorProto.BFLOAT16)
@@ -135,11 +132,8 @@ def transform_shapes(graph: LightGraph, config: LightConfig) -> tuple[LightGraph
     "A graph that can be compiled and costed, though not run, and what was assumed to make it."
     if graph.hardware is not None:
         return graph, []
-    integers = graph.meta.framework == "onnx" and any(
-        node.op_type in _QUANTIZERS for node in graph.nodes
-    )
     graph = graph.replace(inputs=tuple(map(_sized, graph.inputs)))
-    graph = place_integer_layers(graph if integers else _hollowed(graph), config)
+    graph = graph if may_be_exact(graph) else _hollowed(graph)
     graph, assumptions = _assumed(_hollowed(base_transforms(graph, config)), config)
     graph = fold_phasify(graph, config).with_meta(
         hardware=config.hw_specs.SerializeToString(),

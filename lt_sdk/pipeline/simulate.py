@@ -6,7 +6,7 @@
 __all__ = ['CostModel', 'compile_graph', 'cost_of', 'run_performance_simulation', 'run_in_float', 'run_functional_simulation',
            'run_program']
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #d5390ba8
+# %% ../../nbs/pipeline/02_simulate.ipynb #67ecebf1
 import copy
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -62,7 +62,7 @@ def compile_graph(graph: LightGraph, config: LightConfig | None = None) -> list[
         programs.append(shared.with_manifest(manifest))
     return programs
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #ad3919be
+# %% ../../nbs/pipeline/02_simulate.ipynb #c6cd86e9
 CostModel: TypeAlias = Callable[[Sequence[Program], HardwareSpecs, int], ExecutionStats]
 
 

@@ -16,7 +16,6 @@ from ..calibration.vectors import Miniatures
 from ..data.batches import Batches
 from ..data.inputs import Inputs, named_arrays, random_arrays
 from ..errors import LTWarning, ModelError
-from ..finn.graphs import place_integer_layers
 from ..ir.graph import LightGraph
 from .graphs import config_for
 from ..proto.tensors import Array
@@ -49,7 +48,7 @@ def _attempt(
 ) -> tuple[LightGraph, Batches]:
     keep = DebugFolder(config).graph
     graph = keep("fix_batch", fix_batch(keep("imported", imported), data))
-    graph = base_transforms(place_integer_layers(graph, config), config, keep)
+    graph = base_transforms(graph, config, keep)
     batches, guessed = Batches(data, graph.inputs), bool(uncalibrated(graph))
     floating, graph, means = _with_scales(graph, config, batches, None if real else {})
     graph = fold_phasify(keep("activation_scales", graph), config)

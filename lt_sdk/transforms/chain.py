@@ -17,6 +17,7 @@ from .batch_norms import fold_batch_norms
 from .carried_scales import keep_carried_scales
 from .constants import fold_constants, resolve_dtypes
 from .convert import convert
+from .placement import keep_exact
 from .prune import prune
 from .sink_transposes import sink_transposes
 
@@ -41,6 +42,7 @@ def base_transforms(
     after: Callable[[str, LightGraph], object] = lambda name, graph: None,
 ) -> LightGraph:
     "Apply the passes of `sw_config.transforms` to a graph whose inputs have fixed shapes."
+    graph = keep_exact(graph, config)
     for name in [
         choose(name, PASSES, "pass, in sw_config.transforms")
         for name in config.sw_config.transforms

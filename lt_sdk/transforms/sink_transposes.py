@@ -43,7 +43,10 @@ class _Sinker(Builder):
 
     def view(self, name: str, then: Shape | None = None) -> _View:
         view = self.views.get(name) or _View(name, tuple(range(len(self.shape(name)))))
-        return view if then is None else view._replace(axes=reorder(view.axes, then))
+        if then is None:
+            return view
+        extra = len(view.axes) - len(then)  # Thresholds have their levels in front.
+        return view._replace(axes=view.axes[:extra] + reorder(view.axes[extra:], then))
 
     def pay(self, view: _View, origins: tuple[str, ...], output: str = "") -> str:
         "A tensor that really holds `view`, under the name `output` if one is given."

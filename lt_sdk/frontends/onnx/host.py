@@ -76,6 +76,7 @@ _SHAPED_FUSIONS = ("MatMulAdd", "SkipLayerNorm", "BiasGelu", "Attention", "Embed
 SESSION_SETTINGS = {
     # Its integer kernels for Q/DQ pairs saturate on some processors, so they are no reference.
     "session.disable_quant_qdq": "1",
+    "session.x64quantprecision": "1",  # The same goes for its uint8 times int8 products.
     # These apply only where shapes are known, so an exported model would round differently.
     "optimization.disable_specified_optimizers": ";".join(
         f"{name}Fusion" for name in _SHAPED_FUSIONS

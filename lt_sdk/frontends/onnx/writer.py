@@ -14,7 +14,7 @@ import onnx
 from numpy.typing import ArrayLike, DTypeLike
 from onnx import helper
 
-from ...ir.nodes import Names
+from ...ir.nodes import Names, Node
 from ...proto.tensors import Array
 
 # %% ../../../nbs/frontends/onnx/07_writer.ipynb #8f6a5844
@@ -43,6 +43,17 @@ class NodeWriter:
         if not self.nodes or self.nodes[-1].output[0] != x:
             self("Identity", x)
         self.nodes[-1].output[0] = name
+
+    def take(self, origins: tuple[str, ...], reason: str, pinned: bool = True) -> list[Node]:
+        "All that has been written, as host nodes. No pass moves `pinned` ones to the device."
+        written, self.nodes, marks = self.nodes, [], {"pinned": 1} if pinned else {}
+        return [
+            Node(
+                *(each.name, each.op_type, tuple(each.input), tuple(each.output), False, marks),
+                *(each.SerializeToString(), reason, origins),
+            )
+            for each in written
+        ]
 
     def cast(self, x: str, dtype: DTypeLike) -> str:
         return self("Cast", x, to=helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
