@@ -328,3 +328,15 @@ assert np.array_equal(found, stored["y"]) and os.environ.get(choice) == before
 assert np.array_equal(lt.run_functional_simulation(graph, stored["x"])["y"], stored["y"])
 """
     subprocess.run([sys.executable, "-c", script], check=True, cwd=FORMATS)
+
+
+def test_only_a_session_needs_the_extensions(graph, example, monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime_extensions", None)
+    monkeypatch.setattr(onnx_session, "_library", onnx_session._library.__wrapped__)
+    model, images = lt.export_graph(graph), example.images[:2]
+    assert_identical(
+        lt.run_functional_simulation(lt.import_graph(model), images),
+        lt.run_functional_simulation(graph, images),
+    )
+    with pytest.raises(lt.LTError, match="pip install onnxruntime-extensions"):
+        lt.runtime.session(model)

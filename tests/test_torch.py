@@ -168,7 +168,6 @@ def test_forms_that_the_table_lacks_stay_on_the_host_with_a_reason():
         "beta=3": nn.Softplus(3),
         "exponent is a tensor": lambda x: 2**x,
         "can't compute its output": lambda x: x.max(1),
-        "no aten.conv_transpose2d": nn.ConvTranspose2d(2, 2, 2),
         "no aten.select_scatter": lambda x: x.select_scatter(x[:, 1], 1, 0),
         "no aten.as_strided": lambda x: x.as_strided((len(x), 3), (32, 2)),
     }

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Protocol
 
 from ..errors import ModelError
+from .rewrites import Rewriter
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..ops.builder import Builder
@@ -29,6 +30,9 @@ class Framework(Protocol):
         self, node: Node, edges: Mapping[str, Edge], constants: Mapping[str, Array]
     ) -> dict[str, Array] | None:
         "A node's outputs, if they are the same in every run."
+
+    def simpler(self, node: Node, draft: Rewriter) -> list[Node] | None:
+        "The framework's own nodes that do a node's work, if that brings more to the device."
 
     def convert(self, node: Node, builder: Builder) -> list[str]:
         "Add supported nodes that compute a node's first outputs, or raise `Unsupported`."

@@ -6,15 +6,16 @@
 __all__ = ['Converter', 'CONVERTERS', 'OnnxSite', 'converts']
 
 # %% ../../nbs/frontends/03_onnx_table.ipynb #67fde40f
-from collections.abc import Callable
-from typing import TypeAlias
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
-from onnx import helper
+from onnx import TensorProto, helper
 
 from .onnx.restore import original_node
 from .site import NodeSite
 from ..ir.nodes import Node
 from ..ops.builder import Builder
+from ..proto.tensors import Edge, Shape
 
 # %% ../../nbs/frontends/03_onnx_table.ipynb #c52a0d8e
 class OnnxSite(NodeSite):
@@ -31,6 +32,24 @@ class OnnxSite(NodeSite):
         }
         super().__init__(node, builder, values | texts)
         self.opset = opset
+
+    def on_host(
+        self, op_type: str, inputs: Sequence[str], dtype: str, shape: Shape, **attributes: Any
+    ) -> str:
+        "Add an ONNX node that prepares an input of this one, such as a mask."
+        name = self.builder.names.fresh(f"{self.node.name}/{op_type}")
+        original = helper.make_node(op_type, inputs, [name], name, **attributes).SerializeToString()
+        reason = "it prepares a mask for the device"
+        node = Node(name, op_type, tuple(inputs), (name,), original=original, reason=reason)
+        self.builder.nodes.append(node)
+        self.builder.edges[name] = Edge(name, dtype, shape)
+        return name
+
+    def as_float(self, name: str) -> str:
+        "Booleans as zeros and ones."
+        if name in self.builder.constants:
+            return self.literal(self.value(name))
+        return self.on_host("Cast", [name], "float32", self.shape(name), to=TensorProto.FLOAT)
 
 # %% ../../nbs/frontends/03_onnx_table.ipynb #48cce657
 Converter: TypeAlias = Callable[[OnnxSite], str | list[str]]

@@ -139,7 +139,15 @@ _PROTOBUF_CHOICE = "PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION"
 @cache
 def _library() -> str:
     chosen = os.environ.get(_PROTOBUF_CHOICE)
-    import onnxruntime_extensions as extensions  # slow, and it loads PyTorch if that is installed
+    try:
+        import onnxruntime_extensions as extensions  # slow; it loads PyTorch if that is installed
+    except ImportError as error:
+        raise LTError(
+            "lt.runtime.session needs the package onnxruntime-extensions, which has no build for "
+            "Python 3.14 or later. On an earlier Python, run: pip install onnxruntime-extensions. "
+            "Without it, give the file to lt.import_graph, and then to "
+            "lt.run_functional_simulation."
+        ) from error
 
     os.environ.pop(_PROTOBUF_CHOICE, None)  # It picks the slow protobuf for every child process.
     os.environ.update({_PROTOBUF_CHOICE: chosen} if chosen else {})

@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..frontends.frameworks import Framework, framework_of
+from ..frontends.rewrites import Rewriter
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..ops.builder import Builder
@@ -29,30 +30,49 @@ def _values(node: Node, builder: Builder, framework: Framework) -> dict[str, Arr
     return framework.evaluate(node, edges, constants)
 
 
-def _walk(graph: LightGraph, fold: bool) -> LightGraph:
-    framework, builder = framework_of(graph), Builder(graph)
-    edges, constants = builder.edges, builder.constants
-    for node in graph.nodes:
-        if fold and not node.supported and (values := _values(node, builder, framework)):
-            constants |= values
-            edges |= {
-                name: Edge(name, array.dtype.name, array.shape) for name, array in values.items()
-            }
-            continue
-        if not all(edges[name].is_static for name in node.outputs if name):
-            edges |= {edge.name: edge for edge in framework.infer(node, edges, constants)}
-        builder.nodes.append(node)
-    return builder.finish()
+def _infer(node: Node, builder: Builder, framework: Framework) -> None:
+    edges = builder.edges
+    if not all(edges[name].is_static for name in node.outputs if name):
+        found = framework.infer(node, edges, builder.constants)
+        edges |= {
+            edge.name: edge for edge in found if edge.is_static or not edges[edge.name].is_static
+        }
 
 
 def infer_shapes(graph: LightGraph) -> LightGraph:
     "Fill in each tensor's type and shape, as far as they can be known."
-    return _walk(graph, fold=False)
+    framework, builder = framework_of(graph), Builder(graph)
+    for node in graph.nodes:
+        _infer(node, builder, framework)
+        builder.nodes.append(node)
+    return builder.finish()
 
-
+# %% ../../nbs/transforms/01_constants.ipynb #f9a3c12c
 def fold_constants(graph: LightGraph, config: LightConfig) -> LightGraph:
     "Replace each node whose outputs never change by their values."
-    return _walk(graph, fold=True)
+    framework, draft, pending = framework_of(graph), Rewriter(graph), list(graph.nodes[::-1])
+    whole = {
+        name.lower() for name in (*config.sw_config.host_nodes, *config.sw_config.host_op_types)
+    }
+    origins = dict(graph.meta.origins)
+    while pending:
+        if (node := pending.pop()).supported:
+            draft.nodes.append(node)
+        elif values := _values(node, draft, framework):
+            draft.constants |= values
+            draft.edges |= {
+                name: Edge(name, each.dtype.name, each.shape) for name, each in values.items()
+            }
+        elif whole.isdisjoint({node.layer.lower(), node.op_type.lower()}) and (
+            parts := framework.simpler(node, draft)
+        ):
+            origins |= {part.layer: part.op_type for part in parts if part.layer not in origins}
+            pending += parts[::-1]
+        else:
+            _infer(node, draft, framework)
+            draft.nodes.append(node)
+            draft.makers |= dict.fromkeys(filter(None, node.outputs), node)
+    return draft.finish().with_meta(origins=tuple(origins.items()))
 
 # %% ../../nbs/transforms/01_constants.ipynb #bebe2199
 def resolve_dtypes(graph: LightGraph, config: LightConfig) -> LightGraph:

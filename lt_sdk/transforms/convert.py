@@ -23,12 +23,16 @@ from .constants import infer_shapes
 from .prune import prune
 
 # %% ../../nbs/transforms/02_convert.ipynb #7bdcd78c
+def _wanted(node: Node, results: list[str]) -> list[tuple[str, str]]:
+    return [pair for pair in zip(node.outputs, results, strict=False) if pair[0]]
+
+
 def _check_results(node: Node, results: list[str], builder: Builder) -> None:
     graph = builder.graph
     for name in filter(None, node.outputs[len(results) :]):
         if graph.consumers[name] or name in graph.output_names:
             raise Unsupported(f"the device can't compute its output {name!r}")
-    for name, result in zip(node.outputs, results, strict=False):
+    for name, result in _wanted(node, results):
         for edge in (builder.edges[result], graph.edges[name]):
             if not edge.is_float:
                 raise Unsupported(
@@ -44,8 +48,9 @@ def _convert_node(node: Node, builder: Builder, framework: Framework) -> None:
     start = len(builder.nodes)
     results = framework.convert(node, builder)
     _check_results(node, results, builder)
-    for name, result in zip(node.outputs, results, strict=False):
-        if len(builder.nodes) > start and builder.nodes[-1].outputs == (result,):
+    for name, result in _wanted(node, results):
+        is_last = len(builder.nodes) > start and builder.nodes[-1].outputs == (result,)
+        if is_last and results.count(result) == 1:
             builder.nodes[-1] = replace(builder.nodes[-1], outputs=(name,))
         else:
             builder.add(Reshape(builder.shape(name)), [result], node.origins, output=name)

@@ -161,6 +161,13 @@ def _layer_norm(site: OnnxSite) -> str:
     )
     return layers.layer_norm(site, site.input(0), axes, epsilon, site.input(1), site.input(2))
 
+
+@converts("RMSNormalization")
+def _rms_norm(site: OnnxSite) -> str:
+    axes = _axes_from(site, site.attributes.get("axis", -1))
+    epsilon = site.attributes.get("epsilon", 1e-5)
+    return layers.rms_norm(site, site.input(0), axes, epsilon, site.input(1))
+
 # %% ../../../nbs/frontends/onnx/04_alu.ipynb #f80d5fbc
 def grid_of(site: OnnxSite, codes: str) -> tuple[float, float, float]:
     "The scale with which a node makes or reads `codes`, and their range in steps from zero."

@@ -6,9 +6,14 @@
 __all__ = []
 
 # %% ../../../nbs/frontends/onnx/03_array.ipynb #86c1cdd1
-from .. import layers
+import numpy as np
+
+from .. import layers, products
 from ..onnx_table import OnnxSite, converts
 from ..site import Unsupported
+from ..transposed import conv_transposed
+from ...ops.layout import Concat, Pad
+from ...ops.operator import Unary
 from ...ops.windows import Window
 from ...proto.tensors import Shape
 
@@ -36,10 +41,29 @@ def _pool(site: OnnxSite) -> str:
         site, site.input(0), lambda x: layers.pool(site, x, window, function)
     )
 
+# %% ../../../nbs/frontends/onnx/03_array.ipynb #cc4acf64
+@converts("ConvTranspose")
+def _conv_transposed(site: OnnxSite) -> str:
+    given, x, kernel = site.attributes, site.input(0), site.constant(1, "weights")
+    sizes, mode = (site.output_shape[2:], site.shape(x)[2:]), given.get("auto_pad", "NOTSET")
+    padding, steps = given.get("pads"), (given.get("strides"), given.get("dilations"))
+    if mode.startswith("SAME") or "output_shape" in given:
+        stamped = np.subtract(sizes[0], given.get("output_padding", 0))
+        sizes = tuple(stamped.tolist()), sizes[1]
+        padding = "same_upper" if mode == "SAME_UPPER" else "same_lower"
+    window = layers.window(kernel.shape[2:], *sizes, *steps, padding)
+    rest = kernel, site.input(2), window, given.get("group", 1), site.output_shape[2:]
+    return layers.channels_first(site, x, lambda last: conv_transposed(site, last, *rest))
+
 # %% ../../../nbs/frontends/onnx/03_array.ipynb #72e28774
 @converts("MatMul")
 def _matmul(site: OnnxSite) -> str:
     return layers.matmul(site, site.input(0), site.input(1))
+
+
+@converts("Einsum")
+def _einsum(site: OnnxSite) -> str:
+    return products.einsum(site, site.attributes["equation"], site.node.inputs)
 
 
 @converts("Gemm")
@@ -59,3 +83,49 @@ def _gemm(site: OnnxSite) -> str:
     if bias and beta != 0:
         result = site.binary("add", result, bias if beta == 1 else site.binary("mul", bias, beta))
     return result
+
+# %% ../../../nbs/frontends/onnx/03_array.ipynb #a3a88563
+def _heads(site: OnnxSite, index: int, attribute: str) -> str:
+    if len(shape := site.shape(x := site.input(index))) == 4:
+        return x
+    count = site.attributes[attribute]
+    return site.transpose(site.reshape(x, (*shape[:2], count, shape[2] // count)), (0, 2, 1, 3))
+
+
+def _additive_mask(site: OnnxSite, keys: int) -> str:
+    if not (mask := site.input(3)):
+        return ""
+    if site.builder.edges[mask].dtype == "bool":
+        mask = site.emit(Unary("log"), site.as_float(mask))
+    *lead, reach = site.shape(mask)
+    if reach < keys:
+        padded = site.emit(Pad((0,) * (len(lead) + 1), (*[0] * len(lead), keys - reach)), mask)
+        return site.binary(
+            "add", padded, site.literal(np.where(np.arange(keys) < reach, 0, -np.inf))
+        )
+    return mask
+
+# %% ../../../nbs/frontends/onnx/03_array.ipynb #b874ef9a
+_ATTENTION = (
+    "is_causal q_num_heads kv_num_heads scale softcap softmax_precision qk_matmul_output_mode"
+)
+
+
+@converts("Attention")
+def _attention(site: OnnxSite) -> list[str]:
+    given = site.attributes
+    if unknown := [*sorted(given.keys() - _ATTENTION.split()), *filter(None, site.node.inputs[6:])]:
+        raise Unsupported(f"the device doesn't take its {unknown[0]}")
+    query, cache = _heads(site, 0, "q_num_heads"), [_heads(site, i, "kv_num_heads") for i in (1, 2)]
+    past = site.shape(site.input(4))[2] if site.input(4) else 0
+    if past:
+        cache = [site.emit(Concat(2), site.input(4 + i), new) for i, new in enumerate(cache)]
+    factors = [query, *(products.shared_heads(site, x, site.shape(query)[1]) for x in cache)]
+    mask = _additive_mask(site, site.shape(cache[0])[2])
+    causal_from = past if given.get("is_causal") else None
+    y = products.attention(
+        site, factors, mask, given.get("scale"), causal_from, given.get("softcap", 0)
+    )
+    if len(site.output_shape) == 3:
+        y = site.reshape(site.transpose(y, (0, 2, 1, 3)), site.output_shape)
+    return [y, *cache]

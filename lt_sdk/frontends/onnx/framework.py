@@ -11,10 +11,11 @@ from contextlib import suppress
 
 import onnx
 
-from . import alu, array, layout  # noqa: F401 (fills the table)
+from . import alu, array, layout, recurrent, rewrites  # noqa: F401 (fills the table)
 from .host import OnnxHost
 from .restore import original_node
 from ..onnx_table import CONVERTERS, OnnxSite
+from ..rewrites import Rewriter
 from ..site import Unsupported
 from ...ir.nodes import Node
 from ...ops.builder import Builder
@@ -23,6 +24,10 @@ from ...ops.builder import Builder
 class Onnx(OnnxHost):
     "ONNX as a `Framework`."
 
+    def simpler(self, node: Node, draft: Rewriter) -> list[Node] | None:
+        rules = (rewrites.inlined, rewrites.unrolled, rewrites.dequantized_first)
+        return next(filter(None, (rule(self, node, draft) for rule in rules)), None)
+
     def convert(self, node: Node, builder: Builder) -> list[str]:
         domain = original_node(node).domain
         if domain not in ("", "ai.onnx"):
@@ -30,7 +35,8 @@ class Onnx(OnnxHost):
         if node.op_type not in CONVERTERS:
             raise Unsupported(f"the device has no {node.op_type}")
         site = OnnxSite(node, builder, self.opset)
-        site.shape(node.outputs[0])  # A node that ONNX itself can't make sense of isn't converted.
+        # A node that ONNX itself can't make sense of isn't converted.
+        site.shape(next(filter(None, node.outputs)))
         results = CONVERTERS[node.op_type](site)
         return [results] if isinstance(results, str) else results
 

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['MAX_NESTING', 'read_onnx', 'edge_of', 'with_batch_axes', 'inner_graphs', 'from_onnx']
 
-# %% ../../../nbs/frontends/onnx/00_importer.ipynb #07fd7e71
+# %% ../../../nbs/frontends/onnx/00_importer.ipynb #1520919c
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -20,6 +21,23 @@ from ...ir.nodes import Names, Node
 from ...proto.tensors import Array, Edge
 
 # %% ../../../nbs/frontends/onnx/00_importer.ipynb #acf3fc79
+def _load_external(tensor: onnx.TensorProto, model: Path) -> None:
+    location = external_data_helper.ExternalDataInfo(tensor).location
+    file = (model.parent / location).resolve()
+    homes = (model.parent.resolve(), model.resolve().parent)
+    if (
+        Path(location).is_absolute()
+        or ".." in Path(location).parts
+        or not any(map(file.is_relative_to, homes))
+    ):
+        raise ValueError(f"{location!r} points outside it.")
+    for entry in tensor.external_data:
+        entry.value = file.name if entry.key == "location" else entry.value
+    external_data_helper.load_external_data_for_tensor(tensor, str(file.parent))
+    tensor.ClearField("external_data")
+    tensor.data_location = onnx.TensorProto.DEFAULT
+
+# %% ../../../nbs/frontends/onnx/00_importer.ipynb #202dc746
 def read_onnx(
     path: PathLike, trim: Callable[[onnx.ModelProto], onnx.ModelProto] = lambda model: model
 ) -> onnx.ModelProto:
@@ -50,7 +68,9 @@ def read_onnx(
             raise FileError(
                 f"The model {path} has {size:,} bytes of weights, and the limit is 2 GB."
             )
-        external_data_helper.load_external_data_for_model(model, str(as_path(path).parent))
+        for tensor in external_data_helper._get_all_tensors(model):
+            if external_data_helper.uses_external_data(tensor):
+                _load_external(tensor, as_path(path))
     except (OSError, ValueError, RuntimeError, onnx.checker.ValidationError) as error:
         raise FileError(
             f"Can't read the external data of {path}, which must lie whole in the same folder: "

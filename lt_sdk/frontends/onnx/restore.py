@@ -55,7 +55,8 @@ class Excerpts:
         source = onnx.ModelProto.FromString(graph.meta.source)
         self.opsets = {
             "" if opset.domain == "ai.onnx" else opset.domain: opset.version
-            for opset in source.opset_import
+            for owner in (*source.functions, source)
+            for opset in owner.opset_import
         }
         self.functions = list(source.functions)
 

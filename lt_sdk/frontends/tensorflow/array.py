@@ -7,11 +7,11 @@ __all__ = ['CONVOLUTIONS', 'has_channels_first', 'kernel_of', 'convolve']
 
 # %% ../../../nbs/frontends/tensorflow/04_array.ipynb #5501a23e
 from collections.abc import Callable
-from math import prod
 
-from .. import layers
+from .. import layers, products
 from ..site import NodeSite, Unsupported
 from .table import converts
+from ..transposed import conv_transposed
 from ...ops.windows import Window
 from ...proto.tensors import Array, Shape
 
@@ -34,8 +34,10 @@ def _per_axis(site: NodeSite, what: str, neutral: int = 1, part: slice = slice(N
     return list(values[_spatial(site)])
 
 
-def _window(site: NodeSite, kernel: Shape) -> Window:
-    sizes = (site.shape(name)[_spatial(site)] for name in (site.input(0), site.node.outputs[0]))
+def _window(site: NodeSite, kernel: Shape, *ends: str) -> Window:
+    "`ends` are what the window slides over and what it gives, if not the node's own."
+    ends = ends or (site.input(0), site.node.outputs[0])
+    sizes = (site.shape(name)[_spatial(site)] for name in ends)
     before, after = (
         _per_axis(site, "explicit_paddings", 0, slice(side, None, 2)) for side in (0, 1)
     )
@@ -50,8 +52,8 @@ def _window(site: NodeSite, kernel: Shape) -> Window:
     )
 
 
-def _channels_last(site: NodeSite, layer: Callable[[str], str]) -> str:
-    x = site.input(0)
+def _channels_last(site: NodeSite, layer: Callable[[str], str], index: int = 0) -> str:
+    x = site.input(index)
     return layers.channels_first(site, x, layer) if has_channels_first(site) else layer(x)
 
 # %% ../../../nbs/frontends/tensorflow/04_array.ipynb #7fb2e155
@@ -78,6 +80,15 @@ def _conv(site: NodeSite) -> str:
     return _channels_last(site, lambda x: convolve(site, x, kernel, window))
 
 
+@converts("Conv2DBackpropInput", "Conv3DBackpropInputV2")
+def _conv_transposed(site: NodeSite) -> str:
+    kernel, size = site.constant(1, "filter"), site.output_shape[_spatial(site)]
+    window = _window(site, kernel.shape[:-2], site.node.outputs[0], site.input(2))
+    groups = site.output_shape[1 if has_channels_first(site) else -1] // kernel.shape[-2]
+    rest = kernel.transpose(-1, -2, *range(len(size))), "", window, groups, size
+    return _channels_last(site, lambda x: conv_transposed(site, x, *rest), index=2)
+
+
 _POOLS = {"MaxPool": "max", "MaxPool3D": "max", "AvgPool": "mean", "AvgPool3D": "mean"}
 
 
@@ -97,43 +108,6 @@ def _matmul(site: NodeSite) -> str:
     return layers.matmul(site, left, right)
 
 
-def _letters(site: NodeSite) -> list[str]:
-    "The axes of each factor and of the result, with digits for those under an ellipsis."
-    terms = site.attributes["equation"].replace(" ", "").replace("->", ",").split(",")
-    if len(terms) != 3:
-        raise Unsupported("it doesn't have two factors")
-    ranks = (len(site.shape(name)) for name in (*site.node.inputs, *site.node.outputs))
-    terms = [
-        term.replace("...", "0123456789"[: max(rank - len(term) + 3, 0)][::-1])
-        for term, rank in zip(terms, ranks, strict=True)
-    ]
-    letters = "".join(terms)
-    if any(len(set(term)) < len(term) for term in terms) or 1 in map(letters.count, letters):
-        raise Unsupported("it takes a diagonal, or sums over an axis of one factor alone")
-    return terms
-
-
 @converts("Einsum")
 def _einsum(site: NodeSite) -> str:
-    left, right, result = _letters(site)
-    sizes: dict[str, int] = {}
-    for term, name in zip((left, right), site.node.inputs, strict=True):
-        for letter, size in zip(term, site.shape(name), strict=True):
-            if sizes.setdefault(letter, size) != size:
-                raise Unsupported("its factors broadcast")
-    batch = [each for each in result if each in left and each in right]
-    rows, columns = ([each for each in result if each not in other] for other in (right, left))
-    summed = [each for each in left if each not in result]
-
-    def grouped(name: str, term: str, *groups: list[str]) -> str:
-        moved = site.transpose(name, tuple(term.index(each) for group in groups for each in group))
-        return site.reshape(moved, tuple(prod(sizes[each] for each in group) for group in groups))
-
-    product = layers.matmul(
-        site,
-        grouped(site.input(0), left, batch, rows, summed),
-        grouped(site.input(1), right, batch, summed, columns),
-    )
-    order = batch + rows + columns
-    product = site.reshape(product, tuple(sizes[each] for each in order))
-    return site.transpose(product, tuple(map(order.index, result)))
+    return products.einsum(site, site.attributes["equation"], site.node.inputs)

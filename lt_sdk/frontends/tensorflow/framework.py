@@ -8,8 +8,9 @@ __all__ = ['TensorFlow']
 # %% ../../../nbs/frontends/tensorflow/08_framework.ipynb #e719c156
 from collections.abc import Iterable
 
+from ..rewrites import Rewriter
 from ..site import Unsupported
-from . import alu, array, dilation, layout  # noqa: F401 (fills the table)
+from . import alu, array, dilation, layout, rewrites  # noqa: F401 (fills the table)
 from .freeze import tensorflow
 from .host import TensorFlowHost
 from .table import CONVERTERS, site_of
@@ -19,6 +20,10 @@ from ...ops.builder import Builder
 # %% ../../../nbs/frontends/tensorflow/08_framework.ipynb #3395a503
 class TensorFlow(TensorFlowHost):
     "TensorFlow as a `Framework`."
+
+    def simpler(self, node: Node, draft: Rewriter) -> list[Node] | None:
+        rules = (rewrites.unrolled, rewrites.without_lists, rewrites.float_product)
+        return next(filter(None, (rule(self, node, draft) for rule in rules)), None)
 
     def convert(self, node: Node, builder: Builder) -> list[str]:
         if node.op_type not in CONVERTERS:

@@ -132,11 +132,30 @@ def _read_saved_model(folder: Path) -> LightGraph:
 # %% ../../../nbs/frontends/tensorflow/01_importer.ipynb #218ca633
 KERAS_SUFFIXES = (".h5", ".hdf5", ".keras")
 
+_UNUSED = {"groups": 1, "time_major": False}
+_KERNEL = ("kernel_initializer", "kernel_regularizer", "kernel_constraint")
+_KERAS_2_LAYERS = {
+    **{f"{kind}Conv{rank}D": _KERNEL for kind in ("Depthwise", "Separable") for rank in (1, 2)},
+    **{f"Conv{rank}DTranspose": () for rank in (1, 2, 3)},
+    **dict.fromkeys(("LSTM", "GRU", "SimpleRNN", "ConvLSTM2D"), ()),
+}
+
+
+def _lenient(name: str, ignored: tuple[str, ...]) -> type:
+    layer = getattr(_keras().layers, name)
+
+    def from_config(_: type, config: dict[str, Any]) -> Any:
+        unused = {*ignored, *(key for key in _UNUSED if config.get(key) == _UNUSED[key])}
+        return layer.from_config({key: config[key] for key in config if key not in unused})
+
+    return type(name, (layer,), {"from_config": classmethod(from_config)})
+
 
 def _read_keras(path: Path) -> LightGraph:
     path, keras = existing_file(path, "model"), _keras()
+    old = {name: _lenient(name, ignored) for name, ignored in _KERAS_2_LAYERS.items()}
     try:
-        model = keras.saving.load_model(path.absolute(), compile=False, safe_mode=True)
+        model = keras.saving.load_model(path.absolute(), old, compile=False, safe_mode=True)
     except Exception as error:  # each layer's own constructor may raise anything
         raise FileError(
             f"Keras can't load {path}. It is damaged, holds only weights, or needs Python code, "

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..layers import stack
 from ..site import NodeSite, Unsupported
 from .table import converts
 from ...ops.layout import Concat, Pad, Slice
@@ -36,10 +37,7 @@ def _concat(site: NodeSite) -> str:
 
 @converts("Pack")
 def _pack(site: NodeSite) -> str:
-    sizes = list(site.output_shape)
-    axis = site.attributes["axis"] % len(sizes)
-    sizes[axis] = 1
-    return site.emit(Concat(axis), *(site.reshape(name, tuple(sizes)) for name in site.node.inputs))
+    return stack(site, site.node.inputs, site.attributes["axis"] % len(site.output_shape))
 
 
 def pad(site: NodeSite, x: str, widths: Array) -> str:
@@ -92,6 +90,14 @@ def _python_slices(site: NodeSite) -> Iterator[slice]:
 @converts("StridedSlice")
 def _strided_slice(site: NodeSite) -> str:
     return site.reshape(_cut(site, site.input(0), list(_python_slices(site))), site.output_shape)
+
+
+@converts("ReverseV2")
+def _reverse(site: NodeSite) -> str:
+    x = site.input(0)
+    axes = site.axes(x, site.constant(1, "axis").tolist())
+    steps = (-1 if axis in axes else 1 for axis in range(len(site.shape(x))))
+    return _cut(site, x, [slice(None, None, step) for step in steps])
 
 
 @converts("Slice")

@@ -10,7 +10,6 @@ import numpy as np
 
 from .. import layers
 from ..site import Unsupported
-from .array import scaled
 from .table import TorchSite, converts
 from ...ops.operator import Reduce, Softmax, Unary
 
@@ -74,7 +73,7 @@ def _binary(site: TorchSite, x: str | float, other: str | float, alpha: float = 
     function, left, right = _BINARY[site.node.op_type], _operand(site, x), _operand(site, other)
     if function == "rsub":
         function, left, right = "sub", right, left
-    return site.binary(function, left, scaled(site, right, alpha))
+    return site.binary(function, left, site.scaled(right, alpha))
 
 
 _LIMITS = {"aten.relu": (0, None), "aten.relu6": (0, 6)}
@@ -111,6 +110,22 @@ def _masked_fill(site: TorchSite, x: str, mask: str, value: str | float) -> str:
         if filling != free:
             x = site.binary(function, x, site.literal(np.where(site.value(mask), filling, free)))
     return x
+
+# %% ../../../nbs/frontends/torch/08_alu.ipynb #7a7c79dc
+@converts("fake_quantize_per_tensor_affine", "fake_quantize_per_tensor_affine_cachemask")
+def _requantize(
+    site: TorchSite,
+    x: str,
+    scale: str | float,
+    zero_point: str | int,
+    quant_min: int,
+    quant_max: int,
+) -> str:
+    step, zero = (
+        site.value(each).item() if isinstance(each, str) else each for each in (scale, zero_point)
+    )
+    grid = float(step), float(quant_min - zero), float(quant_max - zero)
+    return site.emit(Unary("requantize", grid), x)
 
 # %% ../../../nbs/frontends/torch/08_alu.ipynb #9fec879e
 _REDUCTIONS = {
@@ -164,6 +179,14 @@ def _layer_norm(
 ) -> str:
     axes = site.axes(x, range(-len(normalized_shape), 0))
     return layers.layer_norm(site, x, axes, eps, weight or "", bias or "")
+
+
+@converts("rms_norm")
+def _rms_norm(
+    site: TorchSite, x: str, normalized_shape: list[int], weight: str | None, eps: float | None
+) -> str:
+    axes, usual = site.axes(x, range(-len(normalized_shape), 0)), float(np.finfo(np.float32).eps)
+    return layers.rms_norm(site, x, axes, usual if eps is None else eps, weight or "")
 
 
 @converts("group_norm", implied=("cudnn_enabled",))

@@ -8,9 +8,11 @@ __all__ = ['Torch']
 # %% ../../../nbs/frontends/torch/09_framework.ipynb #c64bdc40
 from collections.abc import Iterable
 
+from ..rewrites import Rewriter
 from ..site import Unsupported
-from . import alu, array  # noqa: F401 (fills the table)
+from . import alu, array, recurrent  # noqa: F401 (fills the table)
 from .calls import pytorch
+from .complex import real_products
 from .host import TorchHost
 from .table import CONVERTERS, TorchSite
 from ...ir.nodes import Node
@@ -19,6 +21,9 @@ from ...ops.builder import Builder
 # %% ../../../nbs/frontends/torch/09_framework.ipynb #aca7c6fb
 class Torch(TorchHost):
     "PyTorch as a `Framework`."
+
+    def simpler(self, node: Node, draft: Rewriter) -> list[Node] | None:
+        return real_products(node, draft)
 
     def convert(self, node: Node, builder: Builder) -> list[str]:
         if node.op_type not in CONVERTERS:
@@ -32,7 +37,7 @@ class Torch(TorchHost):
         return [results] if isinstance(results, str) else results
 
     def grid(self, node: Node, builder: Builder) -> tuple[float, float, float] | None:
-        return None  # No row carries a model's own scales over, so all are calibrated.
+        return None  # A quantized module's scales are all in `requantize` nodes.
 
     def op_types(self) -> Iterable[str]:
         registered = pytorch()._C._dispatch_get_all_op_names()

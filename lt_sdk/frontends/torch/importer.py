@@ -174,7 +174,7 @@ def _from_module(module: Any, given: Any) -> LightGraph:
         )
     return graph
 
-# %% ../../../nbs/frontends/torch/05_importer.ipynb #df688fea
+# %% ../../../nbs/frontends/torch/05_importer.ipynb #2d89bc92
 @contextmanager
 def importing() -> Iterator[None]:
     torch = pytorch()
@@ -183,6 +183,7 @@ def importing() -> Iterator[None]:
     try:
         with torch.random.fork_rng([]), torch.inference_mode(False), warnings.catch_warnings():
             warnings.simplefilter("ignore", FutureWarning)  # about PyTorch's use of its own classes
+            warnings.filterwarnings("ignore", "The tensor attributes .*_flat_weights")  # likewise
             yield
     except LTError:
         raise

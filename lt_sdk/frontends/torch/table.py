@@ -12,12 +12,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ..layers import stack
 from ..site import NodeSite, Unsupported
 from .calls import Call, operator_named
 from ...ir.nodes import Node
 from ...ops.builder import Builder
-from ...ops.layout import Concat, Pad, Slice
-from ...proto.tensors import Array, Shape
+from ...ops.layout import Concat, Pad
 
 # %% ../../../nbs/frontends/torch/06_table.ipynb #3e56a521
 class TorchSite(NodeSite):
@@ -32,27 +32,6 @@ class TorchSite(NodeSite):
         )
         self.defaults = {each.name: each.default_value for each in schema}
         self.attributes = self.defaults | dict(zip(self.defaults, args, strict=False)) | kwargs
-
-    def value(self, name: str) -> Array:
-        "The value of an input that must be constant."
-        if name not in self.builder.constants:
-            raise Unsupported(f"its input {name!r} is computed while the network runs")
-        return self.builder.constants[name]
-
-    def axes(self, name: str, dims: int | Sequence[int]) -> Shape:
-        "Axes of a tensor, counted from its first."
-        if not (rank := len(self.shape(name))):
-            raise Unsupported(f"{name!r} has no axes")
-        return tuple(dim % rank for dim in ([dims] if isinstance(dims, int) else dims))
-
-    def part(self, name: str, axis: int, start: int, size: int, step: int = 1) -> str:
-        "A slice along one axis."
-        shape = self.shape(name)
-        starts, steps, sizes = [0] * len(shape), [1] * len(shape), list(shape)
-        starts[axis], steps[axis], sizes[axis] = start, min(step, shape[axis]), size
-        if tuple(sizes) == shape:
-            return name
-        return self.emit(Slice(tuple(starts), tuple(steps), tuple(sizes)), name)
 
 # %% ../../../nbs/frontends/torch/06_table.ipynb #13843ee7
 Converter: TypeAlias = Callable[[TorchSite], str | list[str]]
@@ -124,10 +103,7 @@ def _cat(site: TorchSite, tensors: list[str], dim: int) -> str:
 
 @converts("stack")
 def _stack(site: TorchSite, tensors: list[str], dim: int) -> str:
-    (axis,), shape = site.axes(site.node.outputs[0], dim), site.shape(tensors[0])
-    return site.emit(
-        Concat(axis), *(site.reshape(x, (*shape[:axis], 1, *shape[axis:])) for x in tensors)
-    )
+    return stack(site, tensors, *site.axes(site.node.outputs[0], dim))
 
 # %% ../../../nbs/frontends/torch/06_table.ipynb #cb0252ff
 @converts("slice", implied=("end",))
