@@ -5,15 +5,15 @@
 # %% auto #0
 __all__ = ['describe_product', 'stacked_tiles']
 
-# %% ../../nbs/compiler/02_array_lowerings.ipynb #ca30846f
+# %% ../../nbs/compiler/02_array_lowerings.ipynb #bfa0284f
 import zlib
-from dataclasses import replace
 from functools import partial
 from math import prod
 
 import numpy as np
 
 from .alu_lowerings import by_column_tile
+from .division import product_nest, spread
 from .emitter import Emitter, Task, lowers
 from ..cores.arithmetic import Tile, combined_scales
 from ..cores.core import Core
@@ -22,8 +22,7 @@ from ..cores.phasify import cut_into_tiles
 from ..errors import CompileError
 from ..ir.nodes import Node, Quantization
 from ..isa.buffers import Weights, in_blocks
-from ..isa.layout import Layout
-from ..isa.loops import Loop, Nest
+from ..isa.loops import Nest
 from ..ops.array import BatchMatMul, Conv, MatMul, Pool
 from ..ops.builder import core_of, operator_of, precision_of
 from lt_sdk.ops.integer import (
@@ -122,31 +121,7 @@ def _made_weights(node: Node, whole: Instruction, w: Operand, chip: HardwareSpec
     name, shape = f"{node.inputs[1]} (phasified)", tuple(w.shape[-2:])
     return Weights(name, shape, chip, blocks=blocks, precision=whole.precision, made_by=phasify)
 
-# %% ../../nbs/compiler/02_array_lowerings.ipynb #fde7a55f
-def _tiled(emitter: Emitter, whole: Instruction, weights: Weights, tile: Operand) -> Nest:
-    chip, (depth, width), maker = emitter.chip, weights.shape, weights.made_by
-    positions = whole.integers[0] if maker else whole.positions.stop
-    capacity = chip.accumulator_rows * Layout.of(whole.destination.shape, chip).packing
-    ldw, apw = (
-        emitter.instruction(Instruction.LDW, sources=[tile]),
-        emitter.instruction(Instruction.APW),
-    )
-    fetch = [] if maker else [emitter.instruction(Instruction.MOVE)]
-
-    down = {"depth": chip.dimension}
-    column = Loop(down, [*fetch, ldw, apw, whole])
-    if rounds := depth > chip.dimension and positions > capacity:
-        column = Loop({"positions": capacity}, [column])
-    across = {"columns": chip.dimension * chip.column_groups}
-    if whole.opcode == Instruction.DEPTHWISE:
-        across["channels"] = across["columns"]
-    block = Loop(across, [Loop(down, [maker]), column] if maker else [column])
-    group = {"columns": width, "channels": whole.channels.stop // weights.blocks}
-    body = Loop({"blocks": 1} | ({"positions": positions} if maker else group), [block])
-    live = -(-depth // chip.dimension) if rounds or maker else 1
-    return Nest(whole, [body], replace(weights, live=live))
-
-# %% ../../nbs/compiler/02_array_lowerings.ipynb #366a9288
+# %% ../../nbs/compiler/02_array_lowerings.ipynb #b1ec25c8
 @lowers(MatMul, Conv, BatchMatMul, IntegerMatMul, IntegerConv, IntegerBatchMatMul, takes_steps=True)
 def _product(emitter: Emitter, task: Task) -> None:
     (left, right), y = task.node.inputs, emitter.result(task.output)
@@ -156,10 +131,10 @@ def _product(emitter: Emitter, task: Task) -> None:
     whole, weights = described.instruction, described.weights
     assert weights is not None
     whole.steps.extend(task.steps)
-    tile = Operand(address=len(emitter.buffers), precision=precision_of(task.node))
+    number = len(emitter.buffers)
     if weights.made_by:
-        weights.made_by.destination.address = tile.address
-    emitter.nests.append(nest := _tiled(emitter, whole, weights, tile))
+        weights.made_by.destination.address = number
+    emitter.nests.append(nest := product_nest(whole, spread(whole, weights), number))
     emitter.add(nest.weights or weights)
 
 # %% ../../nbs/compiler/02_array_lowerings.ipynb #e36ef325

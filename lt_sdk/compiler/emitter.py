@@ -12,12 +12,13 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from .division import column_nest
 from ..cores.numbers import from_host
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..isa.buffers import Buffer
 from ..isa.layout import as_values, as_words, storage_type
-from ..isa.loops import Loop, Nest
+from ..isa.loops import Nest
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import AluStep, Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
@@ -71,8 +72,8 @@ class Emitter:
     def emit(self, opcode: int, **fields: Any) -> None:
         "Add a nest of one instruction, which is run for each column tile if it has `columns`."
         whole = self.instruction(opcode, **fields)
-        body = Loop({"columns": self.chip.dimension}, [whole]) if "columns" in fields else whole
-        self.nests.append(Nest(whole, [body]))
+        moves = opcode == Instruction.MOVE
+        self.nests.append(Nest(whole, [whole]) if moves else column_nest(whole, self.chip))
 
 # %% ../../nbs/compiler/00_emitter.ipynb #baf27b27
 def _as_stored(values: Array, kind: int) -> Array:

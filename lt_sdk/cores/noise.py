@@ -123,11 +123,22 @@ class TileNoise:
     first_column: AnyArray = 0
     first_channel: AnyArray = 0
     depth: AnyArray = 0  # the rows that the tile really has
+    cores: AnyArray = 0  # the number of the core that holds the tile, or each of its columns
+    vectors: AnyArray = None  # their numbers, if they are only some of the sample's
 
     def at_tile(self, start: AnyArray, depth: AnyArray) -> "TileNoise":
         "The noise of the tile that has `depth` rows of the weight matrix, from `start`."
         key, held_key = (fold(each, "tile", start) for each in (self.key, self.held_key))
         return replace(self, key=key, held_key=held_key, depth=depth)
+
+    def beyond(self, columns: AnyArray, channels: AnyArray, cores: AnyArray = 0) -> "TileNoise":
+        "The noise so many columns, channels and cores further on."
+        return replace(
+            self,
+            first_column=self.first_column + columns,
+            first_channel=self.first_channel + channels,
+            cores=self.cores + cores,
+        )
 
     def acts_on(self, stage: str) -> bool:
         return any(source.stage == stage for source in self.sources)
@@ -138,6 +149,7 @@ class TileNoise:
             return values
         xp = namespace(self.key)
         rows, across = (xp.arange(size, dtype=np.uint32) for size in values.shape)
+        rows = rows if self.vectors is None or stage == "weights" else self.vectors
         columns = across + xp.asarray(self.first_column, np.uint32)
         if stage == "inputs":  # A depthwise product has `channels` inputs on each row.
             channel = across % channels + xp.asarray(self.first_channel, np.uint32)
@@ -146,7 +158,7 @@ class TileNoise:
             if source.stage == stage:
                 key = fold(self.held_key if source.stays else self.key, source.name, turn)
                 places = rows[:, None], columns, across % self.core.width
-                chip_key = fold(self.chip_key, source.name, 0)
+                chip_key = fold(self.chip_key, source.name, 0 if stage == "inputs" else self.cores)
                 site = Site(self.core, key, chip_key, *places, depth=self.depth, **at)
                 dtype = np.int32 if stage == "results" else np.float32
                 values = source.effect(values.astype(dtype), level, site).astype(dtype)

@@ -33,7 +33,8 @@ def _by_tile(
 
     def one(tile: AnyArray, columns: AnyArray, *own: AnyArray) -> AnyArray:
         here = replace(site, columns=site.columns[0] + columns, cells=columns % site.core.width)
-        return work(tile, here, *own)
+        chip_key = jnp.asarray(site.chip_key)[columns[:1] % len(site.chip_key)]  # its own core's
+        return work(tile, replace(here, chip_key=chip_key), *own)
 
     results = jax.vmap(one)(tiles, across, *more).swapaxes(0, 1)
     return namespace(site.key).asarray(results.reshape(len(results), -1)[:, :count])

@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['operand_type', 'applied', 'Vectors', 'scan_tiles', 'Layer', 'multiply']
 
-# %% ../../nbs/funcsim/06_products.ipynb #6e4f6a3a
+# %% ../../nbs/funcsim/06_products.ipynb #a3af60c7
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from math import gcd
 from operator import itemgetter
@@ -180,7 +180,24 @@ class Layer:
         tiles = cut_into_tiles(matrices.reshape(self.blocks, self.depth, -1), core.height)
         return self.applied(phasify_in_units(tiles, *self.made, core))
 
-# %% ../../nbs/funcsim/06_products.ipynb #6947f2b5
+# %% ../../nbs/funcsim/06_products.ipynb #f2a92926
+def _on_cores(
+    work: Callable[[TileNoise], AnyArray],
+    noise: TileNoise,
+    product: Product,
+    positions: AnyArray,
+    width: int,
+) -> AnyArray:
+    across, down, each = product.cores
+    first = np.arange(width, dtype=np.int32) // product.core.width % across * down
+
+    def keep(row: AnyArray, sums: AnyArray) -> AnyArray:
+        found = work(noise.beyond(0, 0, first + row if across > 1 else row))
+        return jnp.where((positions // each % down == row)[:, None], found, sums)
+
+    return lax.fori_loop(0, down, keep, jnp.zeros((len(positions), width), product.dtype))
+
+# %% ../../nbs/funcsim/06_products.ipynb #e0e43940
 def _each(
     work: Callable[..., AnyArray], count: int, arrays: Sequence[Any], in_turn: bool
 ) -> AnyArray:
@@ -215,15 +232,17 @@ def multiply(
         places = padded.reshape(len(places), -1)
 
     def one_group(sheet: AnyArray, own: AnyArray, group: AnyArray, tiles: Any) -> AnyArray:
-        noise, first_channel = noise_of(sheet) if noise_of else None, group * (channels // groups)
-        if noise:
-            noise = replace(
-                noise, first_column=group * tiles[0].shape[-1], first_channel=first_channel
-            )
+        first_channel, width = group * (channels // groups), tiles[0].shape[-1]
         if depthwise:
-            return _depthwise(own, tiles[0], tiles[1], product, noise)
-        moved = vectors._replace(bases=own + first_channel * (np.arange(x.ndim) == x.ndim - 1))
-        return scan_tiles(moved, tiles[0], tiles[1], product, noise)
+            work = partial(_depthwise, own, tiles[0], tiles[1], product)
+        else:
+            moved = own + first_channel * (np.arange(x.ndim) == x.ndim - 1)
+            work = partial(scan_tiles, vectors._replace(bases=moved), tiles[0], tiles[1], product)
+        noise = noise_of(sheet).beyond(group * width, first_channel) if noise_of else None
+        if not (noise and product.cores):
+            return work(noise)
+        positions = jnp.arange(len(own)) + (0 if stacked else sheet * len(own))
+        return _on_cores(work, noise, product, positions, width)
 
     def one_sheet(sheet: AnyArray, own: AnyArray, tiles: Any = None) -> AnyArray:
         tiles = jax.tree.map(itemgetter(None), tiles) if stacked else weights

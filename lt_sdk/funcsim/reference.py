@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['ReferenceEngine']
 
-# %% ../../nbs/funcsim/03_reference.ipynb #1f6a918c
+# %% ../../nbs/funcsim/03_reference.ipynb #d9647602
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -21,6 +22,7 @@ from .kernels import apply_steps, execute
 from .latch import Latch
 from .memory import Memories
 from .tile import Product
+from ..isa.cores import Share, shares
 from ..isa.instructions import PRODUCTS, Access, as_range, computes, reads
 from ..isa.layout import stored
 from ..isa.program import Program, blaming, reading_outputs, verify
@@ -46,7 +48,7 @@ def _dot(driven: Array, weights: Array) -> list[Array]:
         sums = (driven.reshape(*driven.shape[:2], *weights.shape) * weights).sum(axis=2)
     return list(sums.astype(np.int32 if exact else np.float32))
 
-# %% ../../nbs/funcsim/03_reference.ipynb #27bad87e
+# %% ../../nbs/funcsim/03_reference.ipynb #49b56004
 @dataclass
 class _Machine:
     "The state of the chip during one run."
@@ -59,41 +61,53 @@ class _Machine:
 
 
 def _errors(
-    machine: _Machine, instruction: Instruction, product: Product, sheet: int
+    machine: _Machine, instruction: Instruction, product: Product, sheet: int, share: Share
 ) -> TileNoise | None:
     if not (noise := machine.noise):
         return None
     levels, keys = noise.levels(instruction.layer, product.core), noise.keys(machine.samples)
-    return replace(
-        product.noise(noise.sources, levels, keys, sheet),
-        first_column=instruction.columns.start,
-        first_channel=instruction.channels.start,
-    ).at_tile(instruction.depth.start, len(as_range(instruction.depth)))
+    errors = product.noise(noise.sources, levels, keys, sheet)
+    first_channel = share.columns.start if product.depthwise else instruction.channels.start
+    return errors.beyond(share.columns.start, first_channel, share.core).at_tile(
+        instruction.depth.start, len(as_range(instruction.depth))
+    )
 
-# %% ../../nbs/funcsim/03_reference.ipynb #832f4728
-def _share(machine: _Machine, instruction: Instruction, x: Array) -> Array:
-    "What the tile in the array adds to the accumulators."
-    tile, product = machine.latch.use(instruction), Product.of(instruction, machine.memories.chip)
+# %% ../../nbs/funcsim/03_reference.ipynb #a7a5dedf
+def _on_core(
+    machine: _Machine, instruction: Instruction, x: Array, tile: Tile, share: Share
+) -> Array:
+    "What one core's tile adds to its accumulators."
+    product = Product.of(instruction, machine.memories.chip)
     inputs = _tile_inputs(product, as_range(instruction.depth), x)
     slices = slice_weights(tile.codes.astype(np.int32), product.core)
     reading, zero = readout(tile, product.zero_point, product.core), product.dtype(0)
 
-    def run(rows: slice, errors: TileNoise | None = None) -> Array:
+    def run(rows: slice, sheet: int = 0) -> Array:
+        errors = _errors(machine, instruction, product, sheet, share)
         vectors = product.vectors(inputs[rows])
         return np.asarray(product.add_tile(zero, vectors, slices, reading, _dot, errors))
 
-    (start, stop), size = (instruction.positions.start, instruction.positions.stop), product.sheet
+    start, stop, size = share.positions.start, share.positions.stop, product.sheet
     if not machine.noise:
         return run(slice(start, stop))
-    sheets = [
-        run(slice(sheet * size, (sheet + 1) * size), _errors(machine, instruction, product, sheet))
-        for sheet in range(start // size, -(-stop // size))
-    ]
+    touched = range(start // size, -(-stop // size))
+    sheets = [run(slice(sheet * size, (sheet + 1) * size), sheet) for sheet in touched]
     return np.concatenate(sheets)[start % size :][: stop - start]
 
-# %% ../../nbs/funcsim/03_reference.ipynb #4f36fd76
+# %% ../../nbs/funcsim/03_reference.ipynb #bbe0525c
+def _on_cores(machine: _Machine, instruction: Instruction, x: Array) -> Array:
+    tile, strips = machine.latch.use(instruction), defaultdict[range, list[Array]](list)
+    for share in shares(instruction, machine.memories.chip):
+        left = share.columns.start - instruction.columns.start
+        own = np.s_[..., left : left + len(share.columns)]
+        seen = x[own] if instruction.opcode == Instruction.DEPTHWISE else x
+        held = Tile(*(each[own] for each in tile))
+        strips[share.columns].append(_on_core(machine, instruction, seen, held, share))
+    return np.hstack([np.vstack(strip) for strip in strips.values()])
+
+# %% ../../nbs/funcsim/03_reference.ipynb #470f2f86
 def _multiply(machine: _Machine, instruction: Instruction, x: Array, *operands: Array) -> None:
-    share, target = _share(machine, instruction, x), computes(instruction)
+    share, target = _on_cores(machine, instruction, x), computes(instruction)
     sums = machine.accumulators = machine.accumulators + share if instruction.accumulates else share
     if instruction.stores:
         shape = (*target.operand.shape[:-1], len(target.columns))

@@ -46,10 +46,11 @@ class Product:
     depthwise: bool = field(metadata=STATIC)
     dynamic_zero_point: int | None = field(metadata=STATIC)  # None for a calibrated scale
     rounds: bool = field(metadata=STATIC, default=True)  # false for an ideal ADC
+    cores: Shape = field(metadata=STATIC, default=())  # across, down, and the positions of each
 
     @classmethod
     def of(cls, instruction: Instruction, chip: HardwareSpecs) -> "Product":
-        quantizer, result = instruction.quantizer, instruction.destination
+        quantizer, result, cores = instruction.quantizer, instruction.destination, instruction.cores
         matrices = (
             prod(result.shape[1:-1]) // instruction.integers[0] if instruction.integers else 1
         )
@@ -63,6 +64,7 @@ class Product:
             window_of(instruction),
             instruction.opcode == Instruction.DEPTHWISE,
             quantizer.zero_point if quantizer.dynamic else None,
+            cores=(cores.across, cores.down, cores.positions) if cores.across else (),
         )
 
     @property

@@ -64,6 +64,11 @@ class Weights(Buffer):
     precision: Precision = field(default_factory=Precision)
     made_by: Instruction | None = None  # the `phasify` of weights that aren't constant
     live: int = 1  # tiles that are in use at once
+    across: int = 1  # cores whose tiles lie side by side, as one
+
+    @property
+    def tile_width(self) -> int:
+        return self.chip.dimension * self.chip.column_groups * self.across
 
     @cached_property
     def _heights(self) -> tuple[int, int]:
@@ -83,7 +88,7 @@ class Weights(Buffer):
     @property
     def tile_rows(self) -> int:
         "The rows of the largest tile."
-        return self._heights[0] * min(self.chip.column_groups, self._groups(self.shape[1]))
+        return self._heights[0] * self._groups(min(self.tile_width, self.shape[1]))
 
     def offset(self, block: int, depth: range, columns: range) -> int:
         "The first row of a tile."
@@ -92,13 +97,13 @@ class Weights(Buffer):
         return left * strip + depth.start // self.chip.dimension * tile * self._groups(len(columns))
 
     def cut(self, rows: int) -> int:
-        (tile, strip), across = self._heights, self.chip.column_groups
+        (tile, strip), across = self._heights, self._groups(self.tile_width)
         groups = self._groups(self.shape[1])
         column, down = divmod(rows % (groups * strip), across * strip)
         return min(self.rows, rows - down % (tile * min(across, groups - column * across)))
 
     def packed(self) -> Array:
-        tiles = _tiles(self.values(), self.shape, self.chip)
+        tiles = _tiles(self.values(), self)
         return np.concatenate([pack_tile(each, self.chip, self.precision) for each in tiles])
 
 # %% ../../nbs/isa/07_buffers.ipynb #6470af3d
@@ -107,8 +112,8 @@ def in_blocks(tiles: Tile, blocks: int) -> Tile:
     return Tile(*(np.moveaxis(each.reshape(*each.shape[:-1], blocks, -1), -2, 0) for each in tiles))
 
 
-def _tiles(stack: Tile, shape: Shape, chip: HardwareSpecs) -> Iterator[Tile]:
-    (depth, width), step = shape, chip.dimension * chip.column_groups
+def _tiles(stack: Tile, weights: Weights) -> Iterator[Tile]:
+    (depth, width), step, chip = weights.shape, weights.tile_width, weights.chip
     for block in range(len(stack.codes)):
         for left in range(0, width, step):
             for index, top in enumerate(range(0, depth, chip.dimension)):

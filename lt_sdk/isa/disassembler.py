@@ -52,6 +52,10 @@ def _details(instruction: Instruction) -> list[str]:
             else f"scale={instruction.quantizer.scale:g}",
             f"zero={instruction.quantizer.zero_point}",
         ]
+    if (cores := instruction.cores).across:
+        words.append(f"cores={cores.across}x{cores.down}/{cores.positions}")
+    if corner := instruction.place.corner:
+        words.append(f"corner={','.join(map(str, corner))}")
     words += [f"{field.name}={bits}b" for field, bits in instruction.precision.ListFields()]
     if instruction.opcode in PRODUCTS:
         words += [flag for flag in ("accumulates", "stores") if getattr(instruction, flag)]

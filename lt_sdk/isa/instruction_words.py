@@ -53,6 +53,8 @@ INSTRUCTION = {
     "layer": NAME,
     "precision": PRECISION,
     "noise_key": UNSIGNED,
+    "cores": dict.fromkeys(("across", "down", "positions"), UNSIGNED),
+    "place": {"whole": ListOf(UNSIGNED), "corner": ListOf(UNSIGNED), "sheet": UNSIGNED},
 }
 
 # %% ../../nbs/isa/04_instruction_words.ipynb #55be9aec

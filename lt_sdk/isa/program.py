@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..errors import ConfigError, ProgramError
+from .cores import check_division
 from .instructions import PRODUCTS, Access, as_range, computes, mnemonic, reads, window_of
 from .layout import Layout, storage_type
 from .loops import Loops, count
@@ -209,9 +210,11 @@ def _check_instruction(pc: int, instruction: Instruction, chip: HardwareSpecs) -
             raise ProgramError("only a move can reach outside UMEM")
     if instruction.HasField("window"):
         _check_window(instruction)
+    check_division(instruction, chip)
     if instruction.opcode in PRODUCTS:
         depth, columns = len(as_range(instruction.depth)), len(as_range(instruction.columns))
-        if not 0 < depth <= chip.dimension or columns > chip.dimension * chip.column_groups:
+        width = chip.dimension * chip.column_groups * (instruction.cores.across or 1)
+        if not 0 < depth <= chip.dimension or columns > width:
             raise ProgramError(f"a tile of {depth} x {columns} doesn't fit the array")
     return accesses
 

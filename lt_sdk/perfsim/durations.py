@@ -9,6 +9,7 @@ __all__ = ['streamed_rows', 'scales_dynamically', 'clocks_in', 'transfer_clocks'
 from math import ceil
 
 from ..cores.core import Core
+from ..isa.cores import core_grid
 from ..isa.instructions import ON_ARRAY, PRODUCTS, REARRANGING, computes, fused_steps, reads
 from ..isa.layout import Layout
 from ..isa.tiles import group_rows
@@ -22,17 +23,18 @@ def streamed_rows(instruction: Instruction, chip: HardwareSpecs) -> int:
     "The clocks for which an array or ALU instruction is streaming rows."
     accesses = [*reads(instruction), computes(instruction)]
     layouts = [Layout.at(access.operand, chip) for access in accesses]
-    if instruction.opcode in REARRANGING and not instruction.HasField("columns"):
-        return max(sum(layout.rows for layout in layouts[:-1]), layouts[-1].rows)
+    across, _ = core_grid(instruction, chip)
     if instruction.opcode == Instruction.PHASIFY:
-        return layouts[-1].rows
+        return -(-layouts[-1].rows // across)
     rows = max(layout.tile_rows for layout in layouts)
+    if instruction.opcode in REARRANGING and not instruction.HasField("columns"):
+        rows = max(sum(layout.rows for layout in layouts[:-1]), layouts[-1].rows)
     if instruction.opcode == Instruction.REDUCE:
-        return rows * len(layouts[0].tiles(accesses[0].columns))
+        rows *= -(-len(layouts[0].tiles(accesses[0].columns)) // across)
+    own = accesses[-1].positions[: instruction.cores.positions or None]  # the first core's
+    rows = -(-rows * len(own) // layouts[-1].positions)
     core = Core.of(chip, instruction.precision)
     turns = core.conversions if instruction.opcode in PRODUCTS else core.passes
-    if instruction.opcode in PRODUCTS:
-        rows = -(-rows * len(accesses[-1].positions) // layouts[-1].positions)
     return core.pass_clocks(rows * turns, chip) if instruction.opcode in ON_ARRAY else rows
 
 # %% ../../nbs/perfsim/00_durations.ipynb #bdd906fb

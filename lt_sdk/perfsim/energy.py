@@ -10,6 +10,7 @@ from math import prod
 from typing import NamedTuple
 
 from ..cores.core import Core
+from ..isa.cores import core_grid
 from ..isa.instructions import ON_ALU, PRODUCTS, Access, as_range, fused_steps, reads, writes
 from ..isa.tiles import weight_rows
 from .durations import scales_dynamically
@@ -19,21 +20,25 @@ from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..settings.memories import dram_has_link, dram_of, host_link_of, sram_of
 
 # %% ../../nbs/perfsim/03_energy.ipynb #1a4ca139
-def _tile_inputs(product: Instruction) -> int:
-    each = len(as_range(product.columns)) if product.opcode == Instruction.DEPTHWISE else 1
+def _tile_inputs(product: Instruction, chip: HardwareSpecs) -> int:
+    across, _ = core_grid(product, chip)
+    each = len(as_range(product.columns)) if product.opcode == Instruction.DEPTHWISE else across
     return len(as_range(product.positions)) * len(as_range(product.depth)) * each
 
 
 def _array_pj(instruction: Instruction, chip: HardwareSpecs) -> dict[str, float]:
     if instruction.opcode == Instruction.LDW:
         core = Core.of(chip, (tile := instruction.sources[0]).precision)
-        return core.program_pj(prod(tile.shape) * len(core.slice_shifts), chip)
+        copies = len(core.slice_shifts) * core_grid(instruction, chip)[1]
+        return core.program_pj(prod(tile.shape) * copies, chip)
     if instruction.opcode not in PRODUCTS:
         return {}
     core = Core.of(chip, instruction.precision)
     spans, turns = (instruction.positions, instruction.depth, instruction.columns), core.conversions
     vectors, rows, columns = (len(as_range(span)) for span in spans)
-    ends = core.multiply_pj(_tile_inputs(instruction) * turns, vectors * columns * turns, chip)
+    ends = core.multiply_pj(
+        _tile_inputs(instruction, chip) * turns, vectors * columns * turns, chip
+    )
     cells = core.cells_pj(vectors * turns, rows, columns, chip)
     return ends | {part: pj + ends.get(part, 0) for part, pj in cells.items()}
 
@@ -66,7 +71,9 @@ def _words_handled(instruction: Instruction, chip: HardwareSpecs) -> tuple[dict[
             f"{_FAR_ENDS[destination]}_out" if destination in _FAR_ENDS else "umem_write": written,
         }, 0
     if opcode in PRODUCTS:
-        read = [_tile_inputs(instruction), *(min(words, written) for words in read[1:])]
+        read = [_tile_inputs(instruction, chip), *(min(words, written) for words in read[1:])]
+    elif opcode == Instruction.LDW:
+        read = [read[0] * core_grid(instruction, chip)[1]]
     elif opcode == Instruction.PHASIFY:
         read = [prod(instruction.destination.shape)]
     own = (

@@ -65,7 +65,7 @@ class Span(_message.Message):
     def __init__(self, start: _Optional[int] = ..., stop: _Optional[int] = ...) -> None: ...
 
 class OPUInstruction(_message.Message):
-    __slots__ = ("opcode", "sources", "destination", "positions", "columns", "channels", "depth", "accumulates", "stores", "window", "quantizer", "function", "integers", "reals", "steps", "dependencies", "layer", "precision", "noise_key")
+    __slots__ = ("opcode", "sources", "destination", "positions", "columns", "channels", "depth", "accumulates", "stores", "window", "quantizer", "function", "integers", "reals", "steps", "dependencies", "layer", "precision", "noise_key", "cores", "place")
     class Opcode(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         NOOP: _ClassVar[OPUInstruction.Opcode]
@@ -85,6 +85,9 @@ class OPUInstruction(_message.Message):
         CONCAT: _ClassVar[OPUInstruction.Opcode]
         PHASIFY: _ClassVar[OPUInstruction.Opcode]
         THRESHOLD: _ClassVar[OPUInstruction.Opcode]
+        COPY: _ClassVar[OPUInstruction.Opcode]
+        ALL_REDUCE: _ClassVar[OPUInstruction.Opcode]
+        ALL_GATHER: _ClassVar[OPUInstruction.Opcode]
     NOOP: OPUInstruction.Opcode
     MOVE: OPUInstruction.Opcode
     LDW: OPUInstruction.Opcode
@@ -102,6 +105,9 @@ class OPUInstruction(_message.Message):
     CONCAT: OPUInstruction.Opcode
     PHASIFY: OPUInstruction.Opcode
     THRESHOLD: OPUInstruction.Opcode
+    COPY: OPUInstruction.Opcode
+    ALL_REDUCE: OPUInstruction.Opcode
+    ALL_GATHER: OPUInstruction.Opcode
     OPCODE_FIELD_NUMBER: _ClassVar[int]
     SOURCES_FIELD_NUMBER: _ClassVar[int]
     DESTINATION_FIELD_NUMBER: _ClassVar[int]
@@ -121,6 +127,8 @@ class OPUInstruction(_message.Message):
     LAYER_FIELD_NUMBER: _ClassVar[int]
     PRECISION_FIELD_NUMBER: _ClassVar[int]
     NOISE_KEY_FIELD_NUMBER: _ClassVar[int]
+    CORES_FIELD_NUMBER: _ClassVar[int]
+    PLACE_FIELD_NUMBER: _ClassVar[int]
     opcode: OPUInstruction.Opcode
     sources: _containers.RepeatedCompositeFieldContainer[Operand]
     destination: Operand
@@ -140,7 +148,29 @@ class OPUInstruction(_message.Message):
     layer: str
     precision: Precision
     noise_key: int
-    def __init__(self, opcode: _Optional[_Union[OPUInstruction.Opcode, str]] = ..., sources: _Optional[_Iterable[_Union[Operand, _Mapping]]] = ..., destination: _Optional[_Union[Operand, _Mapping]] = ..., positions: _Optional[_Union[Span, _Mapping]] = ..., columns: _Optional[_Union[Span, _Mapping]] = ..., channels: _Optional[_Union[Span, _Mapping]] = ..., depth: _Optional[_Union[Span, _Mapping]] = ..., accumulates: _Optional[bool] = ..., stores: _Optional[bool] = ..., window: _Optional[_Union[WindowShape, _Mapping]] = ..., quantizer: _Optional[_Union[InputQuantizer, _Mapping]] = ..., function: _Optional[str] = ..., integers: _Optional[_Iterable[int]] = ..., reals: _Optional[_Iterable[float]] = ..., steps: _Optional[_Iterable[_Union[AluStep, _Mapping]]] = ..., dependencies: _Optional[_Iterable[_Union[Dependency, _Mapping]]] = ..., layer: _Optional[str] = ..., precision: _Optional[_Union[Precision, _Mapping]] = ..., noise_key: _Optional[int] = ...) -> None: ...
+    cores: Cores
+    place: Place
+    def __init__(self, opcode: _Optional[_Union[OPUInstruction.Opcode, str]] = ..., sources: _Optional[_Iterable[_Union[Operand, _Mapping]]] = ..., destination: _Optional[_Union[Operand, _Mapping]] = ..., positions: _Optional[_Union[Span, _Mapping]] = ..., columns: _Optional[_Union[Span, _Mapping]] = ..., channels: _Optional[_Union[Span, _Mapping]] = ..., depth: _Optional[_Union[Span, _Mapping]] = ..., accumulates: _Optional[bool] = ..., stores: _Optional[bool] = ..., window: _Optional[_Union[WindowShape, _Mapping]] = ..., quantizer: _Optional[_Union[InputQuantizer, _Mapping]] = ..., function: _Optional[str] = ..., integers: _Optional[_Iterable[int]] = ..., reals: _Optional[_Iterable[float]] = ..., steps: _Optional[_Iterable[_Union[AluStep, _Mapping]]] = ..., dependencies: _Optional[_Iterable[_Union[Dependency, _Mapping]]] = ..., layer: _Optional[str] = ..., precision: _Optional[_Union[Precision, _Mapping]] = ..., noise_key: _Optional[int] = ..., cores: _Optional[_Union[Cores, _Mapping]] = ..., place: _Optional[_Union[Place, _Mapping]] = ...) -> None: ...
+
+class Cores(_message.Message):
+    __slots__ = ("across", "down", "positions")
+    ACROSS_FIELD_NUMBER: _ClassVar[int]
+    DOWN_FIELD_NUMBER: _ClassVar[int]
+    POSITIONS_FIELD_NUMBER: _ClassVar[int]
+    across: int
+    down: int
+    positions: int
+    def __init__(self, across: _Optional[int] = ..., down: _Optional[int] = ..., positions: _Optional[int] = ...) -> None: ...
+
+class Place(_message.Message):
+    __slots__ = ("whole", "corner", "sheet")
+    WHOLE_FIELD_NUMBER: _ClassVar[int]
+    CORNER_FIELD_NUMBER: _ClassVar[int]
+    SHEET_FIELD_NUMBER: _ClassVar[int]
+    whole: _containers.RepeatedScalarFieldContainer[int]
+    corner: _containers.RepeatedScalarFieldContainer[int]
+    sheet: int
+    def __init__(self, whole: _Optional[_Iterable[int]] = ..., corner: _Optional[_Iterable[int]] = ..., sheet: _Optional[int] = ...) -> None: ...
 
 class WindowShape(_message.Message):
     __slots__ = ("kernel", "strides", "dilations", "before", "after", "overhang")
