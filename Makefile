@@ -5,7 +5,7 @@ HEAVY := .venv/heavy
 # As variables, the constraints also reach the environment in which pip builds the package.
 INSTALL := PIP_CONSTRAINT=constraints.txt PIP_BUILD_CONSTRAINT=constraints.txt $(BIN)/pip install --quiet
 
-.PHONY: run lab test test-full check export outputs docs bench lock
+.PHONY: run lab test test-full test-slow check export outputs docs bench lock
 
 run: $(READY)  ## Run the embedded example from model to report
 	$(BIN)/lt-sdk run --out out
@@ -14,11 +14,14 @@ lab: $(READY)  ## Open the notebooks in JupyterLab
 	$(BIN)/jupyter lab nbs
 
 test: $(READY)  ## The tests and every notebook; needs no network after the set-up
-	$(BIN)/pytest -n 2 -m "not full"
+	$(BIN)/pytest -n 2 -m "not full and not slow"
 
-test-full: $(HEAVY)  ## The tests that download models, need PyTorch, TensorFlow or Chromium, or install the package
+test-full: $(HEAVY)  ## The tests that need PyTorch, TensorFlow or Chromium, or install the package
 	$(BIN)/python tools/chromium.py
-	TQDM_DISABLE=1 $(BIN)/pytest -n 2 -m full -raP --show-capture=stdout
+	TQDM_DISABLE=1 $(BIN)/pytest -n 2 -m "full and not slow"
+
+test-slow: $(HEAVY)  ## Real networks at full size, and ONNX's own suite; prints the figures of the Validation page
+	TQDM_DISABLE=1 $(BIN)/pytest -n 2 -m slow -raP --show-capture=stdout
 
 check: $(READY)  ## Style, types, import order, and that lt_sdk/ is what the notebooks export
 	$(BIN)/ruff check .

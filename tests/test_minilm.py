@@ -7,7 +7,7 @@ from sentences import embeddings, load_minilm
 
 import lt_sdk as lt
 
-pytestmark = pytest.mark.full
+pytestmark = [pytest.mark.full, pytest.mark.slow]
 
 
 @pytest.mark.filterwarnings("ignore:Quantizing")  # single tokens move more than their mean does

@@ -7,7 +7,7 @@ from photographs import load_photographs
 
 import lt_sdk as lt
 
-pytestmark = pytest.mark.full
+pytestmark = [pytest.mark.full, pytest.mark.slow]
 
 
 @pytest.fixture(scope="module")

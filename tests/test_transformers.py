@@ -7,7 +7,7 @@ import pytest
 
 import lt_sdk as lt
 
-pytestmark = pytest.mark.full
+pytestmark = [pytest.mark.full, pytest.mark.slow]
 
 
 def device_and_float(model, inputs, calibration, preset):

@@ -25,7 +25,9 @@ def with_quarto() -> list[str]:
     if not (prefix / "bin/quarto").exists():
         create = ["micromamba", "create", "-qy", "-p", str(prefix), "-c", "conda-forge", QUARTO]
         subprocess.run(create, check=True)
-    return ["micromamba", "run", "-p", str(prefix)]
+    # The package names its HTML parser by a path that doesn't exist, and falls back on a slow one.
+    parser = [f"QUARTO_DENO_DOM={path}" for path in prefix.glob("lib/deno_dom.*")]
+    return ["micromamba", "run", "-p", str(prefix), "env", *parser]
 
 
 def drop_remote_scripts(site: Path) -> None:
@@ -44,7 +46,9 @@ def main() -> None:
         subprocess.run([sys.executable, ROOT / "tools/run_notebook.py", "--save", page], check=True)
         subprocess.run([scripts / "nbdev-clean", "--fname", page], cwd=ROOT, check=True)
     shutil.rmtree(ROOT / "_proc", ignore_errors=True)  # nbdev's cache keeps deleted notebooks
-    subprocess.run([*with_quarto(), str(scripts / "nbdev-docs")], cwd=ROOT, check=True)
+    # With several workers, Quarto reads the whole project again for each page.
+    build = [*with_quarto(), str(scripts / "nbdev-docs"), "--n-workers", "1"]
+    subprocess.run(build, cwd=ROOT, check=True)
     drop_remote_scripts(ROOT / "_docs")
     check_site.main()
 
