@@ -8,11 +8,11 @@ __all__ = ['get_default_config', 'load_config', 'save_config', 'LightConfig', 'd
            'disassemble', 'Program', 'run_functional_simulation', 'run_program', 'run_performance_simulation',
            'estimate', 'Estimate', 'Core', 'core', 'noise_source', 'load_transfer_curve', 'fit_noise', 'NoiseFit',
            'layer_costs', 'clipping_rates', 'save_trace', 'view_graph', 'plot_timeline', 'plot_memory', 'plot_energy',
-           'explore_calibration', 'explore_chip', 'evaluate', 'Report', 'explain', 'Explanation', 'fine_tune', 'sweep',
-           'load_sweep', 'Sweep', 'data', 'finn', 'zoo', 'runtime', 'LGF', 'LNF', 'EdgeInfo', 'OPUBinary',
-           'InferenceInput', 'InferenceOutput', 'ExecutionStats', 'HardwareSpecs', 'SoftwareConfig', 'SimulationParams',
-           'tensor_to_proto', 'tensor_from_proto', 'LTError', 'FileError', 'ModelError', 'InputError', 'ConfigError',
-           'CompileError', 'ProgramError', 'LTWarning']
+           'plot_roofline', 'explore_calibration', 'explore_chip', 'evaluate', 'Report', 'explain', 'Explanation',
+           'fine_tune', 'sweep', 'load_sweep', 'Sweep', 'data', 'finn', 'zoo', 'runtime', 'LGF', 'LNF', 'EdgeInfo',
+           'OPUBinary', 'InferenceInput', 'InferenceOutput', 'ExecutionStats', 'HardwareSpecs', 'SoftwareConfig',
+           'SimulationParams', 'tensor_to_proto', 'tensor_from_proto', 'LTError', 'FileError', 'ModelError',
+           'InputError', 'ConfigError', 'CompileError', 'ProgramError', 'LTWarning']
 
 # %% ../nbs/reference/05___init__.ipynb #6be82bba
 from . import data, finn, runtime, zoo
@@ -70,6 +70,7 @@ from .visuals import sim_result_to_trace as sim_result_to_trace
 from .visuals.explore_calibration import explore_calibration
 from .visuals.explore_chip import explore_chip
 from .visuals.plots import plot_energy, plot_memory, plot_timeline
+from .visuals.roofline import plot_roofline
 from .visuals.sheet_display import plot_datasheet
 from .visuals.trace import save_trace
 from .visuals.viewer import view_graph
@@ -109,6 +110,7 @@ _all_ = [
     "plot_timeline",
     "plot_memory",
     "plot_energy",
+    "plot_roofline",
     "explore_calibration",
     "explore_chip",
     "evaluate",

@@ -15,7 +15,7 @@ import lt_sdk as lt
 def assert_agrees(cost, stats):
     for name in ("total_clocks", "latency_clocks", "energy_pj"):
         assert getattr(cost, name) == approx(getattr(stats, name), rel=0.03), name
-    assert (cost.macs, cost.dram_bytes) == (stats.macs, stats.dram_bytes)
+    assert (cost.macs, cost.dram_bytes) == (stats.macs + stats.host_macs, stats.dram_bytes)
     assert cost.stats.traffic_bytes == stats.traffic_bytes
     assert sum(cost.layers.column("total_clocks")) == cost.total_clocks
 

@@ -37,8 +37,9 @@ def test_each_instruction_waits_for_its_dependencies(timed):
     assert list(spans) == [
         (index, pc) for index, each in enumerate(programs) for pc in range(len(each.binary.instr))
     ]
-    assert max(end for _, end in spans.values()) == stats.latency_clocks
-    assert max(end for _, end in spans_of(steady).values()) == stats.total_clocks
+    for shown, clocks in ((stats, stats.latency_clocks), (steady, stats.total_clocks)):
+        bars = (*shown.instructions, *shown.host_nodes)
+        assert max(each.start_clk + each.duration_clks for each in bars) == clocks
     for (index, pc), (start, end) in spans.items():
         for dependency in programs[index].binary.instr[pc].dependencies:
             began, ended = spans[index, dependency.pc]
@@ -51,7 +52,7 @@ def test_the_parts_add_up(timed):
         assert sum(getattr(each, name) for each in stats.layers) == approx(getattr(stats, name))
     for name in ("wait_clocks", "traffic_bytes", "energy_by_component_pj"):
         for key, total in getattr(stats, name).items():
-            assert sum(getattr(each, name)[key] for each in stats.layers) == approx(total)
+            assert sum(getattr(each, name).get(key, 0) for each in stats.layers) == approx(total)
     for part in (stats, *stats.layers):
         assert part.array_clocks + sum(part.wait_clocks.values()) == part.total_clocks
         assert part.energy_pj == approx(sum(part.energy_by_component_pj.values()))
@@ -83,7 +84,7 @@ def test_the_trace_agrees_with_the_statistics(timed, steady, tmp_path):
     assert events.keys() == set("MXsfC")
 
     units, tracks = {each["tid"]: each["args"]["name"] for each in events["M"]}, defaultdict(list)
-    in_time = sorted(stats.instructions, key=lambda each: each.start_clk)
+    in_time = sorted([*stats.instructions, *stats.host_nodes], key=lambda each: each.start_clk)
     for bar, each in zip(events["X"], in_time, strict=True):
         assert (bar["ts"] * 1000, bar["dur"] * 1000) == approx((each.start_clk, each.duration_clks))
         assert (units[bar["tid"]], bar["args"]["layer"]) == (each.unit_name, each.layer)
@@ -93,9 +94,9 @@ def test_the_trace_agrees_with_the_statistics(timed, steady, tmp_path):
         assert all(a[1] <= b[0] for a, b in pairwise(track))
 
     def under(event):
-        track, clock = tracks[event["tid"]], event["ts"] * 1000
+        track, clock = tracks[event["tid"]], round(event["ts"] * 1000)
         start, end, instruction = track[bisect(track, clock, key=itemgetter(0)) - 1]
-        assert start < clock < end
+        assert start <= clock < end
         return instruction
 
     for tail, head in zip(events["s"], events["f"], strict=True):
@@ -113,7 +114,7 @@ def test_operations_are_counted_as_in_the_model():
     assert macs == {"conv0": 4 * 4 * 200 * 27, "conv1": 3 * 3 * 200 * 4}
 
 
-def test_transfers_between_subgraphs_are_counted_and_the_host_is_not(example):
+def test_transfers_between_subgraphs_and_the_host_s_own_work_are_counted(example):
     whole, split = (
         lt.evaluate(
             example.model,
@@ -126,7 +127,11 @@ def test_transfers_between_subgraphs_are_counted_and_the_host_is_not(example):
     pooled = 2 * (28 * 28 * 16 + 14 * 14 * 32)
     assert split.stats.traffic_bytes["host_out"] - whole.stats.traffic_bytes["host_out"] == pooled
     assert split.total_clocks > whole.total_clocks and not whole.stats.caveats
-    assert str(split).count("leave out the nodes that run on the host") == 1
+    # Each pool reads its floats and writes a quarter as many, at 20 bytes a nanosecond.
+    assert split.stats.wait_clocks["host"] == 2 * 1000 + 2 * pooled * 1.25 / 20
+    assert split.stats.energy_by_component_pj["host"] == approx(
+        50e3 * split.stats.wait_clocks["host"]
+    )
     assert sum(row["total_clocks"] for row in split.to_dict()["layers"]) == split.total_clocks
 
 

@@ -16,11 +16,13 @@ from ..isa.loops import Loop, Nest
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Cores, Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
+from ..settings.memories import runs_kernels
 from ..settings.presets import umem_rows
 
 # %% ../../nbs/compiler/00_division.ipynb #0f0439fb
 def cores_in(chip: HardwareSpecs) -> int:
-    return chip.num_cores or 1
+    "That the compiler divides work among. Kernels are dealt to the cores as they run."
+    return 1 if runs_kernels(chip) else chip.num_cores or 1
 
 
 def best_across(tiles: int, rows: int, chip: HardwareSpecs, most: int | None = None) -> int:

@@ -5,18 +5,20 @@
 # %% auto #0
 __all__ = ['Account', 'summed']
 
-# %% ../../nbs/perfsim/06_accounts.ipynb #689f001f
+# %% ../../nbs/perfsim/06_accounts.ipynb #922226b2
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from .energy import COMPONENTS, TRAFFIC, WORD_BYTES, Work, static_pj
+from .energy import COMPONENTS, TRAFFIC, Work, static_pj
 from .waits import CAUSES
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.inference_pb2 import ExecutionStats, LayerStats
+from ..settings.memories import row_bytes
 from ..settings.presets import umem_rows
+from ..system.parts import bandwidths, peak_tops
 
-# %% ../../nbs/perfsim/06_accounts.ipynb #cddb2243
+# %% ../../nbs/perfsim/06_accounts.ipynb #2cc8a381
 @dataclass
 class Account:
     "What a layer has used. No two kinds of count share a name."
@@ -32,37 +34,62 @@ class Account:
         for component, amount in work.energy_pj.items():
             self.energy_pj[component] += amount * times
 
-# %% ../../nbs/perfsim/06_accounts.ipynb #20daf910
+    def merge(self, other: "Account") -> None:
+        for own, more in ((self.counts, other.counts), (self.energy_pj, other.energy_pj)):
+            for name, amount in more.items():
+                own[name] += amount
+        self.peak_rows = max(self.peak_rows, other.peak_rows)
+
+# %% ../../nbs/perfsim/06_accounts.ipynb #a4a65a4f
+def _bound(counts: Counter[str]) -> str:
+    links = (counts[f"busy {unit}"] for unit in ("link_in", "link_out", "chip_link"))
+    clocks = {
+        "array": counts["array"] and counts["array"] + counts["issue"],
+        "alu": max(counts["dependencies"] + counts["ports"], counts["busy alu"]),
+        "weights": max(counts["weights"], counts["busy staging"]),
+        "dram": max(counts["dram_clocks"], counts["busy dram"]),
+        "link": max(counts["link"] - counts["dram_clocks"], *links),
+        "host": counts["host"],
+    }
+    return max(clocks, key=clocks.__getitem__) if any(clocks.values()) else "alu"
+
+# %% ../../nbs/perfsim/06_accounts.ipynb #ddfc6473
 def _fill(stats: ExecutionStats | LayerStats, own: Iterable[Account], chip: HardwareSpecs) -> None:
-    counts, energy = Counter[str](), dict.fromkeys(COMPONENTS, 0.0)
+    counts, energy = Counter[str](), defaultdict(float, dict.fromkeys(COMPONENTS, 0.0))
     for account in own:
         counts.update({name: round(count) for name, count in account.counts.items()})
         for component, amount in account.energy_pj.items():
-            energy[component] = energy.get(component, 0) + amount
-        peak = account.peak_rows * chip.dimension * WORD_BYTES
-        stats.peak_umem_bytes = max(stats.peak_umem_bytes, peak)
-    stats.array_clocks, stats.macs = counts["array"], counts["macs"]
-    stats.wait_clocks.update({cause: counts[cause] for cause in CAUSES})
+            energy[component] += amount
+        stats.peak_umem_bytes = max(stats.peak_umem_bytes, account.peak_rows * row_bytes(chip))
+    stats.array_clocks, stats.bound = counts["array"], _bound(counts)
+    stats.macs, stats.host_macs = counts["macs"], counts["host_macs"]
+    stats.wait_clocks.update({c: counts[c] for c in (*CAUSES, *filter(counts.get, ["host"]))})
     stats.total_clocks = counts["array"] + sum(stats.wait_clocks.values())
     stats.latency_clocks = counts["latency"]
     stats.dram_bytes, stats.dram_clocks = counts["dram_bytes"], counts["dram_clocks"]
-    stats.traffic_bytes.update({route: counts[route] for route in TRAFFIC})
+    routes = (*TRAFFIC, *filter(counts.get, ["chip_link"]))
+    stats.traffic_bytes.update({route: counts[route] for route in routes})
     for component, amount in static_pj(stats.total_clocks, chip).items():
-        energy[component] = energy.get(component, 0) + amount
+        energy[component] += amount
     stats.energy_by_component_pj.update(energy)
     stats.energy_pj = sum(energy.values())
-    cells = chip.dimension**2 * chip.column_groups * chip.wavelengths
+    arrays = chip.num_cores * chip.num_chips
+    cells = arrays * chip.dimension**2 * chip.column_groups * chip.wavelengths
     stats.array_utilization = stats.array_clocks / max(stats.total_clocks, 1)
     stats.mac_utilization = stats.macs / cells / max(stats.total_clocks, 1)
 
-# %% ../../nbs/perfsim/06_accounts.ipynb #d488a403
+# %% ../../nbs/perfsim/06_accounts.ipynb #d50b8a1b
 def summed(accounts: Mapping[str, Account], chip: HardwareSpecs, samples: int) -> ExecutionStats:
     "The statistics of a run of so many `samples`, without those of its instructions."
     stats = ExecutionStats(
         clock_ghz=chip.clock_ghz,
         umem_rows=umem_rows(chip),
-        row_bytes=chip.dimension * WORD_BYTES,
+        row_bytes=row_bytes(chip),
+        peak_tops=peak_tops(chip),
+        gb_per_s={name: speed * chip.num_chips for name, speed in bandwidths(chip).items()},
         samples=samples,
+        num_cores=chip.num_cores,
+        num_chips=chip.num_chips,
     )
     for name, account in accounts.items():
         _fill(stats.layers.add(name=name), [account], chip)

@@ -11,13 +11,22 @@ from typing import NamedTuple
 
 from ..cores.core import Core
 from ..isa.cores import core_grid
-from ..isa.instructions import ON_ALU, PRODUCTS, Access, as_range, fused_steps, reads, writes
+from lt_sdk.isa.instructions import (
+    COLLECTIVES,
+    ON_ALU,
+    PRODUCTS,
+    Access,
+    as_range,
+    fused_steps,
+    reads,
+    writes,
+)
 from ..isa.tiles import weight_rows
-from .durations import scales_dynamically
+from .durations import exchanged_bytes, scales_dynamically
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
-from ..settings.memories import dram_has_link, dram_of, host_link_of, sram_of
+from ..settings.memories import chip_link_of, dram_has_link, dram_of, host_link_of, sram_of
 
 # %% ../../nbs/perfsim/03_energy.ipynb #1a4ca139
 def _tile_inputs(product: Instruction, chip: HardwareSpecs) -> int:
@@ -118,6 +127,9 @@ def work(instruction: Instruction, chip: HardwareSpecs) -> Work:
     }
     if instruction.opcode == Instruction.MOVE:
         energy |= _far_pj(words, chip)
+    elif instruction.opcode in COLLECTIVES:
+        words["chip_link"] = exchanged_bytes(instruction, chip) // WORD_BYTES
+        energy["link"] = words["chip_link"] * WORD_BYTES * chip_link_of(chip).pj_per_byte
     spans = (instruction.positions, instruction.depth, instruction.columns)
     macs = prod(len(as_range(span)) for span in spans) if instruction.opcode in PRODUCTS else 0
     return Work(macs, {route: count * WORD_BYTES for route, count in words.items()}, energy)
@@ -125,5 +137,6 @@ def work(instruction: Instruction, chip: HardwareSpecs) -> Work:
 # %% ../../nbs/perfsim/03_energy.ipynb #55a0a5a0
 def static_pj(clocks: int, chip: HardwareSpecs) -> dict[str, float]:
     "The energy that some clocks take, whatever happens in them."
-    watts = {"static": chip.energy.static_watts} | Core.of(chip).static_watts(chip)
-    return {part: each * (clocks / chip.clock_ghz * 1e3) for part, each in watts.items()}
+    cores = {part: each * chip.num_cores for part, each in Core.of(chip).static_watts(chip).items()}
+    watts = {"static": chip.energy.static_watts} | cores
+    return {p: each * chip.num_chips * (clocks / chip.clock_ghz * 1e3) for p, each in watts.items()}

@@ -9,9 +9,9 @@ __all__ = ['FEWEST_TILES', 'FEWEST_INSTRUCTIONS', 'extrapolate']
 from collections.abc import Sequence
 
 from ..isa.loops import Nest
-from ..isa.program import Program
 from ..isa.unrolling import abridge
-from .ledger import Ledger
+from .host import Stint
+from .ledger import Ledger, Step, as_run
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.inference_pb2 import ExecutionStats
 
@@ -33,12 +33,15 @@ def _shares(nest: Nest, trips: int, inner: int) -> list[float]:
     return [1] * settling + [(trips - settling) / measured] * measured
 
 # %% ../../nbs/perfsim/09_extrapolate.ipynb #88071817
-def extrapolate(programs: Sequence[Program], chip: HardwareSpecs, samples: int) -> ExecutionStats:
-    "The totals of running each of the compiler's programs once, and each layer's part."
+def extrapolate(steps: Sequence[Step], chip: HardwareSpecs, samples: int) -> ExecutionStats:
+    "The totals of running each of the compiler's programs and each host node once, by layer."
     ledger = Ledger(chip)
-    for program in programs:
-        assert program.loops is not None
-        shares = _shares if program.instruction_count > FEWEST_INSTRUCTIONS else None
-        ledger.add(program.manifest, *abridge(program.loops, shares))
+    for step in as_run(steps, chip):
+        if isinstance(step, Stint):
+            ledger.add_stint(step)
+            continue
+        assert step.loops is not None
+        shares = _shares if step.instruction_count > FEWEST_INSTRUCTIONS else None
+        ledger.add(step.manifest, *abridge(step.loops, shares))
     ledger.close()
     return ledger.stats(samples)

@@ -23,11 +23,13 @@ def check_is_stats(stats: object) -> None:
 
 
 def _row(layer: LayerStats, detailed: bool, parts: list[str]) -> dict[str, Any]:
-    longest = max(CAUSES, key=lambda cause: layer.wait_clocks.get(cause, 0))
+    causes = (*CAUSES, "host")
+    longest = max(causes, key=lambda cause: layer.wait_clocks.get(cause, 0))
     row = {
         "layer": layer.name,
         "total_clocks": layer.total_clocks,
         "latency_clocks": layer.latency_clocks,
+        "bound": layer.bound,
         "array_utilization": layer.array_utilization,
         "waits_most_for": longest if layer.wait_clocks.get(longest) else None,
         "macs": layer.macs,
@@ -35,7 +37,7 @@ def _row(layer: LayerStats, detailed: bool, parts: list[str]) -> dict[str, Any]:
     }
     if detailed:
         row |= {"mac_utilization": layer.mac_utilization, "array_clocks": layer.array_clocks}
-        row |= {f"{cause}_clocks": layer.wait_clocks.get(cause, 0) for cause in CAUSES}
+        row |= {f"{cause}_clocks": layer.wait_clocks.get(cause, 0) for cause in causes}
         row |= {f"{route}_bytes": layer.traffic_bytes.get(route, 0) for route in TRAFFIC}
         row |= {"peak_umem_bytes": layer.peak_umem_bytes}
         row |= {f"{part}_pj": layer.energy_by_component_pj.get(part, 0.0) for part in parts}
@@ -55,13 +57,16 @@ def device_share(stats: ExecutionStats) -> float:
 
 
 def coverage(stats: ExecutionStats) -> str:
-    "A sentence on what the clocks and energy cover, or none if that is all the matrix work."
+    "A sentence on what the device covers, or none if that is all the matrix work."
     if not stats.host_macs and not stats.uncounted_nodes:
         return ""
     percent = min(100 * device_share(stats), 99.9)
     share = f"{percent:.3g}% of the model's multiply-accumulates"
     if not stats.uncounted_nodes:
-        return f"The clocks and energy cover {share}; the rest run on the host."
+        return (
+            f"The device's figures cover {share}; the rest run on the host, and are costed at the "
+            "rates in hw_specs.host."
+        )
     part = f"at most {share}" if stats.host_macs else "only the device's share of the model"
     return (
         f"The clocks and energy cover {part}; {stats.uncounted_nodes[0]!r} runs on the host, and "

@@ -5,18 +5,21 @@
 # %% auto #0
 __all__ = ['simulate_performance']
 
-# %% ../../nbs/perfsim/07_simulate.ipynb #07b6ac45
+# %% ../../nbs/perfsim/07_simulate.ipynb #bbf49b73
 from collections.abc import Sequence
 
+from ..isa.cores import core_count
 from ..isa.instructions import mnemonic
 from ..isa.program import Program, check_runs_on
-from .ledger import Ledger
+from .host import Stint
+from .ledger import Ledger, Step, as_run
 from .occupancy import blocks_of, rows_in_use
+from .resources import TRANSFERS
 from .steady_state import Timeline
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.inference_pb2 import ExecutionStats
 
-# %% ../../nbs/perfsim/07_simulate.ipynb #825b02c8
+# %% ../../nbs/perfsim/07_simulate.ipynb #9bcf6ac2
 def _show(stats: ExecutionStats, program: Program, timeline: Timeline, clock: int) -> list[int]:
     "Record a timeline that begins at `clock`, and return the rows in use at each start."
     subgraph = stats.instructions[-1].subgraph + 1 if stats.instructions else 0
@@ -31,6 +34,7 @@ def _show(stats: ExecutionStats, program: Program, timeline: Timeline, clock: in
             opcode=mnemonic(instruction),
             layer=instruction.layer,
             subgraph=subgraph,
+            cores=core_count(instruction, program.hardware) * (instruction.opcode not in TRANSFERS),
             dependencies=timeline.jobs[pc].waits,
         )
     for block in (blocks := blocks_of(program, timeline)):
@@ -39,19 +43,36 @@ def _show(stats: ExecutionStats, program: Program, timeline: Timeline, clock: in
         buffer.end_clk += clock
     return list(rows_in_use(blocks, [slot.start for slot in timeline.slots]).tolist())
 
-# %% ../../nbs/perfsim/07_simulate.ipynb #86f4d402
+# %% ../../nbs/perfsim/07_simulate.ipynb #02cfbcc9
+def _show_stint(stats: ExecutionStats, stint: Stint, clock: int, chip: HardwareSpecs) -> None:
+    bar = {"start_clk": clock, "duration_clks": stint.clocks, "unit_name": stint.unit}
+    if stint.unit == "host":
+        stats.host_nodes.add(opcode="host", layer=stint.layer, **bar)
+    else:
+        opcode = "kernel" if stint.unit in ("array", "alu") else "move"
+        pc, cores = len(stats.instructions), chip.num_cores * (opcode == "kernel")
+        stats.instructions.add(pc=pc, opcode=opcode, layer=stint.layer, cores=cores, **bar)
+
+# %% ../../nbs/perfsim/07_simulate.ipynb #eff8549f
 def simulate_performance(
-    programs: Sequence[Program], chip: HardwareSpecs, samples: int = 1, steady: bool = False
+    steps: Sequence[Step], chip: HardwareSpecs, samples: int = 1, steady: bool = False
 ) -> ExecutionStats:
-    "The cost of running each program once, which handles so many `samples`."
-    ledger, details, clock = Ledger(chip), ExecutionStats(), 0
-    for program in programs:
+    "The cost of running each program and host node once, which handles so many `samples`."
+    for program in (each for each in steps if isinstance(each, Program)):
         check_runs_on(program, chip)
-        ledger.add(program.manifest, program.binary)
+    ledger, details, clock, steps = Ledger(chip), ExecutionStats(), 0, list(as_run(steps, chip))
+    for step in steps:
+        if isinstance(step, Stint):
+            ledger.add_stint(step)
+        else:
+            ledger.add(step.manifest, step.binary)
     shown = ledger.close()[steady]
-    for program, payers, timeline in zip(programs, ledger.payers, shown, strict=True):
-        for account, rows in zip(payers, _show(details, program, timeline, clock), strict=True):
-            account.peak_rows = max(account.peak_rows, rows)
+    for step, payers, timeline in zip(steps, ledger.payers, shown, strict=True):
+        if isinstance(step, Stint):
+            _show_stint(details, step, clock, chip)
+        else:
+            for account, rows in zip(payers, _show(details, step, timeline, clock), strict=True):
+                account.peak_rows = max(account.peak_rows, rows)
         clock += timeline.clocks
     details.MergeFrom(ledger.stats(samples))
     return details

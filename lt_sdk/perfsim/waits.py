@@ -9,7 +9,7 @@ __all__ = ['CAUSES', 'charge_clocks']
 from collections import Counter
 from collections.abc import Iterator
 
-from ..isa.instructions import ON_ARRAY
+from ..isa.instructions import COLLECTIVES, ON_ARRAY
 from .steady_state import Timeline
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
@@ -21,7 +21,7 @@ _CAUSE_OF: dict[int, str] = {
     Instruction.APW: "weights",
     Instruction.PHASIFY: "weights",
     Instruction.MOVE: "link",
-}
+} | dict.fromkeys(COLLECTIVES, "link")
 
 
 def _delay(timeline: Timeline, pc: int, chip: HardwareSpecs) -> int:

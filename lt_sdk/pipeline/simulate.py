@@ -9,12 +9,13 @@ __all__ = ['CostModel', 'compile_graph', 'cost_of', 'run_performance_simulation'
 # %% ../../nbs/pipeline/02_simulate.ipynb #67ecebf1
 import copy
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TypeAlias, overload
 
 from numpy.typing import ArrayLike
 
+from ..compiler.sharing import rows_on_host
 from ..cores.noise import Noise
 from ..data.batches import Batches
 from ..data.inputs import Inputs, named_arrays
@@ -24,6 +25,8 @@ from ..funcsim.checksums import ChecksumRun
 from ..funcsim.engines import ENGINES, DeviceRun
 from ..ir.graph import LightGraph
 from ..isa.program import Program, check_is_program, check_runs_on, verify
+from ..perfsim.host import on_host
+from ..perfsim.ledger import Step
 from ..perfsim.simulate import simulate_performance
 from .graphs import config_for
 from .shapes import transform_shapes
@@ -34,10 +37,12 @@ from ..proto.tensors import Array, Edge
 from ..runtime.batching import fix_batch
 from ..runtime.debug_files import DebugFolder
 from ..runtime.debugging import DebugMode, DebugOutputs, as_message, checksum_table
-from ..runtime.matrix_work import host_work
+from ..runtime.matrix_work import effort_of, host_work
+from ..runtime.partition import partition
 from ..runtime.run import stream
 from ..runtime.stages import Stage, device_stages, float_stages, programs_of
 from ..settings.config import LightConfig, checked, choose
+from ..settings.memories import dram_has_link, dram_of
 
 # %% ../../nbs/pipeline/02_simulate.ipynb #405d5169
 def _programs(graph: LightGraph, config: LightConfig) -> list[Program]:
@@ -63,22 +68,35 @@ def compile_graph(graph: LightGraph, config: LightConfig | None = None) -> list[
     return programs
 
 # %% ../../nbs/pipeline/02_simulate.ipynb #c6cd86e9
-CostModel: TypeAlias = Callable[[Sequence[Program], HardwareSpecs, int], ExecutionStats]
+CostModel: TypeAlias = Callable[[Sequence[Step], HardwareSpecs, int], ExecutionStats]
 
 
 def _batch(inputs: Sequence[Edge]) -> int:
     return next((edge.sizes[0] for edge in inputs if edge.batch_axis == 0), 1)
 
 
+def _steps(graph: LightGraph, config: LightConfig) -> Iterator[Step]:
+    "The programs and the host's nodes, in running order."
+    programs, together = iter(programs_of(graph, config)), config.sim_params.compiled_batch_size
+    for part in partition(graph):
+        if part.nodes[0].supported:
+            yield next(programs)
+            continue
+        for node in part.nodes:
+            macs, values, size = (each * together for each in effort_of(node, graph))
+            yield on_host(node.layer, macs, values, size, config.hw_specs)
+
+
 def cost_of(graph: LightGraph, config: LightConfig, model: CostModel) -> ExecutionStats:
     "What a cost `model` finds for one run of a transformed graph."
-    together = config.sim_params.compiled_batch_size
-    stats = model(programs_of(graph, config), config.hw_specs, _batch(graph.inputs) * together)
-    on_host, uncounted = host_work(graph)
-    stats.host_macs = on_host * together
-    stats.uncounted_nodes.extend(uncounted)
-    if not all(node.supported for node in graph.nodes):
-        stats.caveats.append("The clocks and energy leave out the nodes that run on the host.")
+    chip, steps = config.hw_specs, list(_steps(graph, config))
+    stats = model(steps, chip, _batch(graph.inputs) * config.sim_params.compiled_batch_size)
+    stats.uncounted_nodes.extend(host_work(graph)[1])
+    if dram_has_link(chip) and rows_on_host([each for each in steps if isinstance(each, Program)]):
+        stats.caveats.append(
+            f"DRAM holds only {dram_of(chip).capacity_gb:.3g} GB, and the rest crosses the host's "
+            "link in every run. Set hw_specs.dram.capacity_gb."
+        )
     return stats
 
 # %% ../../nbs/pipeline/02_simulate.ipynb #adb34ef3

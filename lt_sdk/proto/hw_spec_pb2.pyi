@@ -9,7 +9,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class HardwareSpecs(_message.Message):
-    __slots__ = ("core", "core_parameters", "format_1_core", "dimension", "column_groups", "input_precision", "weight_precision", "output_precision", "dac_precision", "wavelengths", "pool_precision", "modulator_precision", "umem_num_banks", "umem_rows_per_bank", "tmem_rows", "accumulator_rows", "max_row_packing", "weight_scale_rows", "num_alus", "umem_read_ports", "umem_write_ports", "ldw_read_ports", "max_fused_operations", "num_cores", "num_chips", "sram", "dram", "host_link", "chip_link", "host", "clock_ghz", "timing", "energy", "optics", "devices")
+    __slots__ = ("core", "core_parameters", "format_1_core", "dimension", "column_groups", "input_precision", "weight_precision", "output_precision", "dac_precision", "wavelengths", "pool_precision", "modulator_precision", "umem_num_banks", "umem_rows_per_bank", "tmem_rows", "accumulator_rows", "max_row_packing", "weight_scale_rows", "num_alus", "umem_read_ports", "umem_write_ports", "ldw_read_ports", "max_fused_operations", "num_cores", "num_chips", "sram", "dram", "host_link", "chip_link", "host", "kernels", "clock_ghz", "timing", "energy", "optics", "devices")
     class CoreParametersEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -47,6 +47,7 @@ class HardwareSpecs(_message.Message):
     HOST_LINK_FIELD_NUMBER: _ClassVar[int]
     CHIP_LINK_FIELD_NUMBER: _ClassVar[int]
     HOST_FIELD_NUMBER: _ClassVar[int]
+    KERNELS_FIELD_NUMBER: _ClassVar[int]
     CLOCK_GHZ_FIELD_NUMBER: _ClassVar[int]
     TIMING_FIELD_NUMBER: _ClassVar[int]
     ENERGY_FIELD_NUMBER: _ClassVar[int]
@@ -82,12 +83,13 @@ class HardwareSpecs(_message.Message):
     host_link: Link
     chip_link: Link
     host: Host
+    kernels: Kernels
     clock_ghz: float
     timing: Timing
     energy: Energy
     optics: Optics
     devices: _devices_pb2.Devices
-    def __init__(self, core: _Optional[str] = ..., core_parameters: _Optional[_Mapping[str, float]] = ..., format_1_core: _Optional[int] = ..., dimension: _Optional[int] = ..., column_groups: _Optional[int] = ..., input_precision: _Optional[int] = ..., weight_precision: _Optional[int] = ..., output_precision: _Optional[int] = ..., dac_precision: _Optional[int] = ..., wavelengths: _Optional[int] = ..., pool_precision: _Optional[int] = ..., modulator_precision: _Optional[int] = ..., umem_num_banks: _Optional[int] = ..., umem_rows_per_bank: _Optional[int] = ..., tmem_rows: _Optional[int] = ..., accumulator_rows: _Optional[int] = ..., max_row_packing: _Optional[int] = ..., weight_scale_rows: _Optional[int] = ..., num_alus: _Optional[int] = ..., umem_read_ports: _Optional[int] = ..., umem_write_ports: _Optional[int] = ..., ldw_read_ports: _Optional[int] = ..., max_fused_operations: _Optional[int] = ..., num_cores: _Optional[int] = ..., num_chips: _Optional[int] = ..., sram: _Optional[_Union[Memory, _Mapping]] = ..., dram: _Optional[_Union[Memory, _Mapping]] = ..., host_link: _Optional[_Union[Link, _Mapping]] = ..., chip_link: _Optional[_Union[Link, _Mapping]] = ..., host: _Optional[_Union[Host, _Mapping]] = ..., clock_ghz: _Optional[float] = ..., timing: _Optional[_Union[Timing, _Mapping]] = ..., energy: _Optional[_Union[Energy, _Mapping]] = ..., optics: _Optional[_Union[Optics, _Mapping]] = ..., devices: _Optional[_Union[_devices_pb2.Devices, _Mapping]] = ...) -> None: ...
+    def __init__(self, core: _Optional[str] = ..., core_parameters: _Optional[_Mapping[str, float]] = ..., format_1_core: _Optional[int] = ..., dimension: _Optional[int] = ..., column_groups: _Optional[int] = ..., input_precision: _Optional[int] = ..., weight_precision: _Optional[int] = ..., output_precision: _Optional[int] = ..., dac_precision: _Optional[int] = ..., wavelengths: _Optional[int] = ..., pool_precision: _Optional[int] = ..., modulator_precision: _Optional[int] = ..., umem_num_banks: _Optional[int] = ..., umem_rows_per_bank: _Optional[int] = ..., tmem_rows: _Optional[int] = ..., accumulator_rows: _Optional[int] = ..., max_row_packing: _Optional[int] = ..., weight_scale_rows: _Optional[int] = ..., num_alus: _Optional[int] = ..., umem_read_ports: _Optional[int] = ..., umem_write_ports: _Optional[int] = ..., ldw_read_ports: _Optional[int] = ..., max_fused_operations: _Optional[int] = ..., num_cores: _Optional[int] = ..., num_chips: _Optional[int] = ..., sram: _Optional[_Union[Memory, _Mapping]] = ..., dram: _Optional[_Union[Memory, _Mapping]] = ..., host_link: _Optional[_Union[Link, _Mapping]] = ..., chip_link: _Optional[_Union[Link, _Mapping]] = ..., host: _Optional[_Union[Host, _Mapping]] = ..., kernels: _Optional[_Union[Kernels, _Mapping]] = ..., clock_ghz: _Optional[float] = ..., timing: _Optional[_Union[Timing, _Mapping]] = ..., energy: _Optional[_Union[Energy, _Mapping]] = ..., optics: _Optional[_Union[Optics, _Mapping]] = ..., devices: _Optional[_Union[_devices_pb2.Devices, _Mapping]] = ...) -> None: ...
 
 class Memory(_message.Message):
     __slots__ = ("kind", "count", "capacity_gb", "gb_per_s", "latency_ns", "pj_per_byte", "area_mm2", "efficiency")
@@ -136,6 +138,14 @@ class Host(_message.Message):
     node_ns: float
     watts: float
     def __init__(self, gmacs_per_s: _Optional[float] = ..., gb_per_s: _Optional[float] = ..., node_ns: _Optional[float] = ..., watts: _Optional[float] = ...) -> None: ...
+
+class Kernels(_message.Message):
+    __slots__ = ("launch_ns", "array_efficiency")
+    LAUNCH_NS_FIELD_NUMBER: _ClassVar[int]
+    ARRAY_EFFICIENCY_FIELD_NUMBER: _ClassVar[int]
+    launch_ns: float
+    array_efficiency: float
+    def __init__(self, launch_ns: _Optional[float] = ..., array_efficiency: _Optional[float] = ...) -> None: ...
 
 class Timing(_message.Message):
     __slots__ = ("array_latency_clocks", "convolution_setup_clocks", "convolution_lines", "apply_weights_clocks", "weight_change_ns", "weight_change_gap_ns", "link_latency_clocks", "link_rows_per_clock", "issue_clocks", "issue_window")

@@ -61,7 +61,7 @@ class InferenceOutput(_message.Message):
     def __init__(self, results: _Optional[_Iterable[_Union[_common_pb2.NamedTensor, _Mapping]]] = ..., checksums: _Optional[_Iterable[_Union[InferenceOutput.Checksum, _Mapping]]] = ..., histograms: _Optional[_Mapping[str, InferenceOutput.Histogram]] = ...) -> None: ...
 
 class InstructionStats(_message.Message):
-    __slots__ = ("pc", "start_clk", "duration_clks", "unit_name", "opcode", "layer", "subgraph", "dependencies")
+    __slots__ = ("pc", "start_clk", "duration_clks", "unit_name", "opcode", "layer", "subgraph", "dependencies", "cores")
     PC_FIELD_NUMBER: _ClassVar[int]
     START_CLK_FIELD_NUMBER: _ClassVar[int]
     DURATION_CLKS_FIELD_NUMBER: _ClassVar[int]
@@ -70,6 +70,7 @@ class InstructionStats(_message.Message):
     LAYER_FIELD_NUMBER: _ClassVar[int]
     SUBGRAPH_FIELD_NUMBER: _ClassVar[int]
     DEPENDENCIES_FIELD_NUMBER: _ClassVar[int]
+    CORES_FIELD_NUMBER: _ClassVar[int]
     pc: int
     start_clk: int
     duration_clks: int
@@ -78,7 +79,8 @@ class InstructionStats(_message.Message):
     layer: str
     subgraph: int
     dependencies: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, pc: _Optional[int] = ..., start_clk: _Optional[int] = ..., duration_clks: _Optional[int] = ..., unit_name: _Optional[str] = ..., opcode: _Optional[str] = ..., layer: _Optional[str] = ..., subgraph: _Optional[int] = ..., dependencies: _Optional[_Iterable[int]] = ...) -> None: ...
+    cores: int
+    def __init__(self, pc: _Optional[int] = ..., start_clk: _Optional[int] = ..., duration_clks: _Optional[int] = ..., unit_name: _Optional[str] = ..., opcode: _Optional[str] = ..., layer: _Optional[str] = ..., subgraph: _Optional[int] = ..., dependencies: _Optional[_Iterable[int]] = ..., cores: _Optional[int] = ...) -> None: ...
 
 class BufferStats(_message.Message):
     __slots__ = ("address", "rows", "start_clk", "end_clk", "layer", "subgraph")
@@ -97,7 +99,7 @@ class BufferStats(_message.Message):
     def __init__(self, address: _Optional[int] = ..., rows: _Optional[int] = ..., start_clk: _Optional[int] = ..., end_clk: _Optional[int] = ..., layer: _Optional[str] = ..., subgraph: _Optional[int] = ...) -> None: ...
 
 class LayerStats(_message.Message):
-    __slots__ = ("name", "total_clocks", "latency_clocks", "energy_pj", "energy_by_component_pj", "array_clocks", "wait_clocks", "macs", "traffic_bytes", "peak_umem_bytes", "array_utilization", "mac_utilization", "dram_bytes", "dram_clocks")
+    __slots__ = ("name", "total_clocks", "latency_clocks", "energy_pj", "energy_by_component_pj", "array_clocks", "wait_clocks", "macs", "traffic_bytes", "peak_umem_bytes", "array_utilization", "mac_utilization", "dram_bytes", "dram_clocks", "bound", "host_macs")
     class EnergyByComponentPjEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -133,6 +135,8 @@ class LayerStats(_message.Message):
     MAC_UTILIZATION_FIELD_NUMBER: _ClassVar[int]
     DRAM_BYTES_FIELD_NUMBER: _ClassVar[int]
     DRAM_CLOCKS_FIELD_NUMBER: _ClassVar[int]
+    BOUND_FIELD_NUMBER: _ClassVar[int]
+    HOST_MACS_FIELD_NUMBER: _ClassVar[int]
     name: str
     total_clocks: int
     latency_clocks: int
@@ -147,10 +151,12 @@ class LayerStats(_message.Message):
     mac_utilization: float
     dram_bytes: int
     dram_clocks: int
-    def __init__(self, name: _Optional[str] = ..., total_clocks: _Optional[int] = ..., latency_clocks: _Optional[int] = ..., energy_pj: _Optional[float] = ..., energy_by_component_pj: _Optional[_Mapping[str, float]] = ..., array_clocks: _Optional[int] = ..., wait_clocks: _Optional[_Mapping[str, int]] = ..., macs: _Optional[int] = ..., traffic_bytes: _Optional[_Mapping[str, int]] = ..., peak_umem_bytes: _Optional[int] = ..., array_utilization: _Optional[float] = ..., mac_utilization: _Optional[float] = ..., dram_bytes: _Optional[int] = ..., dram_clocks: _Optional[int] = ...) -> None: ...
+    bound: str
+    host_macs: int
+    def __init__(self, name: _Optional[str] = ..., total_clocks: _Optional[int] = ..., latency_clocks: _Optional[int] = ..., energy_pj: _Optional[float] = ..., energy_by_component_pj: _Optional[_Mapping[str, float]] = ..., array_clocks: _Optional[int] = ..., wait_clocks: _Optional[_Mapping[str, int]] = ..., macs: _Optional[int] = ..., traffic_bytes: _Optional[_Mapping[str, int]] = ..., peak_umem_bytes: _Optional[int] = ..., array_utilization: _Optional[float] = ..., mac_utilization: _Optional[float] = ..., dram_bytes: _Optional[int] = ..., dram_clocks: _Optional[int] = ..., bound: _Optional[str] = ..., host_macs: _Optional[int] = ...) -> None: ...
 
 class ExecutionStats(_message.Message):
-    __slots__ = ("instructions", "total_clocks", "latency_clocks", "energy_pj", "energy_by_component_pj", "clock_ghz", "array_clocks", "wait_clocks", "macs", "traffic_bytes", "peak_umem_bytes", "array_utilization", "mac_utilization", "samples", "inferences_per_second", "tops", "tops_per_watt", "caveats", "layers", "buffers", "umem_rows", "row_bytes", "host_macs", "uncounted_nodes", "dram_bytes", "dram_clocks")
+    __slots__ = ("instructions", "total_clocks", "latency_clocks", "energy_pj", "energy_by_component_pj", "clock_ghz", "array_clocks", "wait_clocks", "macs", "traffic_bytes", "peak_umem_bytes", "array_utilization", "mac_utilization", "samples", "inferences_per_second", "tops", "tops_per_watt", "caveats", "layers", "buffers", "umem_rows", "row_bytes", "host_macs", "uncounted_nodes", "dram_bytes", "dram_clocks", "bound", "host_nodes", "peak_tops", "gb_per_s", "num_cores", "num_chips")
     class EnergyByComponentPjEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -172,6 +178,13 @@ class ExecutionStats(_message.Message):
         key: str
         value: int
         def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+    class GbPerSEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
     INSTRUCTIONS_FIELD_NUMBER: _ClassVar[int]
     TOTAL_CLOCKS_FIELD_NUMBER: _ClassVar[int]
     LATENCY_CLOCKS_FIELD_NUMBER: _ClassVar[int]
@@ -198,6 +211,12 @@ class ExecutionStats(_message.Message):
     UNCOUNTED_NODES_FIELD_NUMBER: _ClassVar[int]
     DRAM_BYTES_FIELD_NUMBER: _ClassVar[int]
     DRAM_CLOCKS_FIELD_NUMBER: _ClassVar[int]
+    BOUND_FIELD_NUMBER: _ClassVar[int]
+    HOST_NODES_FIELD_NUMBER: _ClassVar[int]
+    PEAK_TOPS_FIELD_NUMBER: _ClassVar[int]
+    GB_PER_S_FIELD_NUMBER: _ClassVar[int]
+    NUM_CORES_FIELD_NUMBER: _ClassVar[int]
+    NUM_CHIPS_FIELD_NUMBER: _ClassVar[int]
     instructions: _containers.RepeatedCompositeFieldContainer[InstructionStats]
     total_clocks: int
     latency_clocks: int
@@ -224,4 +243,10 @@ class ExecutionStats(_message.Message):
     uncounted_nodes: _containers.RepeatedScalarFieldContainer[str]
     dram_bytes: int
     dram_clocks: int
-    def __init__(self, instructions: _Optional[_Iterable[_Union[InstructionStats, _Mapping]]] = ..., total_clocks: _Optional[int] = ..., latency_clocks: _Optional[int] = ..., energy_pj: _Optional[float] = ..., energy_by_component_pj: _Optional[_Mapping[str, float]] = ..., clock_ghz: _Optional[float] = ..., array_clocks: _Optional[int] = ..., wait_clocks: _Optional[_Mapping[str, int]] = ..., macs: _Optional[int] = ..., traffic_bytes: _Optional[_Mapping[str, int]] = ..., peak_umem_bytes: _Optional[int] = ..., array_utilization: _Optional[float] = ..., mac_utilization: _Optional[float] = ..., samples: _Optional[int] = ..., inferences_per_second: _Optional[float] = ..., tops: _Optional[float] = ..., tops_per_watt: _Optional[float] = ..., caveats: _Optional[_Iterable[str]] = ..., layers: _Optional[_Iterable[_Union[LayerStats, _Mapping]]] = ..., buffers: _Optional[_Iterable[_Union[BufferStats, _Mapping]]] = ..., umem_rows: _Optional[int] = ..., row_bytes: _Optional[int] = ..., host_macs: _Optional[int] = ..., uncounted_nodes: _Optional[_Iterable[str]] = ..., dram_bytes: _Optional[int] = ..., dram_clocks: _Optional[int] = ...) -> None: ...
+    bound: str
+    host_nodes: _containers.RepeatedCompositeFieldContainer[InstructionStats]
+    peak_tops: float
+    gb_per_s: _containers.ScalarMap[str, float]
+    num_cores: int
+    num_chips: int
+    def __init__(self, instructions: _Optional[_Iterable[_Union[InstructionStats, _Mapping]]] = ..., total_clocks: _Optional[int] = ..., latency_clocks: _Optional[int] = ..., energy_pj: _Optional[float] = ..., energy_by_component_pj: _Optional[_Mapping[str, float]] = ..., clock_ghz: _Optional[float] = ..., array_clocks: _Optional[int] = ..., wait_clocks: _Optional[_Mapping[str, int]] = ..., macs: _Optional[int] = ..., traffic_bytes: _Optional[_Mapping[str, int]] = ..., peak_umem_bytes: _Optional[int] = ..., array_utilization: _Optional[float] = ..., mac_utilization: _Optional[float] = ..., samples: _Optional[int] = ..., inferences_per_second: _Optional[float] = ..., tops: _Optional[float] = ..., tops_per_watt: _Optional[float] = ..., caveats: _Optional[_Iterable[str]] = ..., layers: _Optional[_Iterable[_Union[LayerStats, _Mapping]]] = ..., buffers: _Optional[_Iterable[_Union[BufferStats, _Mapping]]] = ..., umem_rows: _Optional[int] = ..., row_bytes: _Optional[int] = ..., host_macs: _Optional[int] = ..., uncounted_nodes: _Optional[_Iterable[str]] = ..., dram_bytes: _Optional[int] = ..., dram_clocks: _Optional[int] = ..., bound: _Optional[str] = ..., host_nodes: _Optional[_Iterable[_Union[InstructionStats, _Mapping]]] = ..., peak_tops: _Optional[float] = ..., gb_per_s: _Optional[_Mapping[str, float]] = ..., num_cores: _Optional[int] = ..., num_chips: _Optional[int] = ...) -> None: ...

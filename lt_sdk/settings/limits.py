@@ -22,6 +22,7 @@ from ..proto.sw_config_pb2 import LayerSettings
 from .declared import DECLARED, declarations, reaches, settings
 from .memories import chip_link_of, dram_of, sram_of
 from .names import core_kind, exactly
+from .presets import umem_rows
 from .values import usual
 
 _all_ = ["settings"]
@@ -74,6 +75,8 @@ def check_chip(chip: HardwareSpecs) -> None:
     check_ranges(chip, "hw_specs")
     for described in (sram_of, dram_of, chip_link_of):
         described(chip)  # which refuses an unknown kind
+    if not umem_rows(chip):
+        raise ConfigError("The chip's memory holds not one row. Raise its capacity_gb.")
     parameters = core_kind(chip.core).parameters()
     for name in chip.core_parameters:
         exactly(name, parameters, f"parameter of the core {chip.core!r}")

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['SRAMS', 'DRAMS', 'LINKS', 'Channel', 'row_bytes', 'host_link_of', 'chip_link_of', 'sram_of', 'dram_has_link',
-           'dram_of', 'rows_in', 'tmem_rows']
+           'dram_of', 'rows_in', 'runs_kernels', 'tmem_rows']
 
 # %% ../../nbs/settings/03_memories.ipynb #e2725c50
 from math import inf
@@ -97,9 +97,14 @@ def dram_of(chip: HardwareSpecs) -> Channel:
 
 
 def rows_in(memory: Channel, chip: HardwareSpecs) -> int:
-    return round(memory.capacity_gb * 1e9) // row_bytes(chip)
+    "The rows that an address can reach."
+    return min(round(memory.capacity_gb * 1e9) // row_bytes(chip), 2**32 - 1)
+
+
+def runs_kernels(chip: HardwareSpecs) -> bool:
+    "If so, the SRAM is a cache: a program's UMEM is the DRAM, and it has no TMEM."
+    return chip.kernels.HasField("launch_ns")
 
 
 def tmem_rows(chip: HardwareSpecs) -> int:
-    "The rows of DRAM that an address can reach."
-    return min(rows_in(dram_of(chip), chip), 2**32 - 1)
+    return 0 if runs_kernels(chip) else rows_in(dram_of(chip), chip)

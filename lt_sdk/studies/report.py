@@ -26,6 +26,8 @@ _COSTS = (
     "tops_per_watt",
     "macs",
     "host_macs",
+    "dram_bytes",
+    "bound",
     "array_clocks",
     "array_utilization",
     "mac_utilization",
@@ -70,6 +72,10 @@ class Report:
     @property
     def energy_pj(self) -> float:
         return self.stats.energy_pj
+
+    @property
+    def bound(self) -> str:
+        return self.stats.bound
 
     def all_warnings(self) -> list[str]:
         return list(self.warnings)
@@ -132,6 +138,10 @@ def _costs(stats: ExecutionStats) -> Iterator[tuple[str, str]]:
     )
     waits = _largest(stats.wait_clocks, stats.total_clocks)
     yield "Array", f"busy {stats.array_utilization:.0%} of the interval; waits for {waits}"
+    bounds = Counter[str]()
+    for layer in stats.layers:
+        bounds[layer.bound] += layer.total_clocks
+    yield "Bound", f"{stats.bound}; by layer, {_largest(bounds, stats.total_clocks)}"
     used, size = (
         _scaled(each, "B kB MB GB TB")
         for each in (stats.peak_umem_bytes, stats.umem_rows * stats.row_bytes)

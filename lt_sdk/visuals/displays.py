@@ -19,12 +19,12 @@ from ..ir.graph import LightGraph
 from ..isa.disassembler import describe
 from ..isa.instructions import mnemonic
 from ..isa.program import Program
-from ..perfsim.energy import WORD_BYTES
 from ..perfsim.layers import coverage
 from ..proto.inference_pb2 import ExecutionStats
 from ..proto.tensors import Edge
 from ..settings.config import LightConfig, describe_chip, get_default_config
-from ..settings.presets import PRESETS, umem_rows
+from ..settings.memories import sram_of
+from ..settings.presets import PRESETS
 from ..studies.report import Report
 from lt_sdk.visuals.markup import (
     Markup,
@@ -177,7 +177,7 @@ def config_parts(config: LightConfig) -> Parts:
             ),
             ("Bits", bits, "in / weights / out"),
             ("Clock", f"{chip.clock_ghz:g} GHz", counted(chip.wavelengths, "vector") + " a clock"),
-            ("Memory", bytes_text(umem_rows(chip) * chip.dimension * WORD_BYTES), "on the chip"),
+            ("Memory", bytes_text(round(sram_of(chip).capacity_gb * 1e9)), "on the chip"),
         ),
         *([table(changes)] if changes else []),
         folded(f"All {len(settings)} settings", table(everything, len(everything))),
@@ -215,6 +215,7 @@ def slowest_layers(stats: ExecutionStats, limit: int = BRIEF_ROWS) -> Markup:
             "clocks": layer.total_clocks,
             "of the interval": bar(layer.total_clocks / (stats.total_clocks or 1)),
             "of the energy": bar(layer.energy_pj / (stats.energy_pj or 1)),
+            "bound": layer.bound,
         }
         for layer in layers
     ]

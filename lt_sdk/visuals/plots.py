@@ -89,7 +89,7 @@ def _title(chart: "Chart", text: str) -> None:
     chart.suptitle(text, x=0.006, ha="left", size=10, weight="bold", color="#1e293b")
 
 # %% ../../nbs/visuals/09_plots.ipynb #f8314160
-_UNITS = ("link_in", "staging", "array", "alu", "link_out")
+_UNITS = ("link_in", "dram", "staging", "array", "alu", "chip_link", "link_out")
 
 
 def _rank(unit: str) -> tuple[int, int, str]:

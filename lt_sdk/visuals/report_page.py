@@ -23,6 +23,7 @@ from lt_sdk.visuals.displays import (
 )
 from .markup import Markup, counted, folded, note, page, table, tag, tiles
 from .plots import plot_energy, plot_memory, plot_timeline
+from .roofline import plot_roofline
 from .viewer import MAX_VIEWED_NODES, view_graph
 
 # %% ../../nbs/visuals/11_report_page.ipynb #02ef3b53
@@ -60,6 +61,8 @@ def _costs(report: Report) -> Iterator[Markup]:
     yield plot_timeline(stats).image("The instructions of each unit over time")
     yield tag("div.lt-columns", slowest_layers(stats), array_time(stats))
     yield folded("Every layer", table(report.layer_costs(), LISTED_ROWS))
+    if stats.macs:
+        yield plot_roofline(stats).image("Each layer's speed against its operations for each byte")
     yield tag("h2", "Energy")
     yield plot_energy(stats).image("Energy by component and by layer")
     yield tag("h2", "Memory")

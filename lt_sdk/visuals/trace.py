@@ -15,7 +15,7 @@ from ..data.files import PathLike, write_file
 from ..perfsim.layers import check_is_stats
 from ..proto.inference_pb2 import ExecutionStats, InstructionStats
 
-# %% ../../nbs/visuals/00_trace.ipynb #3bc89d62
+# %% ../../nbs/visuals/00_trace.ipynb #59c38b52
 Event: TypeAlias = dict[str, Any]
 _DETAILS = ("subgraph", "pc", "layer", "start_clk", "duration_clks")
 
@@ -29,25 +29,34 @@ def _ends(bar: InstructionStats, stats: ExecutionStats) -> tuple[int, int]:
     return _nanoseconds(start, stats), _nanoseconds(start + bar.duration_clks, stats)
 
 
+def _lanes(bar: InstructionStats, stats: ExecutionStats) -> list[str]:
+    "The tracks that an instruction takes. Every chip runs the same program."
+    chips = [f"chip{n} " for n in range(stats.num_chips)] * (
+        stats.num_chips > 1 and bar.unit_name != "host"
+    )
+    cores = [f"core{n} " for n in range(bar.cores)] * (stats.num_cores > 1)
+    return [chip + core + bar.unit_name for chip in chips or [""] for core in cores or [""]]
+
+# %% ../../nbs/visuals/00_trace.ipynb #fcb851eb
 def _bars(stats: ExecutionStats, tracks: dict[str, int]) -> Iterator[Event]:
     for unit, track in tracks.items():
         yield {"ph": "M", "name": "thread_name", "tid": track, "args": {"name": unit}}
-    for each in sorted(stats.instructions, key=lambda each: each.start_clk):
+    for each in sorted([*stats.instructions, *stats.host_nodes], key=lambda each: each.start_clk):
         start, end = _ends(each, stats)
-        yield {
+        bar = {
             "ph": "X",
             "name": f"{each.opcode} {each.layer}",
             "cat": each.opcode,
-            "tid": tracks[each.unit_name],
             "ts": start / 1e3,
             "dur": (end - start) / 1e3,
             "args": {name: getattr(each, name) for name in _DETAILS},
         }
+        yield from (bar | {"tid": tracks[lane]} for lane in _lanes(each, stats))
 
-# %% ../../nbs/visuals/00_trace.ipynb #c9e1b023
+# %% ../../nbs/visuals/00_trace.ipynb #bf870e03
 def _arrows(stats: ExecutionStats, tracks: dict[str, int]) -> Iterator[Event]:
     def end(phase: str, number: int, bar: InstructionStats, time: int) -> Event:
-        place = {"tid": tracks[bar.unit_name], "ts": time / 1e3}
+        place = {"tid": tracks[_lanes(bar, stats)[0]], "ts": time / 1e3}
         return {"ph": phase, "name": "dependency", "cat": "dependency", "id": number} | place
 
     places = {(each.subgraph, each.pc): each for each in stats.instructions}
@@ -62,7 +71,7 @@ def _arrows(stats: ExecutionStats, tracks: dict[str, int]) -> Iterator[Event]:
         yield end("s", number, earlier, max(min(finish, arrives) - 1, start))
         yield end("f", number, later, arrives) | {"bp": "e"}
 
-# %% ../../nbs/visuals/00_trace.ipynb #2665163b
+# %% ../../nbs/visuals/00_trace.ipynb #e8d36f01
 def _memory(stats: ExecutionStats) -> Iterator[Event]:
     changes, rows = Counter[int](), 0
     for buffer in stats.buffers:
@@ -77,7 +86,8 @@ def _memory(stats: ExecutionStats) -> Iterator[Event]:
 def chrome_trace(stats: ExecutionStats) -> dict[str, Any]:
     "Execution statistics in Chrome's Trace Event Format."
     check_is_stats(stats)
-    units = sorted({each.unit_name for each in stats.instructions})
+    bars = (*stats.instructions, *stats.host_nodes)
+    units = sorted({lane for each in bars for lane in _lanes(each, stats)})
     tracks = {unit: number for number, unit in enumerate(units, start=1)}
     events = [*_bars(stats, tracks), *_arrows(stats, tracks), *_memory(stats)]
     return {"traceEvents": [event | {"pid": 1} for event in events], "displayTimeUnit": "ns"}

@@ -1,0 +1,109 @@
+"""The preset a100 against measured latencies: `python benchmarks/gpu.py MEASURED.json [OP ...]`.
+
+Each row becomes an ordinary PyTorch module on the meta device, and goes through `lt.estimate`.
+"""
+
+import json
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+import lt_sdk as lt
+
+DEVICE_CLOCK = ("a100_vidur", "a100_vllm", "a100_composite")
+LLAMAS = {"Llama-3-8B": (4096, 14336, 32, 8), "Llama-2-70B": (8192, 28672, 64, 8)}
+HEAD = 128
+
+
+class Function(nn.Module):
+    def __init__(self, function):
+        super().__init__()
+        self.function = function
+
+    def forward(self, *inputs):
+        return self.function(*inputs)
+
+
+def rope(x, cos, sin):
+    first, second = x.chunk(2, dim=-1)
+    return x * cos + torch.cat((-second, first), dim=-1) * sin
+
+
+def attend(q, k, v):
+    causal = q.shape[-2] > 1
+    return functional.scaled_dot_product_attention(q, k, v, is_causal=causal, enable_gqa=True)
+
+
+class LlamaLayer(nn.Module):
+    """A decode step is given the keys and values of the earlier tokens."""
+
+    def __init__(self, hidden, inner, heads, kv_heads):
+        super().__init__()
+        self.before, self.between = nn.RMSNorm(hidden), nn.RMSNorm(hidden)
+        widths = (heads * HEAD, kv_heads * HEAD, kv_heads * HEAD, inner, inner)
+        self.q, self.k, self.v, self.gate, self.up = (nn.Linear(hidden, n, False) for n in widths)
+        self.o, self.down = nn.Linear(heads * HEAD, hidden, False), nn.Linear(inner, hidden, False)
+
+    def forward(self, x, cos, sin, *past):
+        h = self.before(x)
+        q, k, v = (f(h).unflatten(-1, (-1, HEAD)).transpose(1, 2) for f in (self.q, self.k, self.v))
+        q, k = rope(q, cos, sin), rope(k, cos, sin)
+        if past:
+            k, v = torch.cat((past[0], k), dim=2), torch.cat((past[1], v), dim=2)
+        x = x + self.o(attend(q, k, v).transpose(1, 2).flatten(2))
+        h = self.between(x)
+        return x + self.down(functional.silu(self.gate(h)) * self.up(h))
+
+
+def workload(op, shape):
+    """A module, and the shapes of its inputs."""
+    if op == "matmul":
+        return nn.Linear(shape["k"], shape["n"], False), [(shape["m"], shape["k"])]
+    if op == "attention":
+        q = (shape["batch"], shape["heads"], shape["queries"], HEAD)
+        kv = (shape["batch"], shape["kv_heads"], shape["context"], HEAD)
+        return Function(attend), [q, kv, kv]
+    if op == "layer":
+        sizes, batch, queries = LLAMAS[shape["model"]], shape["batch"], shape["queries"]
+        past = [(batch, sizes[3], shape["context"] - 1, HEAD)] * 2 * (shape["phase"] == "decode")
+        return LlamaLayer(*sizes), [(batch, queries, sizes[0]), *[(queries, HEAD)] * 2, *past]
+    size = shape["rows"], shape["cols"]
+    return {
+        "rmsnorm": (nn.RMSNorm(size[1]), [size]),
+        "add": (Function(torch.add), [size] * 2),
+        "silu_mul": (Function(lambda a, b: functional.silu(a) * b), [size] * 2),
+        "rope": (Function(rope), [(size[0], size[1] // HEAD, HEAD), *[(size[0], 1, HEAD)] * 2]),
+    }[op]
+
+
+def estimated(row, config):
+    with torch.device("meta"):
+        module, shapes = workload(row["op"], row["shape"])
+        inputs = tuple(map(torch.empty, shapes))
+    chips = config.replace({"hw_specs.num_chips": row["shape"].get("chips", 1)})
+    return lt.estimate(module, chips, inputs)
+
+
+def error(row, config):
+    clocks = estimated(row, config).latency_clocks
+    return clocks / config.hw_specs.clock_ghz / 1e9 / row["seconds"] - 1
+
+
+def main(path, *ops):
+    config, errors = lt.get_default_config("a100"), defaultdict(list)
+    for row in json.loads(Path(path).read_text())["rows"]:
+        if row["setup"] in DEVICE_CLOCK and row["op"] in (ops or {row["op"]} - {"all_reduce"}):
+            errors[row["op"]].append(found := error(row, config))
+            print(row["op"], *row["shape"].values(), f"{found:+.1%}")
+    for op, found in errors.items():
+        sizes = np.abs(found)
+        print(f"{op}: {len(sizes)} rows, {sizes.mean():.1%} on average, {sizes.max():.1%} at worst")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
