@@ -5,6 +5,7 @@ import onnxruntime
 import pytest
 from onnx import helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
+from qonnx.core.datatype import DataType
 from qonnx.core.modelwrapper import ModelWrapper
 from qonnx.core.onnx_exec import execute_onnx
 from qonnx.transformation.infer_shapes import InferShapes
@@ -13,6 +14,7 @@ import lt_sdk as lt
 from lt_sdk import finn
 
 GENERAL, LAST = "qonnx.custom_op.general", "qonnx.custom_op.channels_last"
+MICROSOFT = "com.microsoft"
 
 
 class Model:
@@ -70,6 +72,8 @@ def by_qonnx(model, x):
     for node in model.graph.node:  # Its channels-last nodes must know their inputs' shapes.
         shaped = shaped.transform(InferShapes(), cleanup=False) if node.domain == LAST else shaped
         shaped.graph.node.append(node)
+        if node.op_type == "Im2Col":
+            shaped.set_tensor_datatype(node.input[0], DataType["FLOAT32"])
     (y,) = execute_onnx(shaped.transform(InferShapes()), {"x": x}).values()
     assert len(np.unique(y)) > 3
     return y
@@ -160,6 +164,18 @@ def xnor(net, x):
     return net.here("XnorPopcountMatMul", bits, weights, domain=GENERAL, macs=540)
 
 
+def lowered(net, x):
+    net.x = net.x[:1]
+    form = {
+        "kernel_size": [2, 3],
+        "stride": [1, 2],
+        "dilations": [2, 1],
+        "pad_amount": [1, 0, 0, 1],
+    }
+    windows = net.here("Im2Col", x, input_shape="(1,3,6,6)", domain=GENERAL, **form)
+    return net.here("MatMul", windows, net.weights(36, 5), macs=2 * 3 * 180)
+
+
 def minifloats(net, x):
     form = {"has_inf": 0, "has_nan": 0, "has_subnormal": 1, "saturation": 1, "domain": GENERAL}
     y = net("FloatQuant", net("Mul", x, 1.3), 0.5, 2, 1, 1, 4, **form)
@@ -171,6 +187,7 @@ BODIES = [
     *(residual, residual_after_a_batch_norm, depthwise_with_a_scale_for_each_channel),
     *(padded_average, squeeze_and_excite, concatenated, attention, three_axes),
     *(truncated, truncated_and_saturated, finns_average, channels_last, xnor, minifloats),
+    lowered,
 ]
 
 
@@ -233,12 +250,42 @@ def test_onnxs_integer_products_are_exact_on_the_device(body):
     np.testing.assert_array_equal(found, expected)
 
 
+def fused_gemm(net):
+    w, zero = net.rng.integers(0, 256, (5, 6), np.uint8), np.uint8(120)
+    x = net("QuantizeLinear", "x", 0.02, zero)
+    x = net("QLinearAdd", x, 0.02, zero, x, 0.02, zero, 0.05, zero, domain=MICROSOFT)
+    terms = x, 0.05, zero, w, 0.01, zero, np.int32([9, -900, 0, 1, 2]), 0.03, zero
+    return net.here("QGemm", *terms, transB=1, alpha=0.7, domain=MICROSOFT, macs=30), 2
+
+
+def signed_gemm(net):
+    w, zero = net.rng.integers(-63, 64, (6, 5), np.int8), np.int8(0)
+    terms = net("QuantizeLinear", "x", 0.05, zero), 0.05, zero, w, 0.01, zero, np.ones(5, np.int32)
+    return net.here("QGemm", *terms, 0.03, zero, domain=MICROSOFT, macs=30), 3
+
+
+def fused_dynamic(net):
+    terms = net.rng.integers(0, 256, (6, 5), np.uint8), 0.01, np.uint8(120), np.arange(5.0)
+    return net.here("DynamicQuantizeMatMul", "x", *terms, domain=MICROSOFT, macs=30), 1
+
+
+@pytest.mark.parametrize("body", [fused_gemm, signed_gemm, fused_dynamic])
+def test_onnx_runtimes_fused_products(body):
+    net = Model(6)
+    model = net.closed(*body(net))
+    (expected,) = onnxruntime.InferenceSession(model.SerializeToString()).run(None, {"x": net.x})
+    (on_host,) = lt.run_functional_simulation(lt.import_graph(model), net.x).values()
+    np.testing.assert_array_equal(on_host, expected)
+    margin = 1e-5 * (body is fused_dynamic)
+    np.testing.assert_allclose(net.on_device(model), expected, rtol=0, atol=margin)
+
+
 @pytest.mark.parametrize("zeros", [False, True])
 def test_packed_weights_take_the_ordinary_road(zeros):
     net = Model(40)
     packed, scales = net.rng.integers(0, 256, (5, 3, 8), np.uint8), net.rng.uniform(0.5, 1, 15)
     more = [net.rng.integers(0, 256, 10, np.uint8)] * zeros
-    form = {"K": 40, "N": 5, "bits": 4, "block_size": 16, "domain": "com.microsoft"}
+    form = {"K": 40, "N": 5, "bits": 4, "block_size": 16, "domain": MICROSOFT}
     model = net.closed(net.here("MatMulNBits", "x", packed, scales, *more, macs=200, **form))
     (expected,) = onnxruntime.InferenceSession(model.SerializeToString()).run(None, {"x": net.x})
     assert np.linalg.norm(net.on_device(model) - expected) < 0.02 * np.linalg.norm(expected)

@@ -19,7 +19,6 @@ from .graphs import values_of, with_one_sample
 from .network import Network
 from .numbers import NumberType, as_type
 from ..frontends.onnx.importer import from_onnx, read_onnx
-from ..frontends.onnx.packed import unpacked
 from ..ir.graph import LightGraph
 from ..proto.tensors import Edge
 from ..settings.config import get_default_config
@@ -44,7 +43,7 @@ def _without_class_choice(graph: LightGraph) -> LightGraph:
 
 def _network(graph: LightGraph, input_type: NumberType | None) -> Network:
     config = get_default_config()
-    graph = prune(_without_class_choice(with_one_sample(unpacked(graph))), config)
+    graph = prune(_without_class_choice(with_one_sample(graph)), config)
     with np.errstate(all="ignore"):
         graph = exact_onnx(graph, config, kept={}, everything=True, noted=not input_type)
     if input_type:

@@ -54,7 +54,7 @@ def _scale_names(graph: LightGraph) -> dict[str, str]:
         node = graph.producers.get("".join(product.inputs[1:2]))
         while node and node.inputs and node.op_type not in QUANTIZERS:
             node = graph.producers.get(node.inputs[0])
-        names |= {product.name: node.inputs[1]} if node and node.inputs[1:] else {}
+        names |= {product.layer: node.inputs[1]} if node and node.inputs[1:] else {}
     return names
 
 
@@ -139,6 +139,18 @@ def _before_quantizers(graph: LightGraph) -> set[str]:
     return tensors
 
 
+def _scaling_sums(graph: LightGraph) -> set[str]:
+    "The tensors that are made from integer sums and their scales alone."
+    tensors = set[str]()
+    for node in graph.nodes:
+        scales = node.op_type in ("Cast", "Mul", "Div", "Add") and all(
+            name in tensors or name in graph.constants for name in node.inputs
+        )
+        if scales or node.op_type in (*INTEGER_PRODUCTS, "DynamicQuantizeLinear"):
+            tensors.update(node.outputs)
+    return tensors
+
+
 def _folded(graph: LightGraph, config: LightConfig) -> tuple[LightGraph, dict[str, Array | None]]:
     names = _scale_names(graph)
     watched = graph.replace(outputs=(*graph.outputs, *map(Edge, filter(None, names.values()))))
@@ -157,21 +169,17 @@ def exact_onnx(
     "An imported ONNX graph, with operators in place of the nodes of its exact part."
     graph, scales = _folded(graph, config)
     builder, framework, exact = ExactBuilder(graph), QuantizedOnnx(graph), _before_quantizers(graph)
-    entries, ordinary = _entries(builder, noted), set[str]()
+    entries, ordinary, sums = _entries(builder, noted), set[str](), _scaling_sums(graph)
     for node in graph.nodes:
         start, must = len(builder.nodes), everything or not exact.isdisjoint(node.outputs)
-        free = not (must or node.op_type in INTEGER_PRODUCTS)
+        free, integer = not must and sums.isdisjoint(node.outputs), node.op_type in INTEGER_PRODUCTS
         try:
             if node.layer in kept:
                 raise Unsupported(kept[node.layer])
             if not (goes := free and (not exact or not ordinary.isdisjoint(node.inputs))):
-                renamed = (
-                    node.inputs
-                    if node.op_type in INTEGER_PRODUCTS
-                    else (entries.get(n, n) for n in node.inputs)
-                )
+                renamed = (name if integer else entries.get(name, name) for name in node.inputs)
                 _convert(replace(node, inputs=tuple(renamed)), builder, framework)
-                goes = not _factor_weights(builder, start, scales.get(node.name)) and free
+                goes = not _factor_weights(builder, start, scales.get(node.layer)) and free
         except Unsupported as refusal:
             builder.nodes[start:], goes = [pinned(node, str(refusal))], False
         if goes:

@@ -12,7 +12,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..frontends.frameworks import framework_of
-from ..frontends.onnx.packed import unpacked
+from ..frontends.onnx.packed import FUSED_PRODUCTS
 from ..frontends.onnx.qonnx_host import is_qonnx, spell_out
 from ..frontends.onnx.quantized import INTEGER_PRODUCTS
 from ..frontends.onnx.restore import Excerpts, original_node
@@ -236,14 +236,14 @@ def may_be_exact(graph: LightGraph) -> bool:
     "Whether an imported graph holds quantizers, or products of integers."
     nodes = (node for node in graph.nodes if not node.supported and graph.meta.framework == "onnx")
     return graph.meta.framework == "finn" or any(
-        node.op_type in ("Sign", *INTEGER_PRODUCTS) or is_qonnx(original_node(node))
+        node.op_type in ("Sign", *INTEGER_PRODUCTS, *FUSED_PRODUCTS)
+        or is_qonnx(original_node(node))
         for node in nodes
     )
 
 
 def keep_exact(graph: LightGraph, config: LightConfig) -> LightGraph:
     "Give the device the integers of a FINN network or a quantized ONNX model. Others pass."
-    graph = unpacked(graph) if graph.meta.framework == "onnx" else graph
     if not may_be_exact(graph):
         return graph
     finn = graph.meta.framework == "finn"

@@ -13,6 +13,7 @@ import onnx
 
 from . import alu, array, layout, recurrent, rewrites  # noqa: F401 (fills the table)
 from .host import OnnxHost
+from .packed import unpacked
 from .restore import original_node
 from ..onnx_table import CONVERTERS, OnnxSite
 from ..rewrites import Rewriter
@@ -25,7 +26,7 @@ class Onnx(OnnxHost):
     "ONNX as a `Framework`."
 
     def simpler(self, node: Node, draft: Rewriter) -> list[Node] | None:
-        rules = (rewrites.inlined, rewrites.unrolled, rewrites.dequantized_first)
+        rules = (rewrites.inlined, rewrites.unrolled, rewrites.dequantized_first, unpacked)
         return next(filter(None, (rule(self, node, draft) for rule in rules)), None)
 
     def convert(self, node: Node, builder: Builder) -> list[str]:

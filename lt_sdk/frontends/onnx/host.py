@@ -84,6 +84,16 @@ SESSION_SETTINGS = {
 }
 
 
+def _session(model: onnx.ModelProto, more: dict[str, str]) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 4
+    for key, value in (SESSION_SETTINGS | more).items():
+        options.add_session_config_entry(key, value)
+    return onnxruntime.InferenceSession(
+        model.SerializeToString(), options, ["CPUExecutionProvider"]
+    )
+
+
 def _describe(name: str, value: Any) -> onnx.ValueInfoProto:
     if isinstance(value, np.ndarray):
         return value_info(Edge(name, value.dtype.name, (None,) * value.ndim))
@@ -124,13 +134,10 @@ class HostRun:
         inputs = [_describe(name, value) for name, value in feeds.items()]
         model = self.excerpts.model(self.nodes, inputs, self.outputs, self.constants)
         model = within_runtime_opset(model)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, 4
-        for key, value in SESSION_SETTINGS.items():
-            options.add_session_config_entry(key, value)
-        return onnxruntime.InferenceSession(
-            model.SerializeToString(), options, ["CPUExecutionProvider"]
-        )
+        with suppress(onnxruntime.capi.onnxruntime_pybind11_state.NotImplemented):
+            return _session(model, {})
+        # This setting makes the weights unsigned, which leaves QGemm no kernel for int8 inputs.
+        return _session(model, {"session.x64quantprecision": "0"})
 
 # %% ../../../nbs/frontends/onnx/02_host.ipynb #e824282c
 _RANDOM = {
@@ -179,8 +186,10 @@ class OnnxHost:
             each.name == "ceil_mode" and each.i for each in model.graph.node[0].attribute
         )
         try:
-            if rounds_up and all(edge.is_static for edge in others):
-                # ONNX counts a last window that starts in the padding; the runtimes don't.
+            # ONNX counts a last window that starts in the padding; the runtimes don't. And it
+            # doesn't know the operators that ONNX Runtime's quantizer writes.
+            unknown = node.op_type.startswith("QLinear") and model.graph.node[0].domain
+            if (rounds_up or unknown) and all(edge.is_static for edge in others):
                 zeros = {edge.name: np.zeros(edge.sizes, edge.dtype) for edge in others}
                 results = self.runner([node], outputs, small)(zeros)
                 return [

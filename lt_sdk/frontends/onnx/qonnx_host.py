@@ -146,7 +146,7 @@ def _batch_norm(write: NodeWriter, given: dict[str, Any], x: str, *statistics: s
     a = write("Div", gamma, write("Sqrt", write("Add", variance, given.get("epsilon", 1e-5))))
     return write("Add", write("Mul", x, a), write("Sub", beta, write("Mul", mean, a)))
 
-# %% ../../../nbs/frontends/onnx/08_qonnx_host.ipynb #16d23c0b
+# %% ../../../nbs/frontends/onnx/08_qonnx_host.ipynb #07e3409b
 def _xnor_popcount(write: NodeWriter, given: dict[str, Any], *bits: str) -> str:
     x, w = (write("Sub", write("Mul", each, 2.0), 1.0) for each in bits)
     total = write("Add", write("MatMul", x, w), write.reduce("Sum", write("Abs", w), [0]))
@@ -164,8 +164,20 @@ def _quant_average(write: NodeWriter, given: dict[str, Any], x: str) -> str:
     terms = write("Mul", means, float(size**2)), 1.0, 0.0, float(wide), float(bits)
     return write("Trunc", *terms, domain=QONNX_DOMAINS[0])
 
+# %% ../../../nbs/frontends/onnx/08_qonnx_host.ipynb #ba3ea416
+def _im2col(write: NodeWriter, given: dict[str, Any], x: str) -> str:
+    top, left, bottom, right = given.get("pad_amount", [0] * 4)
+    if top or left or bottom or right:
+        fill = np.array(given.get("pad_value", 0), np.float32)
+        x = write.pad(x, [0, top, left, 0, 0, bottom, right, 0], fill)
+    kernel, gaps = np.array(given["kernel_size"]), np.array(given.get("dilations", [1, 1]))
+    starts = [tap * gaps for tap in np.ndindex(*kernel)]
+    taps = [write.slice(x, [1, 2], each, each - starts[-1], given["stride"]) for each in starts]
+    return write("Concat", *taps, axis=3)
+
 
 _LAYERS: dict[str, Callable[..., str]] = {
+    "Im2Col": _im2col,
     "Conv": _channels_last("Conv"),
     "MaxPool": _channels_last("MaxPool"),
     "MaxPoolNHWC": _channels_last("MaxPool"),

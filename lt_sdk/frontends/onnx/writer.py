@@ -71,6 +71,17 @@ class NodeWriter:
             return self("Pad", x, np.array(widths, np.int64), value)
         return self("Pad", x, pads=list(widths), value=float(value))
 
+    def slice(
+        self, x: str, axes: Sequence[int], starts: Array, ends: Array, steps: Sequence[int]
+    ) -> str:
+        "The `ends` count back from each axis's end, so 0 keeps it all."
+        ends = np.where(ends, ends, 2**31 - 1)
+        if self.opset >= 10:
+            return self("Slice", x, *np.array([starts, ends, axes, steps], np.int64))
+        if set(steps) != {1}:
+            raise ValueError("Slice has steps only from opset 10 on")
+        return self("Slice", x, starts=starts.tolist(), ends=ends.tolist(), axes=axes)
+
     def clip(self, x: str, low: str | ArrayLike, high: str | ArrayLike) -> str:
         return self("Min", self("Max", x, low), high)
 

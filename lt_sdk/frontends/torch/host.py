@@ -83,6 +83,10 @@ class TorchHost:
         "The node's outputs, as far as they can be known."
         torch, call, outputs = pytorch(), Call.of(node), list(filter(None, node.outputs))
 
+        if node.op_type.startswith("aten.fake_quantize_per_"):  # They have no meta kernels.
+            x = edges[node.inputs[0]]
+            return [Edge(*each, x.shape) for each in zip(outputs, (x.dtype, "bool"), strict=False)]
+
         def stand_in(kind: str, name: str) -> Any:
             if kind == "number":
                 return constants[name].item()

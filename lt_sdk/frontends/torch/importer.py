@@ -18,9 +18,11 @@ import numpy as np
 from ...data.files import PathLike
 from ...errors import InputError, LTError, ModelError
 from .archive import load_program
+from .brevitas import from_brevitas, uses_brevitas
 from .calls import pytorch, to_array, to_tensor
 from .host import host_run
 from .program import from_program
+from .quantized import shapes_of_rounding, without_packing
 from ...ir.graph import LightGraph
 
 # %% ../../../nbs/frontends/torch/05_importer.ipynb #9a9f3a57
@@ -158,6 +160,10 @@ def _from_module(module: Any, given: Any) -> LightGraph:
             twin(*args, **kwargs)
     except Exception as error:
         raise InputError(f"The module itself fails on the example inputs: {error}") from error
+    if uses_brevitas(module):
+        sized = [x for x in _tensors(example) if x.ndim]
+        batched = [x for x in sized if len(x) == len(sized[0])]
+        return from_brevitas(twin, example, _resized(example, batched, len(sized[0]) + _MORE))
     with suppress(Exception):  # A real fault comes up again with the fixed batch.
         if graph := _with_any_batch(module, example):
             return graph
@@ -174,7 +180,7 @@ def _from_module(module: Any, given: Any) -> LightGraph:
         )
     return graph
 
-# %% ../../../nbs/frontends/torch/05_importer.ipynb #2d89bc92
+# %% ../../../nbs/frontends/torch/05_importer.ipynb #afca720a
 @contextmanager
 def importing() -> Iterator[None]:
     torch = pytorch()
@@ -184,7 +190,8 @@ def importing() -> Iterator[None]:
         with torch.random.fork_rng([]), torch.inference_mode(False), warnings.catch_warnings():
             warnings.simplefilter("ignore", FutureWarning)  # about PyTorch's use of its own classes
             warnings.filterwarnings("ignore", "The tensor attributes .*_flat_weights")  # likewise
-            yield
+            with shapes_of_rounding():
+                yield
     except LTError:
         raise
     except Exception as error:  # tracing runs the user's code, which may raise anything
@@ -213,7 +220,11 @@ def from_torch(model: Any, example_inputs: Any = None) -> LightGraph:
             "of them, or a dictionary by argument name."
         )
     with importing():
-        return from_program(model) if exported else _from_module(model, example_inputs)
+        return (
+            from_program(model)
+            if exported
+            else _from_module(without_packing(model), example_inputs)
+        )
 
 
 def read_pt2(path: PathLike) -> LightGraph:
