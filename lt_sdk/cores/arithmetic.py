@@ -64,6 +64,7 @@ class Readout(NamedTuple):
     shifted_steps: list[AnyArray]
     excess: AnyArray
     scales: AnyArray
+    dimming: AnyArray = None  # slices x columns, once the core has programmed the tile
 
 
 def readout(tile: Tile, zero_point: int, core: Core) -> Readout:

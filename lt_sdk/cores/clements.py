@@ -64,10 +64,17 @@ def _phasor(angle: AnyArray) -> AnyArray:
     return lax.complex(jnp.cos(angle), jnp.sin(angle))
 
 
-def mzi(theta: AnyArray, phi: AnyArray, a: AnyArray, b: AnyArray) -> AnyArray:
-    "The 2 x 2 x ... matrices of some interferometers."
+def _power(z: AnyArray) -> AnyArray:
+    return z.real**2 + z.imag**2
+
+
+def _unit(z: AnyArray) -> AnyArray:
+    return jnp.where(_power(z) > 1e-30, z * lax.rsqrt(_power(z)), 1)
+
+
+def mzi(inner: AnyArray, outer: AnyArray, a: AnyArray, b: AnyArray) -> AnyArray:
+    "The 2 x 2 x ... matrices of some interferometers, for the phasors of theta and phi."
     (ca, sa), (cb, sb) = ((jnp.cos(np.pi / 4 + e), jnp.sin(np.pi / 4 + e)) for e in (a, b))
-    inner, outer = _phasor(theta), _phasor(phi)
     return jnp.array(
         [
             [(cb * ca * inner - sb * sa) * outer, 1j * (cb * sa * inner + sb * ca)],
@@ -79,14 +86,13 @@ def mzi(theta: AnyArray, phi: AnyArray, a: AnyArray, b: AnyArray) -> AnyArray:
 def _tune_layer(carried: AnyArray, layer: tuple[AnyArray, ...]) -> tuple[AnyArray, AnyArray]:
     blocks, a, b, exists = layer
     wanted = blocks * (before := carried.reshape(-1, 2).T)
-    stays = jnp.maximum(abs(wanted[0, 0]) ** 2 - jnp.sin(a + b) ** 2, 0)
-    crosses = jnp.maximum(abs(wanted[0, 1]) ** 2 - jnp.sin(a - b) ** 2, 0)
-    theta = 2 * jnp.arctan2(jnp.sqrt(stays), jnp.sqrt(crosses))
-    off = wanted * mzi(theta, 0 * theta, a, b).conj()
-    phi = jnp.angle((off[:, 0] * off[:, 1].conj()).sum(axis=0))
-    left_over = off[:, 0] * _phasor(-phi) + off[:, 1]
-    after = jnp.where(exists, left_over / abs(left_over), before)
-    return jnp.roll(after.T.ravel(), -1), jnp.stack([theta, phi])
+    stays = jnp.maximum(_power(wanted[0, 0]) - jnp.sin(a + b) ** 2, 0)
+    crosses = jnp.maximum(_power(wanted[0, 1]) - jnp.sin(a - b) ** 2, 0)
+    inner = _unit(lax.complex(crosses - stays, 2 * jnp.sqrt(stays * crosses)))
+    off = wanted * mzi(inner, 1, a, b).conj()
+    outer = _unit(off[0, 0] * off[0, 1].conj() + off[1, 0] * off[1, 1].conj())
+    after = jnp.where(exists, _unit(off[:, 0] * outer.conj() + off[:, 1]), before)
+    return jnp.roll(after.T.ravel(), -1), jnp.stack([inner, outer])
 
 
 class Phases(NamedTuple):
@@ -99,13 +105,13 @@ def phases_for(unitary: AnyArray, splitters: AnyArray) -> Phases:
     (blocks, last), size = decompose(unitary), len(unitary)
     layers = (jnp.moveaxis(blocks, 2, 0), *splitters, _bricks(size)[-1])
     carried, inner = lax.scan(_tune_layer, jnp.ones(size + size % 2, np.complex64), layers)
-    return Phases(inner, jnp.angle(last * jnp.roll(carried, size)[:size]))
+    return Phases(jnp.angle(inner), jnp.angle(last * jnp.roll(carried, size)[:size]))
 
 # %% ../../nbs/cores/08_clements.ipynb #a1b6abd0
 def realised(phases: Phases, splitters: AnyArray, imbalance_db: AnyArray = 0.0) -> AnyArray:
     "The matrix of a mesh, without the loss that all its paths share."
     size, spared = len(phases.outputs), 10 ** (imbalance_db / 20)
-    blocks = mzi(phases.inner[:, 0], phases.inner[:, 1], *splitters)
+    blocks = mzi(*lax.optimization_barrier(_phasor(phases.inner)).swapaxes(0, 1), *splitters)
     blocks = jnp.where(_bricks(size)[-1], blocks, jnp.eye(2)[..., None, None] * spared)
 
     def through(fields: AnyArray, block: AnyArray) -> tuple[AnyArray, None]:

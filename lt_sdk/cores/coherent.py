@@ -98,6 +98,8 @@ class Coherent(CoherentCosts):
     crossbar_size: float = device("crossbar_size")
     integrated_clocks: float = device("integrated_clocks")
 
+    columnwise = True
+
     def _couplings(self) -> AnyArray:
         rows = self.height / self.integrated_clocks
         lines = jnp.where(self.crossbar_size > 0, jnp.minimum(self.crossbar_size, rows), rows)
@@ -111,5 +113,6 @@ class Coherent(CoherentCosts):
             2 * jnp.sqrt(kappa * (1 - kappa)) * jnp.cos(self.oscillator_error_rad) * (1 - blur / 2)
         )
         uneven = (x2 @ (0.5 - kappa) * ratio)[:, None] - (0.5 - kappa) @ y2 / ratio
-        sizes = jnp.sqrt(x2.sum(axis=1))[:, None] * jnp.sqrt(y2.sum(axis=0) / (2 * site.depth))
+        depth = jnp.minimum(site.depth, self.height)
+        sizes = jnp.sqrt(x2.sum(axis=1))[:, None] * jnp.sqrt(y2.sum(axis=0) / (2 * depth))
         return inputs @ (gains[:, None] * cells) + uneven + blur * sizes * site.normal()

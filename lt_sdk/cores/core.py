@@ -36,6 +36,7 @@ class Core(Lit):
 
     name: ClassVar[str] = ""
     runtime_weights: ClassVar[bool] = True  # if not, products of two activations go to the host
+    columnwise: ClassVar[bool] = False  # `multiply` may be given many tiles side by side
     square: ClassVar[bool] = False  # a sweep of its size scales its vectors a clock too
 
     def program(self, weights: AnyArray, site: Site) -> AnyArray:

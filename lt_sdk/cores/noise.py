@@ -7,7 +7,7 @@ __all__ = ['params_of', 'lone_settings', 'Keys', 'Noise', 'TileNoise', 'user_cod
 
 # %% ../../nbs/cores/05_noise.ipynb #b5d07753
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -95,6 +95,13 @@ class Noise:
     def __bool__(self) -> bool:
         return bool(self.sources)
 
+    @property
+    def programming(self) -> Hashable:
+        "All that decides what the core makes of a tile's weights; None if it holds them exactly."
+        if not self.sources or self.sources[0].stage != "cells":
+            return None
+        return self.sources[0], self.params.chip_seed, Core.of(self.chip)
+
     def levels(self, layer: str, core: Core) -> list[Array]:
         "Each source's level in one layer."
         params = params_of(layer, self.params)
@@ -109,7 +116,7 @@ class Noise:
         keys = np.concatenate([key_of(seed, first + sample) for sample in samples])
         return Keys(keys, key_of(self.params.chip_seed))
 
-# %% ../../nbs/cores/05_noise.ipynb #53fdd14a
+# %% ../../nbs/cores/05_noise.ipynb #d15da7a2
 @dataclass(frozen=True)
 class TileNoise:
     "The errors of one tile, as it meets the vectors of one sample."
@@ -143,13 +150,19 @@ class TileNoise:
     def acts_on(self, stage: str) -> bool:
         return any(source.stage == stage for source in self.sources)
 
+    def program(self, slices: AnyArray) -> tuple[AnyArray, AnyArray]:
+        "What the core's cells hold for slices x rows x N codes, and each column's dimming."
+        turns = (self.on("cells", each, turn) for turn, each in enumerate(slices))
+        held = namespace(self.key).stack(list(turns))
+        return held[:, :-1], held[:, -1]
+
     def on(self, stage: str, values: AnyArray, turn: int, channels: int = 1, **at: Any) -> AnyArray:
         "`values` after a stage's sources. `turn` counts the passes, slices or conversions."
         if not self.acts_on(stage):
             return values
         xp = namespace(self.key)
         rows, across = (xp.arange(size, dtype=np.uint32) for size in values.shape)
-        rows = rows if self.vectors is None or stage == "weights" else self.vectors
+        rows = rows if self.vectors is None or stage in ("cells", "weights") else self.vectors
         columns = across + xp.asarray(self.first_column, np.uint32)
         if stage == "inputs":  # A depthwise product has `channels` inputs on each row.
             channel = across % channels + xp.asarray(self.first_channel, np.uint32)

@@ -26,21 +26,31 @@ def _light(core: Core, dot: Dot, driven: AnyArray, weights: AnyArray, index: int
 
 
 def column_sums(
-    core: Core, codes: AnyArray, slices: AnyArray, dot: Dot, noise: TileNoise | None = None
+    core: Core,
+    codes: AnyArray,
+    slices: AnyArray,
+    dot: Dot,
+    noise: TileNoise | None = None,
+    dimming: AnyArray = None,
 ) -> Iterator[AnyArray]:
     "What reaches the converters in each conversion, for slices x rows x N weights."
     noise, driven = noise or TileNoise(core), drive(codes.astype(np.int32), core)
+    if dimming is None and noise.acts_on("cells"):  # With their dimming, they are programmed.
+        slices, dimming = noise.program(slices)
     if noise.acts_on("inputs"):
         channels = driven.shape[-1] // slices.shape[-2]
         passes = [noise.on("inputs", each, turn, channels) for turn, each in enumerate(driven)]
         driven = namespace(driven).stack(passes)
     for number, held in enumerate(slices):
-        weights = noise.on("weights", held, number)
+        weights, dim = (
+            noise.on("weights", held, number),
+            None if dimming is None else dimming[number],
+        )
         for index, sums in enumerate(dot(driven, weights)):
             light = partial(_light, core, dot, driven, weights, index)
             operands = (driven[index], weights) if noise.acts_on("sums") else None
             turn = number * core.passes + index
-            yield noise.on("sums", sums, turn, light=light, operands=operands)
+            yield noise.on("sums", sums, turn, light=light, operands=operands, dimming=dim)
 
 # %% ../../nbs/cores/06_product.ipynb #f2d4f9c9
 def dot_products(
@@ -54,7 +64,7 @@ def dot_products(
 ) -> AnyArray:
     "What the chip takes to be `codes` times one tile's weights."
     noise, results = noise or TileNoise(core), []
-    for turn, sums in enumerate(column_sums(core, codes, slices, dot, noise)):
+    for turn, sums in enumerate(column_sums(core, codes, slices, dot, noise, tile.dimming)):
         steps = sums.astype(np.float32) * tile.gains[turn] if core.converts else sums
         steps = noise.on("steps", steps, turn)
         if not core.converts:

@@ -22,10 +22,9 @@ from ..proto.tensors import AnyArray
 # %% ../../nbs/cores/10_rings.ipynb #57bffefd
 def bank_weights(detunings: AnyArray, spacing: AnyArray) -> AnyArray:
     "The weights of rings x columns. Detunings and the channels' spacing are in half widths."
-    channels, passed = np.arange(len(detunings), dtype=np.float32)[:, None], 1.0
-    for ring, detuning in enumerate(detunings):
-        passed *= 1 - 1 / (1 + ((channels - ring) * spacing - detuning) ** 2)
-    return 1 - 2 * passed
+    channels = np.arange(len(detunings), dtype=np.float32)
+    off = (channels - channels[:, None])[..., None] * spacing - detunings[:, None]
+    return 1 - 2 * (1 - 1 / (1 + off**2)).prod(axis=0)
 
 
 def detuning_for(weights: AnyArray, spacing: AnyArray) -> AnyArray:
@@ -79,7 +78,9 @@ class Rings(RingCosts):
     ring_iterations: float = device("ring_iterations")
 
     def program(self, weights: AnyArray, site: Site) -> AnyArray:
-        wanted, half = (weights / self.weight_full_scale).clip(-1, 1), self.ring_width_nm / 2
+        upright = weights.max(axis=0) >= -weights.min(axis=0)
+        full = jnp.where(upright, 1.0, -1.0) * self.weight_full_scale
+        wanted, half = (weights / full).clip(-1, 1), self.ring_width_nm / 2
         spacing = self.ring_free_range_nm / self.height / half
 
         def again(_: AnyArray, aim: AnyArray) -> AnyArray:
@@ -87,4 +88,4 @@ class Rings(RingCosts):
 
         aim = lax.fori_loop(0, jnp.int32(self.ring_iterations), again, wanted)
         drift = self.ring_drift_kelvin * self.ring_nm_per_kelvin / half * site.built_in()
-        return bank_weights(detuning_for(aim, spacing) + drift, spacing) * self.weight_full_scale
+        return bank_weights(detuning_for(aim, spacing) + drift, spacing) * full

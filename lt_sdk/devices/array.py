@@ -22,6 +22,7 @@ class Widths:
     pass_bits: int
     slice_bits: int
     analog: ClassVar[bool] = True  # a DAC drives each row, and an ADC reads each column
+    itemized: ClassVar[bool] = False  # if not, hw_specs.energy has lump sums for its devices
     signed_inputs: ClassVar[bool] = False  # if not, as with intensity, they are shifted up
 
     @property

@@ -7,7 +7,7 @@ __all__ = ['Currents', 'splits', 'Parts', 'Lit']
 
 # %% ../../nbs/devices/00_light.ipynb #63d8c213
 from math import sqrt
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from .array import Widths
 from .power import adc_um2, laser_watts
@@ -72,8 +72,6 @@ _ALONG_THE_PATH = ("modulator", "mzi", "shifter", "ring", "filter", "pcm_cell", 
 class Lit(Parts):
     "An array's areas, losses and laser."
 
-    itemized: ClassVar[bool] = False  # if not, hw_specs.energy has lump sums for its devices
-
     def areas_mm2(self, chip: HardwareSpecs) -> dict[str, float]:
         "The area of all the devices of each kind."
 
@@ -117,6 +115,6 @@ class Lit(Parts):
         if self.is_lumped(chip):
             column = optics.responsivity_a_per_w * (chip.energy.laser_power_uw * 1e-6)
             column *= optics.largest_weight
-            return Currents(column / self.height, column, lines=1)
+            return Currents(column / self.height, column, lines=self.height)
         watts = self.wall_watts(chip) * chip.devices.laser_efficiency * self.transmission(chip)
         return self.currents(chip, optics.responsivity_a_per_w * watts)

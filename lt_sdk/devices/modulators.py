@@ -7,11 +7,13 @@ __all__ = ['deviation_table', 'input_transfer', 'modulator_swing_rad', 'extincti
 
 # %% ../../nbs/devices/02_modulators.ipynb #ad799ff4
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from math import sqrt
 
 import numpy as np
 
 from .array import Widths
+from .light import Lit
 from .random import Site
 from .sources import source
 from ..errors import ConfigError
@@ -72,10 +74,16 @@ def input_noise(digits: AnyArray, deviation: AnyArray, site: Site) -> AnyArray:
     return digits + deviation * site.core.input_full_scale * site.normal()
 
 # %% ../../nbs/devices/02_modulators.ipynb #3ebe73a9
-def _flicker(params: AnalogParams, chip: HardwareSpecs, core: Widths) -> float:
-    return sqrt(params.laser_rin_per_hz * bandwidth_hz(chip))
+def _flicker(params: AnalogParams, chip: HardwareSpecs, core: Widths) -> list[float]:
+    "The deviation of each input on its own, and of a whole vector."
+    assert isinstance(core, Lit)
+    deviation = sqrt(params.laser_rin_per_hz * bandwidth_hz(chip))
+    if not deviation or core.is_lumped(chip):
+        return [deviation, 0]
+    return [0, deviation / sqrt(core.photocurrents(chip).lines)]
 
 
 @source("inputs", _flicker)
-def laser_rin_per_hz(digits: AnyArray, deviation: AnyArray, site: Site) -> AnyArray:
-    return digits * (1 + deviation * site.normal())
+def laser_rin_per_hz(digits: AnyArray, level: AnyArray, site: Site) -> AnyArray:
+    together = level[1] * replace(site, columns=np.zeros(1, np.uint32)).normal(1)
+    return digits * (1 + level[0] * site.normal() + together)

@@ -22,7 +22,7 @@ from ..cores.numbers import to_bfloat16
 from ..devices.sources import Source
 from .kernels import apply_steps, execute
 from .lifting import lift
-from .products import Layer, multiply
+from .products import Layer, multiply, programmed
 from .segments import segments
 from ..isa.layout import stored
 from ..isa.loops import Loops, Nest, form
@@ -46,6 +46,9 @@ class Held(NamedTuple):
         layer, values = Layer.of(nest, chip), nest.weights.constant and nest.weights.values()
         with blaming(None, nest.instruction), np.errstate(all="ignore"):
             return cls(layer, layer.applied(values) if values else None)
+
+    def programmed(self, noise: Noise) -> "Held":
+        return self._replace(weights=self.weights and programmed(*self, noise))
 
 
 def _compute(
@@ -139,17 +142,28 @@ class JittedEngine:
         held = [[Held.of(nest, loops.chip) for nest in each.nests] for each in self.segments]
         self.constants, self.held = jax.device_put((constants, held))
         self._compiled, self._compiling = set[tuple[Source, ...]](), threading.Lock()
+        self._programmed: dict[Hashable, list[Any]] = {}  # the latest only
+
+    def _held(self, noise: Noise | None) -> list[Any]:
+        if not noise or not (key := noise.programming):
+            return self.held  # type: ignore[no-any-return]
+        with self._compiling:
+            if key not in self._programmed:
+                held = [[each and each.programmed(noise) for each in own] for own in self.held]
+                self._programmed = {key: jax.device_put(held)}
+            return self._programmed[key]
 
     def _run(
         self,
         inputs: Sequence[Array],
         sources: tuple[Source, ...],
         levels: list[Any],
+        weights: list[Any],
         keys: Keys | None,
     ) -> list[Array]:
         loops = self.loops
         arrays = self.constants | dict(zip(loops.inputs, inputs, strict=True))
-        for (_, run, takes, gives), held, own in zip(self.segments, self.held, levels, strict=True):
+        for (_, run, takes, gives), held, own in zip(self.segments, weights, levels, strict=True):
             results = run(sources, [arrays[n] for n in takes], held, own, keys)
             arrays.update(zip(gives, results, strict=True))
         for n in set(loops.inputs) & set(loops.outputs):
@@ -160,7 +174,7 @@ class JittedEngine:
         self, noise: Noise | None
     ) -> Callable[[Sequence[Array], Sequence[int]], list[Array]]:
         "The program as a function of its inputs, and of the number of each batch's first sample."
-        sources = noise.sources if noise else ()
+        sources, held = noise.sources if noise else (), self._held(noise)
         levels = jax.device_put(
             [_levels(*each, noise) for each in zip(self.segments, self.held, strict=True)]
         )
@@ -169,7 +183,7 @@ class JittedEngine:
             keys = noise.keys(samples) if noise else None
             # Until it is compiled, other threads wait, or each would compile it too.
             with nullcontext() if sources in self._compiled else self._compiling:
-                found = self._run(inputs, sources, levels, keys)
+                found = self._run(inputs, sources, levels, held, keys)
                 self._compiled.add(sources)
             return [*map(np.reshape, found, self.ports), *found[len(self.ports) :]]
 

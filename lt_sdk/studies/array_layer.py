@@ -12,9 +12,9 @@ from functools import partial
 from typing import Any
 
 from ..compiler.array_lowerings import describe_product, stacked_tiles
-from ..cores.noise import Keys
+from ..cores.noise import Keys, Noise
 from ..devices.sources import Source
-from ..funcsim.products import Layer, multiply
+from ..funcsim.products import Layer, multiply, programmed
 from ..funcsim.tile import Product
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node, Quantization
@@ -51,12 +51,13 @@ class ArrayLayer:
     def with_ideal_adc(self) -> "ArrayLayer":
         return replace(self, layer=replace(self.layer, product=replace(self.product, rounds=False)))
 
-    def held(self, chosen: Quantization) -> Any:
+    def held(self, chosen: Quantization, noise: Noise | None = None) -> Any:
         "Constant weights as the array holds them, or None if they are made at run time."
         if self.layer.made:
             return None
         tiles = stacked_tiles(chosen, self.input_scale, self.layer.blocks, self.product.core)
-        return self.layer.applied(tiles)
+        weights = self.layer.applied(tiles)
+        return programmed(self.layer, weights, noise) if noise else weights
 
     def __call__(
         self,

@@ -31,7 +31,10 @@ from .array_layer import ArrayLayer
 class _Probe:
     def __init__(self, node: Node, graph: LightGraph, noise: Noise) -> None:
         self.layer, self.noise = ArrayLayer.of(node, graph, noise.chip), noise
-        self.held = jax.device_put(self.layer.held(self.layer.chosen))
+        self.held = self.exact = jax.device_put(self.layer.held(self.layer.chosen, noise))
+        if noise.programming and self.held is not None:
+            codes = self.layer.held(self.layer.chosen)[0][:, None].astype(np.float32)
+            self.exact = jax.device_put((np.broadcast_to(codes, self.held[0].shape), self.held[1]))
         levels = noise.levels(node.layer, self.layer.product.core)
         self.levels = {s: each for s, each in zip(noise.sources, levels, strict=True) if each.any()}
         self.real = self.ideal = jax.jit(self.layer, static_argnums=2)
@@ -41,7 +44,8 @@ class _Probe:
     def run(self, values: list[Array], sample: int, on: set[str], rounds: bool) -> Array:
         x = values[0] if values[0].dtype.kind == "f" else values[0].astype(np.int32)
         levels = [level * (source.name in on) for source, level in self.levels.items()]
-        weights = values[1] if self.held is None else self.held
+        errs = any(source.stage == "cells" and source.name in on for source in self.levels)
+        weights = values[1] if self.held is None else self.held if errs else self.exact
         function = self.real if rounds else self.ideal
         return np.asarray(function(x, weights, (*self.levels,), levels, self.noise.keys([sample])))
 

@@ -171,7 +171,7 @@ def fine_tune(
 
     def step_at(first: int, parameters: Any, state: Any) -> Any:
         chosen = _requantized(graph, parameters, config)
-        held = {name: device.layers[name].held(each) for name, each in chosen.items()}
+        held = {name: device.layers[name].held(each, noise) for name, each in chosen.items()}
         keys = noise.keys([FIRST_TRAINING_SAMPLE + first + index for index in range(size)])
         return step(parameters, state, held, objective.examples(order[first : first + size]), keys)
 
