@@ -57,7 +57,6 @@ website:
         contents:
           - reference/07_configuration.ipynb
           - {text: Models and supported operators, href: reference/06_models.ipynb}
-          - isa/02_instructions.ipynb
           - reference/00_machine_model.ipynb
           - reference/03_formats_and_limits.ipynb
           - reference/05___init__.ipynb

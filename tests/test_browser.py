@@ -2,28 +2,32 @@
 
 import json
 import os
-import re
 import secrets
 import subprocess
 import sys
 import time
 from dataclasses import replace
 from itertools import pairwise
+from pathlib import Path
 
 import chromium
 import nbformat
 import numpy as np
+import onnx
 import pytest
 from networks import Net, transformed
 from playwright.sync_api import expect, sync_playwright
 
 import lt_sdk as lt
 from lt_sdk.visuals.report_page import report_html
+from lt_sdk.zoo.resnets import build_resnet
 
 pytestmark = pytest.mark.full
 PATIENCE_MS = 120_000  # a limit for a busy machine, not a measure of speed
 expect.set_options(timeout=PATIENCE_MS)
 
+PHONE = {"width": 390, "height": 800}
+OVERHANG = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
 SCRIPT = "<script>alert(1)</script>"
 HOSTILE = [SCRIPT, '"><img src=x onerror=alert(2)>', "<!--<script>", "&lt; $x^2$ 层", "__proto__"]
 
@@ -97,10 +101,13 @@ def test_a_click_shows_the_reason_the_scales_and_the_clipping(show, mixed, examp
     node = next(each for each in mixed.nodes if each.name == "conv2/Conv")
     find(page, node.name)
     scale = node.quantization.input_scale
-    expect(panel).to_contain_text(f"clipping range0 to {255 * scale:.3g}input scale{scale:.4g}")
+    expect(panel).to_contain_text(f"clipping range0 to {255 * scale:.3g}scalingstatic")
+    expect(panel).to_contain_text(f"input scale{scale:.4g}")
     expect(panel.locator("figure").first.locator(".limit")).to_have_count(2)
     assert panel.locator(".bar.clipped").count() > 0
-    assert 0.7 < float(re.search(r"About (.*?)%", panel.inner_text())[1]) < 1.4
+    share = f"{node.quantization.clipping_rate:.3%}"  # on the same data, the same figure
+    for text in (f"clipped in calibration{share}", f"About {share} of these values are clipped"):
+        expect(panel).to_contain_text(text)
 
     panel.locator("button.jump").first.click()
     expect(panel.locator("h2")).to_have_text(mixed.producers[node.inputs[0]].name)
@@ -164,6 +171,72 @@ def test_subgraphs_collapse_and_a_search_opens_them(show, mixed):
     expect(page.locator("#found")).to_have_text("0 found")
 
 
+def focused(page):
+    return page.evaluate("document.activeElement.ariaLabel ?? document.activeElement.id")
+
+
+def test_tab_reaches_every_box_and_leads_back_out(show, mixed):
+    page = show(lt.view_graph(mixed).html)
+    page.locator("#fold").focus()
+    stops = page.locator("#world [role=button]").evaluate_all("all => all.map((x) => x.ariaLabel)")
+    assert len(stops) == len(mixed.nodes) + 2 + 3
+    for stop in stops:
+        page.keyboard.press("Tab")
+        assert focused(page) == stop
+    expect(page.locator(":focus")).to_be_in_viewport()
+    for _ in stops:
+        page.keyboard.press("Shift+Tab")
+    assert focused(page) == "fold"
+
+
+def test_space_presses_the_arrows_pan_and_the_focus_is_never_lost(show, mixed):
+    page = show(lt.view_graph(mixed).html)
+    page.get_by_label("Collapse Device subgraph").first.press("Space")
+    expect(page.locator(".folded")).to_be_focused()
+    page.keyboard.press("Enter")
+    assert focused(page) == "Collapse Device subgraph"
+
+    box(page, "conv1/Conv").press("Space")
+    expect(page.locator("#panel h2")).to_have_text("conv1/Conv")
+    before = places(page)["conv1/Conv"]
+    for key in ("ArrowDown", "ArrowLeft"):
+        page.keyboard.press(key)
+    moved = places(page)["conv1/Conv"]
+    assert moved["y"] < before["y"] - 20 and moved["x"] > before["x"] + 20
+    page.keyboard.press("+")
+    assert places(page)["conv1/Conv"]["width"] > 1.2 * moved["width"]
+
+    for key, then in (("Enter", "panel"), ("Tab", "Close"), ("Escape", "conv1/Conv")):
+        page.keyboard.press(key)
+        assert focused(page) == then
+    still = places(page)
+    page.locator("#search").press_sequentially("- ")
+    page.keyboard.press("ArrowLeft")
+    assert page.locator("#search").input_value() == "- " and places(page) == still
+
+
+def test_a_search_knows_the_model_s_own_names_and_types(show):
+    ones = np.ones(4, np.float32)
+    state = {"fc.weight": np.ones((3, 4), np.float32), "fc.bias": ones[:3]}
+    for conv, norm, channels in [("conv1", "bn1", 3)] + [
+        (f"layer1.0.conv{n}", f"layer1.0.bn{n}", 4) for n in (1, 2)
+    ]:
+        state[f"{conv}.weight"] = np.ones((4, channels, 3, 3), np.float32)
+        state |= {f"{norm}.{x}": ones for x in ("weight", "bias", "running_mean", "running_var")}
+    graph = transformed(build_resnet(state, "tiny"), np.ones((1, 3, 224, 224), np.float32))
+    page, panel = (page := show(lt.view_graph(graph).html)), page.locator("#panel")
+    for wanted, shown in [
+        ("relu", "Relu"),
+        ("batchnorm", "BatchNormalization"),
+        ("batch_norm", "BatchNormalization"),
+        ("gemm", "Gemm"),
+        ("layer1.0.bn2", "layer1.0.bn2"),
+    ]:
+        page.keyboard.press("Escape")
+        find(page, wanted)
+        expect(panel).to_contain_text(shown)
+
+
 @pytest.fixture(scope="module")
 def hostile_report():
     net = Net(**{SCRIPT + "in": ("N", 8)})
@@ -173,7 +246,8 @@ def hostile_report():
     x = net("Hardmax", x)
     for node, name in zip(net.nodes, HOSTILE[::-1], strict=True):
         node.name = name
-    return lt.evaluate(net.model(x), net.data(4), engine="reference")
+    (model := net.model(x)).graph.name = SCRIPT * 3
+    return lt.evaluate(model, net.data(4), engine="reference")
 
 
 def test_names_are_shown_as_text_in_the_viewer(show, hostile_report):
@@ -191,11 +265,27 @@ def test_names_are_shown_as_text_in_the_report_and_its_viewer_works(show, hostil
     assert set(HOSTILE) <= set(page.locator("td").all_text_contents())
     assert page.locator("script").count() == 0
     widths = page.locator("img").evaluate_all("all => all.map((each) => each.naturalWidth)")
-    assert len(widths) == 3 and min(widths) > 500
+    assert len(widths) == 4 and min(widths) > 500
     page.locator("iframe").scroll_into_view_if_needed()
     viewer = page.frame_locator("iframe")
     find(viewer, SCRIPT + "in")
     expect(viewer.locator("#panel h2")).to_have_text(SCRIPT + "in")
+
+    expect(page.locator("h1")).to_have_text(f"{SCRIPT * 3} on delta")
+    find(viewer, "MatMul")
+    share = hostile_report.clipping_rates()[0]["input_clipping_rate"]
+    expect(viewer.locator("figcaption").first).to_contain_text(f"About {share:.3%}")
+    page.set_viewport_size(PHONE)
+    assert page.evaluate(OVERHANG) == 0
+
+
+@pytest.mark.slow
+def test_no_page_of_the_site_scrolls_sideways_on_a_phone(browser):
+    if not (paths := sorted(Path(__file__).parents[1].glob("_docs/**/*.html"))):
+        pytest.skip("`make docs` builds the site")
+    page = browser.new_page(viewport=PHONE, offline=True)
+    wide = [path.name for path in paths if page.goto(path.as_uri()) and page.evaluate(OVERHANG)]
+    assert wide == []
 
 
 def residual(net, x):
@@ -250,24 +340,43 @@ def test_the_strip_leads_to_the_far_end_of_a_deep_network(show):
 
 
 CELLS = [
-    """import ipywidgets, lt_sdk as lt
-example = lt.zoo.fashion_mnist()
-data = example.model, example.images[:64], example.labels[:64]
-explorer = lt.explore_chip(*data, calibration_data=example.calibration[:16])
+    """import time, ipywidgets, numpy as np, lt_sdk as lt
+from lt_sdk.data.workers import with_progress
+for _ in with_progress(range(10**6), 10**6, "Waiting"):
+    time.sleep(0.1)
+    if lt.data.files.as_path("seen").exists():
+        break""",
+    """explorer = lt.explore_chip("net.onnx", np.load("x.npy"), np.load("y.npy"))
 explorer""",
     """viewer, label = lt.view_graph(explorer.report.graph).widget(420), ipywidgets.Label()
 viewer.observe(lambda change: setattr(label, "value", f"Python saw {change.new}"), "selected")
-button = ipywidgets.Button(description="Choose dense2")
-button.on_click(lambda _: setattr(viewer, "selected", "dense2/MatMul"))
+button = ipywidgets.Button(description="Choose y")
+button.on_click(lambda _: setattr(viewer, "selected", explorer.report.graph.outputs[0].name))
 ipywidgets.VBox([button, label, viewer])""",
     """lt.view_graph(explorer.report.graph)""",
 ]
 
 
 @pytest.fixture
-def lab(tmp_path):
+def files(tmp_path):
+    """A one-layer classifier and its data, where the notebook finds them."""
+    net = Net(x=("N", 16))
+    weights = net.weights(16, 8)
+    onnx.save(net.model(net("MatMul", "x", weights)), tmp_path / "net.onnx")
+    x = net.rng.standard_normal((64, 16)).astype(np.float32)
+    np.save(tmp_path / "x.npy", x)
+    np.save(tmp_path / "y.npy", y := (x @ weights).argmax(axis=1))
+    return tmp_path / "net.onnx", x, y
+
+
+@pytest.fixture
+def lab(tmp_path, hostile_report, monkeypatch):
     """The address of a notebook in a JupyterLab of our own, on a free port of localhost."""
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, CELLS)))
+    saved = (hostile_report, lt.view_graph(hostile_report.graph))  # by someone else, so untrusted
+    for cell, shown in zip(notebook.cells, saved, strict=False):
+        cell.outputs = [nbformat.v4.new_output("display_data", {"text/html": shown._repr_html_()})]
+    monkeypatch.delenv("TQDM_DISABLE", raising=False)
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
     nbformat.write(notebook, tmp_path / "try.ipynb")
     folders = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
@@ -298,33 +407,59 @@ def lab(tmp_path):
         server.wait(60)
 
 
-def test_the_chip_explorer_and_the_viewer_in_jupyterlab(browser, lab, example):
-    page = browser.new_page(viewport={"width": 1400, "height": 2000})
+def menu(page, name, command):
+    page.get_by_role("menuitem", name=name, exact=True).click()
+    page.locator(".lm-Menu").get_by_text(command, exact=True).click()
+
+
+def test_a_session_in_jupyterlab(browser, lab, files, hostile_report, tmp_path):
+    page = browser.new_page(viewport={"width": 1400, "height": 2400})
     page.set_default_timeout(PATIENCE_MS)
     page.goto(lab)
-    expect(page.get_by_text("| Idle")).to_be_visible()
-    page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
-    results = page.locator(".widget-html .lt")
-    expect(results).to_contain_text("At the start")
+    interval = page.locator(".lt-tiles > div", has_text="Interval")
+    expect(interval).to_contain_text(
+        f"Interval: {hostile_report.total_clocks:,} ", use_inner_text=True
+    )
+    expect(page.get_by_role("cell", name="Hardmax").last).to_be_visible()
+    expect(page.get_by_text("trust the notebook")).to_be_visible()
 
-    for label, key in (("ADC noise, LSB", "End"), ("ADC bits", "ArrowLeft")):
-        page.locator(".widget-slider", has_text=label).locator(".noUi-handle").press(key)
-        expect(results.locator("tbody tr").first).to_contain_text(label)
-    changes = {"sim_params.analog_params.adc_noise_lsb": 32, "hw_specs.output_precision": 7}
-    config = lt.get_default_config("bravo-noisy").replace(changes)
-    data = example.model, example.images[:64], example.labels[:64]
-    report = lt.evaluate(*data, config, example.calibration[:16])
+    expect(page.get_by_text("| Idle")).to_be_visible()
+    menu(page, "Run", "Run All Cells")
+    bar = page.locator(".jp-OutputArea-output", has_text="Waiting:")
+    expect(bar).to_be_visible()
+    (tmp_path / "seen").touch()
+    expect(bar).to_have_count(0)
+
+    results = page.locator(".widget-html .lt")
+    latest = results.locator("tbody tr").first
+    expect(latest).to_contain_text("At the start")
+    page.locator(".widget-slider", has_text="ADC noise, LSB").locator(".noUi-handle").press("End")
+    expect(latest).to_contain_text("ADC noise, LSB: 32")
+    config = lt.get_default_config("bravo-noisy")
+    report = lt.evaluate(*files, config.replace({"sim_params.analog_params.adc_noise_lsb": 32}))
     assert report.accuracy < report.float_accuracy - 0.1
+    (error,) = report.relative_error.values()
     figures = results.locator(".lt-tiles b").all_inner_texts()
-    error = report.relative_error["logits"]
     assert figures[:3] == [f"{report.accuracy:.1%}", f"{error:.2%}", f"{report.total_clocks:,}"]
 
+    page.locator(".widget-dropdown select").select_option("rings")
+    expect(latest).to_contain_text("Chip: rings")
+    expect(results).to_contain_text(f"{lt.datasheet(lt.get_default_config('rings')).area_mm2:,.1f}")
+    track = page.locator(".widget-slider", has_text="Ring drift").locator(".noUi-base")
+    track.click(position={"x": track.bounding_box()["width"] - 2, "y": 2})
+    expect(latest).to_contain_text("Ring drift, K: 1")
+
     widget, plain = page.frame_locator("iframe").first, page.frame_locator("iframe").last
-    box(widget, "conv1/Conv").click()
-    expect(page.get_by_text("Python saw conv1/Conv")).to_be_visible()
-    page.get_by_role("button", name="Choose dense2").click()
-    expect(widget.locator("#panel h2")).to_have_text("dense2/MatMul")
-    box(plain, "conv1/Conv").click()
+    box(widget, "matmul0/MatMul").click()
+    expect(page.get_by_text("Python saw matmul0/MatMul")).to_be_visible()
+    page.get_by_role("button", name="Choose y").click()
+    expect(widget.locator("#panel h2")).to_have_text(report.graph.outputs[0].name)
+    box(plain, "matmul0/MatMul").press("Space")
     expect(plain.locator("#panel")).to_contain_text("clipping range")
+    expect(page.get_by_text("trust the notebook")).to_be_hidden()
+
+    with page.expect_response(lambda reply: reply.request.method == "PUT" and "try" in reply.url):
+        menu(page, "File", "Save Notebook")
+    (left,) = nbformat.read(tmp_path / "try.ipynb", 4).cells[0].outputs
+    assert left.data == {"text/plain": ""}  # no widget to miss after a reload
     page.close()

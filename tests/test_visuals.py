@@ -138,8 +138,40 @@ def test_an_explorer_shows_a_refusal_and_then_goes_on():
     config = lt.get_default_config().replace({"hw_specs.weight_precision": 14})
     explorer = lt.explore_calibration(model, data, config=config)
     explorer.controls["hw_specs.input_precision"].value = 12
-    assert "the limit is 32" in explorer.html and explorer.config == config
+    shown = "".join(Page(explorer.html).texts)
+    assert "the limit is 32" in shown and explorer.config == config
+    assert 'Lower "Input bits"' in shown and "Rounding error" in shown
     explorer.controls["hw_specs.input_precision"].value = 3
     expected = lt.evaluate(model, data, config=config.replace({"hw_specs.input_precision": 3}))
     (error,) = expected.relative_error.values()
     assert f"{error:.2%}" in Page(explorer.html).texts
+
+
+def test_a_layer_s_clipped_share_is_one_figure_wherever_it_is_shown():
+    net = Net(x=("N", 64))
+    model, data = net.model(net("MatMul", net("Relu", "x"), net.weights(64, 4))), net.data(16)
+    changes = {"sw_config.activation_calibration": "percentile", "sw_config.percentile": 90}
+    explorer = lt.explore_calibration(model, data, config=lt.get_default_config().replace(changes))
+    report = explorer.report
+    (grid,) = (node.quantization for node in report.graph.nodes if node.quantization)
+    share = np.mean(np.round(data["x"] / grid.input_scale) > 255)
+    assert 0.04 < share == pytest.approx(report.clipping_rates()[0]["input_clipping_rate"])
+    assert f"{share:.3%}" in Page(explorer.html).texts
+    for view in (
+        lt.view_graph(report.graph, data=data),
+        lt.view_graph(report.graph, {"relu0": np.maximum(data["x"], 0)}),
+    ):
+        (box,) = (each for each in scene_of(view)["boxes"] if each.get("range"))
+        assert box["clipped"] == dict(box["scales"])["clipped in calibration"] == f"{share:.3%}"
+
+
+def test_a_report_names_its_model_and_its_preset(tmp_path):
+    net = Net(x=("N", 4))
+    model = net.model(net("MatMul", "x", net.weights(4, 4)))
+    (path := tmp_path / "mine.onnx").write_bytes(model.SerializeToString())
+    config = lt.get_default_config("bravo").replace({"hw_specs.output_precision": 6})
+    with pytest.warns(lt.LTWarning, match="No calibration data"):
+        graph = lt.transform_graph(lt.import_graph(path), config)
+    report = lt.evaluate(graph, net.data(2), engine="reference")
+    assert [report.to_dict()[key] for key in ("model", "preset")] == ["mine.onnx", "bravo"]
+    assert "mine.onnx on bravo, with 1 change<" in report._repr_html_()

@@ -115,10 +115,11 @@ def run_sweep(options: Namespace) -> None:
     say("Points", f"{len(table):,}, of which {len(reasons):,} failed")
     for reason in list(dict.fromkeys(reasons))[:3]:
         say("  failure", reason)
-    for text in dict.fromkeys(filter(None, table.column("warnings"))):
+    for text in table.all_warnings():
         say("Warning", text)
     if folder:
         say("Saved", f"{', '.join(files)} in {options.out}")
     elif len(table) > SHOWN_ROWS:
         say("Not saved", "--out would keep the whole table")
-    print(f"\nEvery design:\n{table.designs()!r}\n\nThe Pareto front:\n{table.pareto()!r}")
+    print(f"\nEvery design:\n{table.designs().brief()!r}")
+    print(f"\nThe Pareto front:\n{table.pareto().brief()!r}")

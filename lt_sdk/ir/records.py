@@ -90,6 +90,7 @@ class Meta:
     sim_params: bytes | None = None
     warnings: tuple[str, ...] = ()
     samples_interact: bool = False
+    name: str = field(default="", compare=False)  # for reports; a file goes by its own
 
 # %% ../../nbs/ir/00_records.ipynb #3562c425
 _CONFIGURATION = ("hardware", "software", "sim_params")

@@ -87,7 +87,7 @@ def config_for(graph: LightGraph, config: LightConfig | None) -> LightConfig:
         _warn_if_too_late(graph, config)
     return config
 
-# %% ../../nbs/pipeline/00_graphs.ipynb #e65dcc7f
+# %% ../../nbs/pipeline/00_graphs.ipynb #1976b8f0
 Model: TypeAlias = Any  # a path, a LightGraph or its LGF, or a framework's own model
 
 
@@ -170,6 +170,14 @@ def _as_graph(model: Model, example_inputs: Any) -> LightGraph:
     )
 
 
+def _name_of(model: Model) -> str:
+    if isinstance(model, str | os.PathLike):
+        return as_path(model).absolute().name
+    owner = model.graph if isinstance(model, onnx.ModelProto) else model
+    names = (getattr(owner, each, None) for each in ("name_or_path", "name"))
+    return next((name for name in names if name and isinstance(name, str)), type(model).__name__)
+
+
 def import_graph(
     model: Model,
     config: LightConfig | None = None,
@@ -179,6 +187,7 @@ def import_graph(
 ) -> LightGraph:
     "Read a model, with every node unsupported, or a graph that we saved, as it was."
     graph = upgraded(_as_graph(model, example_inputs))
+    graph = graph if isinstance(model, LightGraph) else graph.with_meta(name=_name_of(model))
     config_for(graph, config)
     for text in graph.meta.warnings if graph is not model else ():
         warnings.warn(text, LTWarning, stacklevel=2)

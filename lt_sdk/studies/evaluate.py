@@ -34,7 +34,7 @@ from ..pipeline.transform import RANDOM_BATCHES, transform_graph
 from ..pipeline.uncalibrated import calibrated_on, some_of
 from ..proto.inference_pb2 import ExecutionStats
 from ..proto.tensors import Array
-from ..runtime.ranges import measure_ranges
+from ..runtime.ranges import measure_ranges, measured_part
 from ..settings.config import LightConfig, choose
 from .metrics import Task, label_array, labelled_task, misnumbering, unlabelled_task
 from .own_metric import Metric, MetricFunction, fitted_metric
@@ -134,6 +134,7 @@ class Workload:
     float_metric: float | None
     notes: tuple[str, ...]
     seed: int  # of the random data that stands in for what is missing
+    model: str = ""
 
 
 _BORROWED = "No calibration data was given"
@@ -154,7 +155,7 @@ def prepare(
         model, inputs, labels, calibration_data, config
     )
     config, notes, calibration = config_for(graph, config), [], None
-    seed = config.sim_params.seed
+    seed, name = config.sim_params.seed, graph.meta.name
     if calibration_data is not None:
         calibration = named_arrays(calibration_data, graph.inputs, "calibration data", finite=True)
     if (given := calibration if inputs is None else inputs) is not None:
@@ -174,7 +175,7 @@ def prepare(
     own, value = fitted_metric(metric, expected, labels, is_torch) if metric else (None, None)
     imported = graph if graph.hardware is None else graph.imported
     if imported is not None and calibration is None and inputs is not None:
-        calibration = {name: _bounded(x) for name, x in some_of(imported, arrays).items()}
+        calibration = {key: _bounded(x) for key, x in some_of(imported, arrays).items()}
         notes.append(
             f"{_BORROWED}, so {_samples(graph, calibration)} of the "
             "inputs were used in place of random data."
@@ -182,9 +183,8 @@ def prepare(
     if graph.imported is not None and calibration is not None:
         graph, calibration = calibrated_on(graph, calibration), None
     notes += [*doubts, *_not_finite(expected)]
-    return Workload(
-        graph, arrays, calibration, samples, expected, task, labels, own, value, tuple(notes), seed
-    )
+    judged = (expected, task, labels, own, value)
+    return Workload(graph, arrays, calibration, samples, *judged, tuple(notes), seed, name)
 
 # %% ../../nbs/studies/02_evaluate.ipynb #dc5508ca
 def graph_for(workload: Workload, config: LightConfig) -> LightGraph:
@@ -263,6 +263,8 @@ def report_of(
         float_outputs=workload.float_outputs,
         warnings=tuple(dict.fromkeys(texts)),
         ranges=ranges.rows,
+        measured_inputs=measured_part(graph, workload.inputs).arrays,
+        model=workload.model,
         classifies=bool(workload.task and workload.task.is_sure),
         **score(workload, outputs)._asdict(),
     )

@@ -111,18 +111,19 @@ class Sweep(Table[Row]):
         "Accuracy against clocks and against energy. The front is blue, and numbered first."
         return _plot(self.designs(), self.pareto())
 
-    def _brief(self) -> Table[Row]:
+    def brief(self) -> Table[Row]:
         "With short names, and without the columns that say nothing."
         dull = {name for name in RESULTS if set(self.column(name)) <= {None}}
-        dull |= {name for name in _RARELY_VARY if len(set(self.column(name)) - {None}) == 1}
+        worked = [row for row in self if not row.get("failure")]
+        dull |= {name for name in _RARELY_VARY if len({row.get(name) for row in worked}) == 1}
         names = _short_names([name for name in self.columns if name not in dull])
         return Table({names[name]: row.get(name) for name in names} for row in self)
 
-    def __repr__(self) -> str:
-        return repr(self._brief())
+    def all_warnings(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, self.column("warnings"))))
 
-    def _repr_html_(self) -> Any:
-        return getattr(self._brief(), "_repr_html_", lambda: None)()  # which `visuals` gives it
+    def __repr__(self) -> str:
+        return "\n".join([repr(self.brief()), *(f"Warning: {x}" for x in self.all_warnings())])
 
 
 _RARELY_VARY = ("samples_per_run", "float_accuracy", "warnings", "float_metric", "metric_goal")

@@ -5,12 +5,14 @@ const [canvas, world, strip, panel, search, found] =
   ["canvas", "world", "strip", "panel", "search", "found"].map((id) => document.getElementById(id));
 const collapsed = new Set(), view = { x: 0, y: 0, zoom: 1 };
 let items = [], links = [], bounds, selected = null, matches = [], current = -1;
+const squashed = (text) => text.toLowerCase().replace(/[-_ ]/g, "");
 
 for (const box of boxes) {
   for (const id of box.outputs) tensors[id].maker = box;
   for (const id of box.inputs) tensors[id].reader ??= box;
-  box.words = [box.name, box.type, box.place, ...(box.origins ?? []), ...box.outputs.map((id) => tensors[id].name)]
-    .join("\n").toLowerCase();
+  const own = [...box.outputs, ...box.inputs.filter((id) => tensors[id].fixed)].map((id) => tensors[id].name);
+  box.words = [box.name, box.type, box.place, ...(box.origins ?? []).flat(), ...own].join("\n").toLowerCase();
+  box.types = squashed([box.type, ...(box.origins ?? []).map(([, type]) => type)].join("\n"));
 }
 groups.forEach((group, index) => {
   group.title = `${group.place === "device" ? "Device" : "Host"} subgraph`;
@@ -36,11 +38,16 @@ function visibleItems() {
 
 const shortened = (text, most) => (text.length > most ? `…${text.slice(1 - most)}` : text);
 
-function pressable(element, label, action) {
+function pressable(element, label, action, x, y) {
   for (const [key, value] of Object.entries({ tabindex: 0, role: "button", "aria-label": label }))
     element.setAttribute(key, value);
   element.onclick = action;
-  element.onkeydown = (event) => event.key === "Enter" && action();
+  element.onkeydown = (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    action(event);
+  };
+  element.addEventListener("focus", () => element.matches(":focus-visible") && reveal(x, y));
   return element;
 }
 
@@ -55,8 +62,12 @@ function drawBox(item) {
     box?.kind && make(`rect.stripe.${box.kind}`, { x: 6, y: 7, width: 6, height: height - 14, rx: 3 }),
     make("text.type", { x: 20, y: 19 }, shortened(title, 21)),
     make("text.name", { x: 20, y: 34 }, shortened(name, 26)));
-  item.element.onkeyup = (event) => event.key === "Tab" && centre(item.x, item.y);
-  return pressable(item.element, box ? box.name : title, () => (box ? select(box) : toggle(item.group)));
+  const press = (event) => {
+    if (!box) toggle(item.group);
+    else if (box === selected && event.key) panel.focus();
+    else select(box);
+  };
+  return pressable(item.element, box ? box.name : title, press, item.x, item.y);
 }
 
 function drawLink(link) {
@@ -88,9 +99,9 @@ function drawFrame(group, members) {
     make("rect", { width: 84, height: 22, rx: 11 }),
     make("text", { x: 42, y: 15, "text-anchor": "middle" }, `− ${group.place}`),
     make("title", {}, `${group.title}, ${group.size}. Click to collapse.`));
+  group.label = pressable(label, `Collapse ${group.title}`, () => toggle(group.index), left + 52, top);
   return make(`g.frame.${group.place}`, {},
-    make("rect.area", { x: left, y: top, width, height, rx: 12 }),
-    pressable(label, `Collapse ${group.title}`, () => toggle(group.index)));
+    make("rect.area", { x: left, y: top, width, height, rx: 12 }), label);
 }
 
 function draw() {
@@ -138,6 +149,12 @@ function centre(x, y, zoom = view.zoom) {
   move({ zoom, x: room().width / 2 - x * zoom, y: room().height / 2 - y * zoom });
 }
 
+function reveal(x, y) {
+  const [across, down] = [view.x + x * view.zoom, view.y + y * view.zoom], margin = 30;
+  if (across < margin || down < margin || across > room().width - margin || down > room().height - margin)
+    centre(x, y);
+}
+
 function zoomBy(factor, x = room().width / 2, y = room().height / 2) {
   const zoom = Math.min(3, Math.max(fitting() / 2, view.zoom * factor)), ratio = zoom / view.zoom;
   move({ zoom, x: x - (x - view.x) * ratio, y: y - (y - view.y) * ratio });
@@ -179,7 +196,19 @@ canvas.addEventListener("wheel", (event) => {
   else move({ x: view.x - event.deltaX * unit, y: view.y - event.deltaY * unit });
 }, { passive: false });
 
+const pan = (right, down) => () => move({ x: view.x - right * ROW, y: view.y - down * ROW });
+const [closer, further] = [() => zoomBy(1.4), () => zoomBy(1 / 1.4)];
+const KEYS = { ArrowLeft: pan(-1, 0), ArrowRight: pan(1, 0), ArrowUp: pan(0, -1), ArrowDown: pan(0, 1),
+  "+": closer, "=": closer, "-": further };
+addEventListener("keydown", (event) => {
+  const isTaken = event.target === search || panel.contains(event.target);
+  if (isTaken || event.ctrlKey || event.metaKey || event.altKey || !KEYS[event.key]) return;
+  event.preventDefault();
+  KEYS[event.key]();
+});
+
 function select(box) {
+  const before = selected, wasInPanel = panel.contains(document.activeElement);
   selected = box;
   panel.hidden = !box;
   const close = make("button.close", { "aria-label": "Close", onclick: () => select(null) }, "×");
@@ -188,6 +217,7 @@ function select(box) {
   const hidden = box ? view.x + (box.item.x + BOX.width / 2 + 16) * view.zoom - room().width : 0;
   view.x -= Math.max(hidden, 0);
   highlight();
+  if (wasInPanel) (box ? panel : before.item.element).focus({ preventScroll: true });
   if (window !== parent) parent.postMessage({ selected: box?.name ?? "" }, "*");
 }
 
@@ -202,6 +232,7 @@ function toggle(group) {
   if (!collapsed.delete(group)) collapsed.add(group);
   draw();
   move({ x: view.x + (before.x - first.item.x) * view.zoom, y: view.y + (before.y - first.item.y) * view.zoom });
+  (collapsed.has(group) ? first.item.element : groups[group].label).focus({ preventScroll: true });
 }
 
 function foldAll() {
@@ -213,7 +244,8 @@ function foldAll() {
 
 search.oninput = () => {
   const wanted = search.value.trim().toLowerCase();
-  [matches, current] = [wanted ? boxes.filter((box) => box.words.includes(wanted)) : [], -1];
+  const fits = (box) => box.words.includes(wanted) || box.types.includes(squashed(wanted) || wanted);
+  [matches, current] = [wanted ? boxes.filter(fits) : [], -1];
   found.textContent = wanted ? `${matches.length.toLocaleString("en")} found` : "";
   highlight();
 };
@@ -226,11 +258,11 @@ search.onkeydown = (event) => {
 addEventListener("keydown", (event) => event.key === "Escape" && select(null));
 addEventListener("message", ({ source, data }) => {
   if (source !== parent || data?.selected === (selected?.name ?? "")) return;
-  const named = (box) => box.name === data?.selected, standsFor = (box) => box.origins?.includes(data?.selected);
+  const named = (box) => box.name === data?.selected, standsFor = (box) => box.origins?.some(([name]) => name === data?.selected);
   const box = boxes.find(named) ?? boxes.find(standsFor);
   box ? visit(box) : select(null);
 });
-const actions = { closer: () => zoomBy(1.4), further: () => zoomBy(1 / 1.4), fit, fold: foldAll };
+const actions = { closer, further, fit, fold: foldAll };
 for (const [id, action] of Object.entries(actions)) document.getElementById(id).onclick = action;
 
 draw();

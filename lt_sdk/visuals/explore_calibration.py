@@ -21,15 +21,14 @@ from ..pipeline.graphs import Model
 from ..settings.config import LightConfig, checked, choose
 from ..studies.evaluate import prepare
 from .displays import accuracy_tiles
-from .distributions import Distribution, clipping_range, measure, observe
+from .distributions import Distribution, clipped, clipping_range, measure, observe
 from .explorer import Bench, Explorer, slider, some_of
-from .markup import Markup, note, tiles
+from .markup import Markup, counted, note, tiles
 
 # %% ../../nbs/visuals/13_explore_calibration.ipynb #8d579c71
 class Loss(NamedTuple):
     "What a layer's quantizer does to its input."
 
-    clipped: float  # the share of the values
     clipping_error: float
     rounding_error: float
 
@@ -37,16 +36,16 @@ class Loss(NamedTuple):
 def input_loss(node: Node, graph: LightGraph, data: Inputs) -> Loss:
     kept, name = clipping_range(node, graph), node.inputs[0]
     assert kept and node.quantization
-    step, sums = node.quantization.input_scale, np.zeros(5)
+    step, sums = node.quantization.input_scale, np.zeros(3)
     for tensors in observe(graph, data, [name]):
         values = tensors[name][np.isfinite(tensors[name])].astype(np.float64)
         rounded = np.round(values / step) * step
         outside = np.abs(rounded - rounded.clip(*kept)) > step / 2
         squares = (rounded.clip(*kept) - values) ** 2
         errors = squares @ outside, squares @ ~outside
-        sums += np.array([values.size, outside.sum(), values @ values, *errors])
-    count, clipped, energy, cut, rough = sums.tolist()
-    return Loss(clipped / (count or 1), *((part / (energy or 1)) ** 0.5 for part in (cut, rough)))
+        sums += np.array([values @ values, *errors])
+    energy, cut, rough = sums.tolist()
+    return Loss(*((part / (energy or 1)) ** 0.5 for part in (cut, rough)))
 
 # %% ../../nbs/visuals/13_explore_calibration.ipynb #39193a5b
 def _picture(found: Distribution, kept: tuple[float, float], title: str) -> Markup:
@@ -86,9 +85,10 @@ class CalibrationExplorer(Explorer):
         if node is None or (kept := clipping_range(node, graph)) is None:
             raise ModelError(f"With these settings, {layer!r} has no calibrated range.")
         loss, name = input_loss(node, graph, data), node.inputs[0]
-        yield _picture(measure(graph, data, [name])[name], kept, layer)
+        found, samples = measure(graph, data, [name])[name], counted(self.report.samples, "sample")
+        yield _picture(found, kept, layer)
         yield tiles(
-            ("Clipped", f"{loss.clipped:.3%}", "of this input"),
+            ("Clipped", f"{clipped(found, node, graph):.3%}", f"of this input, on {samples}"),
             ("Clipping error", f"{loss.clipping_error:.2%}", "of this input"),
             ("Rounding error", f"{loss.rounding_error:.2%}", "of this input"),
             *((f"Model's {a.lower()}", b, c) for a, b, c in accuracy_tiles(self.report)),

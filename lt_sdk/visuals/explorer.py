@@ -6,6 +6,7 @@
 __all__ = ['REMEMBERED', 'Bench', 'some_of', 'Explorer', 'slider']
 
 # %% ../../nbs/visuals/12_explorer.ipynb #92f92776
+import re
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
@@ -80,7 +81,7 @@ def some_of(workload: Workload, most: int | None, config: LightConfig) -> Worklo
     labels = None if workload.labels is None else workload.labels[chosen]
     fewer = prepare(graph, inputs, labels, config, workload.calibration)
     remark = f"These figures are for {most:,} of the {workload.samples:,} samples; see max_samples."
-    return replace(fewer, notes=(*workload.notes, remark))
+    return replace(fewer, model=workload.model, notes=(*workload.notes, remark))
 
 # %% ../../nbs/visuals/12_explorer.ipynb #d458297d
 class Explorer(ABC):
@@ -89,13 +90,19 @@ class Explorer(ABC):
     def __init__(self, bench: Bench, report: Report, controls: Mapping[str, Any]) -> None:
         import ipywidgets  # it loads IPython, which a script has no use for
 
-        self._bench, self.report, self.controls = bench, report, dict(controls)
-        self._start, self._results = report.config, ipywidgets.HTML(card(*self._parts()))
-        for control in controls.values():
-            control.style.description_width, control.layout.width = "130px", "420px"
+        self._bench, self.report, self._start = bench, report, report.config
+        self._panel = ipywidgets.Box(layout={"flex_flow": "row wrap"})
+        self._offer(controls)
+        self._shown = list(self._parts())
+        self._results = ipywidgets.HTML(card(*self._shown))
+        self.widget = ipywidgets.VBox([self._panel, self._results], layout={"max_width": "920px"})
+
+    def _offer(self, controls: Mapping[str, Any]) -> None:
+        for control in (each for each in controls.values() if each not in self._panel.children):
+            control.style.description_width = "130px"
+            control.layout.width, control.layout.max_width = "420px", "98%"
             control.observe(self._update, "value")
-        panel = ipywidgets.Box(list(controls.values()), layout={"flex_flow": "row wrap"})
-        self.widget = ipywidgets.VBox([panel, self._results], layout={"max_width": "920px"})
+        self.controls, self._panel.children = dict(controls), list(controls.values())
 
     @property
     def config(self) -> LightConfig:
@@ -110,17 +117,23 @@ class Explorer(ABC):
     def _parts(self) -> Iterable[Markup]:
         "What to show of the report."
 
-    def _update(self, change: object) -> None:
+    def _in_our_words(self, text: str) -> str:
+        labels = {path: f'"{each.description}"' for path, each in self.controls.items()}
+        return re.sub(r"\w+(\.\w+)+", lambda path: labels.get(path[0], path[0]), text)
+
+    def _update(self, change: Any) -> None:
         settings = {path: each.value for path, each in self.controls.items() if "." in path}
         self._results.value = f'<div style="opacity:.35" aria-busy="true">{self.html}</div>'
-        shown = [note("That run didn't finish. Move a control to try again.", warning=True)]
+        before, trouble = self.report, "That run didn't finish."
         try:
             self.report = self._bench.evaluate(self._start.replace(settings))
-            shown = list(self._parts())
+            self._shown, trouble = list(self._parts()), ""
         except LTError as error:
-            shown = [note(str(error), warning=True)]
+            trouble = self._in_our_words(str(error))
         finally:
-            self._results.value = card(*shown)
+            self.report = before if trouble else self.report
+            stale = note(f"{trouble} Below is the last setting that worked.", warning=True)
+            self._results.value = card(stale if trouble else "", *self._shown)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         "The widget, and its results as they stand for a reader who has no kernel."

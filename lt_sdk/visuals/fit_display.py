@@ -10,7 +10,7 @@ import numpy as np
 
 from ..studies.noise_fit import NoiseFit, share_below
 from .displays import Parts, displays
-from .markup import Markup, note, tag, tiles
+from .markup import Markup, note, tiles, title
 from .plots import PALETTE
 
 # %% ../../nbs/visuals/20_fit_display.ipynb #32afcd0b
@@ -34,7 +34,7 @@ def _picture(fit: NoiseFit) -> Markup:
 @displays(NoiseFit)
 def noise_fit_parts(fit: NoiseFit) -> Parts:
     return [
-        tag("div.lt-title", f"NoiseFit: {fit.residuals.size:,} values"),
+        title(f"NoiseFit: {fit.residuals.size:,} values"),
         tiles(
             ("Gain", f"{fit.gain:.4g}", "observed over expected"),
             ("Offset", f"{fit.offset:.3g}", f"and {fit.alternating_offset:+.3g} on even vectors"),

@@ -20,26 +20,22 @@ function brief(number) {
   return size && (size < 1e-3 || size >= 1e6) ? number.toExponential(1) : `${+number.toPrecision(3)}`;
 }
 
-function histogram(tensor, range) {
+function histogram(tensor, kept, share) {
   const { counts } = tensor, width = 276, height = 84;
   const [first, last] = [tensor.edges[0], tensor.edges.at(-1)];
   const edge = (i) => tensor.edges.length > 2 ? tensor.edges[i] : first + ((last - first) * i) / counts.length;
-  const kept = range && (tensor.magnitudes ? [0, range[1]] : range);
   const low = Math.min(first, kept?.[0] ?? first), high = Math.max(last, kept?.[1] ?? last);
   const x = (value) => (width * (value - low)) / (high - low);
   const least = Math.min(...counts.filter(Boolean)), rise = (count) => Math.log1p(count / least);
   const tallest = rise(Math.max(...counts)) || 1;
-  let clipped = 0;
   const bars = counts.map((count, i) => {
     const [from, to] = [edge(i), edge(i + 1)], tall = ((height - 6) * rise(count)) / tallest;
     const inside = kept ? Math.max(0, Math.min(to, kept[1]) - Math.max(from, kept[0])) / (to - from) : 1;
-    clipped += count * (1 - inside);
     const place = { x: x(from), y: height - tall, width: Math.max(x(to) - x(from) - 0.5, 0.5), height: tall };
     const tip = make("title", {}, `${brief(from)} to ${brief(to)}: ${count.toLocaleString("en")}`);
     return count ? make(inside < 0.5 ? "rect.bar.clipped" : "rect.bar", place, tip) : null;
   });
-  const share = brief((100 * clipped) / (sum(counts, (count) => count) || 1));
-  const notes = [kept && `About ${share}% of the values drawn lie outside the clipping range.`, tensor.magnitudes && "Magnitudes.", tensor.remark];
+  const notes = [share && `About ${share} of these values are clipped.`, tensor.remark];
   return make("figure", {},
     make("svg", { viewBox: `-2 0 ${width + 4} ${height + 16}`, role: "img", "aria-label": "histogram" },
       kept && make("rect.kept", { x: x(kept[0]), width: x(kept[1]) - x(kept[0]), height }),
@@ -57,18 +53,18 @@ function facts(title, pairs) {
   return rows.length ? [make("h3", {}, title), make("dl", {}, rows)] : [];
 }
 
-function tensorRow(tensor, range, other, visit) {
+function tensorRow(tensor, { range, clipped }, other, visit) {
   const name = other ? make("button.jump", { onclick: () => visit(other) }, tensor.name) : tensor.name;
   const form = [tensor.shape || "unknown shape", tensor.dtype, tensor.fixed].filter(Boolean).join(" · ");
-  const missing = range && make("p.hint", {}, "Give view_graph some data to see this tensor's histogram.");
+  const missing = range && make("p.hint", {}, "A histogram needs sample data, and none was given.");
   return make("div.tensor", {}, make("div", {}, name), make("div.hint", {}, form),
-    tensor.counts ? histogram(tensor, range) : missing);
+    tensor.counts ? histogram(tensor, range, clipped) : missing);
 }
 
 function describe(box, tensors, visit) {
   const range = box.range ? [["clipping range", box.range.map(brief).join(" to ")]] : [];
-  const inputs = box.inputs.map((id, index) => tensorRow(tensors[id], index ? null : box.range, tensors[id].maker, visit));
-  const outputs = box.outputs.map((id) => tensorRow(tensors[id], null, tensors[id].reader, visit));
+  const inputs = box.inputs.map((id, index) => tensorRow(tensors[id], index ? {} : box, tensors[id].maker, visit));
+  const outputs = box.outputs.map((id) => tensorRow(tensors[id], {}, tensors[id].reader, visit));
   return [
     make("div.hint", {}, box.type),
     make("h2", {}, box.name),
@@ -77,6 +73,6 @@ function describe(box, tensors, visit) {
     inputs.length && [make("h3", {}, "Inputs"), ...inputs],
     outputs.length && [make("h3", {}, "Outputs"), ...outputs],
     facts("Attributes", box.attributes),
-    box.origins?.length && [make("h3", {}, "Stands for"), ...box.origins.map((name) => make("div", {}, name))],
+    facts("Stands for", box.origins?.map(([name, type]) => [type, name])),
   ].flat();
 }

@@ -5,11 +5,10 @@
 # %% auto #0
 __all__ = ['LISTED_ROWS', 'report_html']
 
-# %% ../../nbs/visuals/11_report_page.ipynb #0b3d0568
+# %% ../../nbs/visuals/11_report_page.ipynb #14c89336
 from collections.abc import Iterator
 
 from ..errors import InputError
-from ..settings.config import describe_chip
 from ..studies.report import Report
 from lt_sdk.visuals.displays import (
     accuracy_tiles,
@@ -17,16 +16,17 @@ from lt_sdk.visuals.displays import (
     config_parts,
     cost_tiles,
     covered,
+    heading,
     host_nodes,
     slowest_layers,
     throughput_tile,
 )
-from .markup import Markup, counted, folded, note, page, table, tag, tiles
+from .markup import Markup, folded, note, page, table, tag, tiles
 from .plots import plot_energy, plot_memory, plot_timeline
 from .roofline import plot_roofline
 from .viewer import MAX_VIEWED_NODES, view_graph
 
-# %% ../../nbs/visuals/11_report_page.ipynb #02ef3b53
+# %% ../../nbs/visuals/11_report_page.ipynb #650eec74
 LISTED_ROWS = 2000
 
 
@@ -70,8 +70,6 @@ def _costs(report: Report) -> Iterator[Markup]:
 
 
 def _sections(report: Report) -> Iterator[Markup]:
-    yield tag("h1", "Accuracy, clocks and energy")
-    yield note(f"{counted(report.samples, 'sample')} on {describe_chip(report.config.hw_specs)}")
     yield from covered(report.stats)
     yield tiles(*accuracy_tiles(report), *cost_tiles(report.stats), throughput_tile(report.stats))
     yield from (note(text, warning=True) for text in report.warnings)
@@ -81,7 +79,7 @@ def _sections(report: Report) -> Iterator[Markup]:
     yield tag("h2", "The graph")
     yield from host_nodes(report.graph, limit=20)
     if len(report.graph.nodes) <= MAX_VIEWED_NODES:
-        yield view_graph(report.graph).frame()
+        yield view_graph(report.graph, data=report.measured_inputs).frame()
     yield tag("h2", "Configuration")
     yield from config_parts(report.config)
 
@@ -92,5 +90,6 @@ def report_html(report: Report) -> str:
         raise InputError(
             f"Expected the Report that lt.evaluate returns, not {type(report).__name__}."
         )
-    styles = ["markup.css", "report_page.css"]
-    return str(page("lt_sdk report", styles, tag("main.lt", *_sections(report))))
+    subject, details = heading(report)
+    content = tag("main.lt", tag("h1", subject), note(details), *_sections(report))
+    return str(page(subject, ["markup.css", "report_page.css"], content))

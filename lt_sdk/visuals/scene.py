@@ -25,7 +25,7 @@ from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..proto.tensors import BFLOAT16, Array, Edge
 from ..runtime.partition import partition
-from .distributions import Distribution, clipping_range, distribution
+from .distributions import Distribution, clipped, clipping_range, distribution
 from .markup import counted
 
 # %% ../../nbs/visuals/03_scene.ipynb #150d5b72
@@ -99,10 +99,13 @@ def _attributes(node: Node, graph: LightGraph) -> dict[str, Any]:
         return {}
 
 
+_RATES = {"clipping_rate": "clipped in calibration", "adc_clipping_rate": "ADC sums clipped"}
+
+
 def _scales(node: Node) -> dict[str, Any]:
     fields = vars(node.quantization) if node.quantization else {}
     return {
-        name.replace("_", " "): f"{value:.3%}" if name.endswith("_rate") else value
+        _RATES.get(name, name.replace("_", " ")): f"{value:.3%}" if name in _RATES else value
         for name, value in fields.items()
         if (value.size if isinstance(value, np.ndarray) else value or name == "zero_point")
     }
@@ -112,7 +115,13 @@ def _facts(values: Mapping[str, Any]) -> list[tuple[str, str]]:
     return [(name, text) for name, value in values.items() if (text := _text(value))]
 
 
-def _node(node: Node, graph: LightGraph) -> dict[str, Any]:
+def _types(graph: LightGraph) -> dict[str, str]:
+    return dict(graph.meta.origins)
+
+
+def _node(node: Node, graph: LightGraph, found: Mapping[str, Distribution]) -> dict[str, Any]:
+    values = found.get(node.inputs[0]) if node.quantization else None
+    share = None if values is None else clipped(values, node, graph)
     function = node.attributes.get("function")
     clamps = node.op_type == "Binary" and function in ("max", "min")  # as a ReLU does
     on_device = "it has this operator, in this form"
@@ -123,10 +132,11 @@ def _node(node: Node, graph: LightGraph) -> dict[str, Any]:
         "kind": "activation" if clamps else kind_of(node.op_type),
         "place": "device" if node.supported else "host",
         "reason": on_device if node.supported else node.reason,
-        "origins": node.origins,
+        "origins": [(name, graph.keep(_types).get(name, "")) for name in node.origins],
         "attributes": _facts(_attributes(node, graph)),
         "scales": _facts({"scaling": scaling_of(node)} | _scales(node)),
         "range": clipping_range(node, graph),
+        "clipped": None if share is None else f"{share:.3%}",
         "inputs": [name for name in node.inputs if name],
         "outputs": [name for name in node.outputs if name],
     }
@@ -163,7 +173,6 @@ def _tensor(edge: Edge, constant: Array | None, found: Distribution | None) -> d
         "counts": [int(n) if n == int(n) else n for n in found.counts.tolist()],
         "edges": (found.edges[[0, -1]] if even else found.edges).tolist(),
         "remark": found.remark,
-        "magnitudes": found.of_magnitudes,
     }
 
 # %% ../../nbs/visuals/03_scene.ipynb #63546b5b
@@ -173,15 +182,15 @@ def scene(graph: LightGraph, histograms: Mapping[str, Distribution]) -> dict[str
     run = {node for part in parts for node in part}
     idle = [node for node in graph.nodes if node not in run]
     parts += [tuple(idle)] if idle else []
+    found = dict(_weights(graph)) | dict(histograms)
     boxes: list[dict[str, Any]] = [_port(edge, "Input") | {"group": -1} for edge in graph.inputs]
     for group, part in enumerate(parts):
-        boxes += [_node(node, graph) | {"group": group} for node in part]
+        boxes += [_node(node, graph, found) | {"group": group} for node in part]
     boxes += [_port(edge, "Output") | {"group": len(parts)} for edge in graph.outputs]
 
     numbers = {name: index for index, name in enumerate(graph.edges)}
     for box in boxes:
         box |= {side: [numbers[name] for name in box[side]] for side in ("inputs", "outputs")}
-    found = dict(_weights(graph)) | dict(histograms)
     return {
         "boxes": boxes,
         "groups": [

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from ..settings.config import describe_chip
 from ..system.datasheet import Datasheet, figures
 from .displays import Parts, displays
-from .markup import folded, note, table, tag, tiles
+from .markup import folded, note, table, tiles, title
 from .plots import PALETTE
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def plot_datasheet(sheet: Datasheet) -> "Chart":
 @displays(Datasheet)
 def datasheet_parts(sheet: Datasheet) -> Parts:
     return [
-        tag("div.lt-title", f"Datasheet: {describe_chip(sheet.config.hw_specs)}"),
+        title(f"Datasheet: {describe_chip(sheet.config.hw_specs)}"),
         tiles(*figures(sheet)),
         *(note(text, warning=True) for text in sheet.warnings),
         plot_datasheet(sheet).image("The loss, area and peak power of each part"),

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_VIEWED_NODES', 'GraphView', 'view_graph']
 
-# %% ../../nbs/visuals/07_viewer.ipynb #7e32ea1d
+# %% ../../nbs/visuals/07_viewer.ipynb #1244f3fb
 import json
 from collections.abc import Mapping
 from contextlib import suppress
@@ -19,10 +19,10 @@ from ..ir.graph import LightGraph
 from ..pipeline.graphs import Model, import_graph
 from ..transforms.constants import infer_shapes
 from .distributions import by_tensor, measure
-from .markup import Markup, asset, counted, page, tag
+from .markup import Markup, asset, counted, note, page, table, tag
 from .scene import KINDS, scene
 
-# %% ../../nbs/visuals/07_viewer.ipynb #2d13f8d0
+# %% ../../nbs/visuals/07_viewer.ipynb #13a0f494
 def _toolbar(graph: LightGraph) -> Markup:
     on_device = sum(node.supported for node in graph.nodes)
     return tag(
@@ -46,30 +46,44 @@ def _page(graph: LightGraph, drawn: Mapping[str, Any]) -> Markup:
     legend = ["device", "host", *(kind for kind in (*KINDS, "other") if kind in present)]
     text = json.dumps(drawn, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
     return page(
-        "lt_sdk graph",
+        graph.meta.name or "lt_sdk graph",
         ["canvas.css", "panel.css"],
         _toolbar(graph),
         tag(
             "main",
             tag("svg", id="strip", preserveAspectRatio="none"),
             tag("svg", tag("g", id="world"), id="canvas"),
-            tag("aside", id="panel", hidden=""),
+            tag("aside", id="panel", hidden="", tabindex=-1),
         ),
         tag(
             "footer",
             *(tag("span", tag(f"i.{name}"), name) for name in legend),
-            tag("span.hint", "Drag to pan, Ctrl + wheel to zoom"),
+            tag("span.hint", "Drag or arrows to pan, Ctrl + wheel to zoom"),
         ),
         tag("script", Markup(text), id="scene", type="application/json"),
         tag("script", *(Markup(asset(f"{name}.js")) for name in ("layout", "panel", "canvas"))),
     )
 
-# %% ../../nbs/visuals/07_viewer.ipynb #e1ca1577
+# %% ../../nbs/visuals/07_viewer.ipynb #2b4b5961
+def _still(drawn: Mapping[str, Any]) -> Markup:
+    shapes = [each["shape"] for each in drawn["tensors"]]
+    rows = [
+        {"node": box["name"], "type": box["type"], "on": box["place"]}
+        | {"result": ", ".join(shapes[number] for number in box["outputs"])}
+        for box in drawn["boxes"]
+        if box["place"] != "port"
+    ]
+    advice = note("Run this cell, or trust the notebook, to explore the graph.")
+    style = tag("style", Markup("iframe + .lt-still { display: none; }"))
+    return tag("div.lt-still.mathjax_ignore.tex2jax_ignore", style, table(rows, 12), advice)
+
+# %% ../../nbs/visuals/07_viewer.ipynb #e29f444a
 @dataclass(frozen=True, repr=False)
 class GraphView:
     "A graph to explore. `html` is the whole page."
 
     html: str
+    still: Markup
 
     def save(self, path: PathLike) -> None:
         "Write one HTML file, which needs nothing else and no network."
@@ -94,7 +108,7 @@ class GraphView:
         return GraphWidget(frame=str(self.frame(height)))
 
     def _repr_html_(self) -> str:
-        return tag("div", self.frame())
+        return tag("div", self.frame(), self.still)
 
     def __repr__(self) -> str:
         return "GraphView(show it in a notebook, or .save('graph.html'))"
@@ -118,4 +132,5 @@ def view_graph(
     if graph.hardware is None:
         with suppress(LTError):  # without its framework, a graph is drawn without those shapes
             graph = infer_shapes(graph)
-    return GraphView(_page(graph, scene(graph, measured | given)))
+    drawn = scene(graph, measured | given)
+    return GraphView(_page(graph, drawn), _still(drawn))
