@@ -10,6 +10,7 @@ from random_networks import random_chip, random_network
 
 import lt_sdk as lt
 from lt_sdk.compiler.optimizations import OPTIMIZATIONS
+from lt_sdk.compiler.streaming import rows_needed
 from lt_sdk.isa.program import verify
 
 
@@ -22,7 +23,10 @@ def with_rows(config, rows):
 
 
 def fewest_rows(graph, config):
-    """The tightest UMEM that the compiler says it needs."""
+    """The tightest UMEM in which no layer is cut into pieces, or that the compiler asks for."""
+    if config.sw_config.stream_weights:
+        loops = lt.compile_graph(graph, config)[0].loops
+        return max(rows_needed(nest, loops) for nest in loops.nests)
     with pytest.raises(lt.CompileError) as error:
         lt.compile_graph(graph, with_rows(config, 1))
     return int(str(error.value).rstrip(".").split()[-1])
@@ -117,7 +121,7 @@ def test_spilling_costs_clocks_and_changes_no_bit(resnet, tmem_rows):
     assert (extra["tmem_in"] > 0, extra["host_in"] > 0) == (tmem_rows > 0, tmem_rows < 10**6)
     assert slow.total_clocks > roomy.total_clocks and slow.peak_umem_bytes <= rows * 32
     with pytest.raises(lt.CompileError, match="even with streaming"):
-        lt.compile_graph(graph, with_rows(config, rows - 1))
+        lt.compile_graph(graph, with_rows(config, 9))
 
 
 def long_skips():

@@ -71,7 +71,7 @@ def describe_product(node: Node, x: Operand, w: Operand, y: Operand, chip: Hardw
         layer=node.layer,
     )
     if isinstance(operator, BatchMatMul):
-        whole.integers.append(y.shape[-2])
+        whole.integers.append(prod(y.shape[:-1]) // prod(w.shape[:-2]))
         return Nest(whole, weights=_made_weights(node, whole, w, chip))
     groups = operator.groups if isinstance(operator, Conv) else 1
     if isinstance(operator, Conv) and groups == channels == width > 1:

@@ -5,18 +5,22 @@
 # %% auto #0
 __all__ = ['compile_subgraph']
 
-# %% ../../nbs/compiler/11_compile.ipynb #a67585cc
-from collections.abc import Collection, Iterator
+# %% ../../nbs/compiler/11_compile.ipynb #7cc71361
+from collections.abc import Collection, Iterator, Sequence
 from copy import copy
+from dataclasses import replace
 from itertools import pairwise
 
 from ..calibration.bias import with_corrections_added
 from . import array_lowerings  # noqa: F401 (fills the table)
 from .allocation import ENDLESS, allocate
 from .alu_lowerings import step_for
+from .attention import Attention, attentions, gathered, share_keys
 from .canonical import canonical
+from .cutting import whole_grid
 from .emitter import LOWERINGS, Emitter, Task
 from .optimizations import enabled
+from .pieces import InPieces
 from .rewrites import absorb_relus, subsample_first
 from .sequencing import sequence
 from .streaming import stream
@@ -24,14 +28,16 @@ from ..errors import CompileError
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..isa.layout import Layout
-from ..isa.loops import Loops
+from ..isa.loops import Loops, Nest
 from ..isa.program import Program
 from ..ops.builder import digits_of, operator_of
 from ..proto.subgraph_binary_pb2 import Manifest, Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..settings.config import LightConfig
+from ..settings.memories import runs_kernels
+from ..settings.presets import umem_rows
 
-# %% ../../nbs/compiler/11_compile.ipynb #74cb9107
+# %% ../../nbs/compiler/11_compile.ipynb #eb6a9e5e
 def _ports(emitter: Emitter) -> Iterator[Manifest.Port]:
     address = 0
     for edge in (*emitter.graph.inputs, *emitter.graph.outputs):
@@ -56,7 +62,23 @@ def _lower(emitter: Emitter, run: list[Node]) -> None:
     LOWERINGS[head.op_type](emitter, Task(head, operator_of(head), steps, run[-1].outputs[0]))
 
 
-def _emit(emitter: Emitter, runs: list[list[Node]], inner: Collection[str]) -> list[Manifest.Port]:
+def _lower_all(emitter: Emitter, runs: list[list[Node]], tiled: Sequence[Attention]) -> None:
+    visible = {each.nodes[-1].outputs[0]: each.visible for each in tiled}
+    for group in gathered(runs, tiled):
+        start = len(emitter.nests)
+        for run in group:
+            _lower(emitter, run)
+        if len(group) > 1:
+            nest = Nest(emitter.nests[-1].instruction, chain=emitter.nests[start:])
+            plain = sum(bool(each.weights) for each in nest.chain) == 2 and nest.chain[0].weights
+            grid = whole_grid(nest, emitter.chip, visible[group[-1][0].outputs[0]])
+            if plain:  # unless the mask's own product has the scores fused into it
+                emitter.nests[start:] = [replace(nest, pieces=InPieces(grid))]
+
+# %% ../../nbs/compiler/11_compile.ipynb #9db67068
+def _emit(
+    emitter: Emitter, runs: list[list[Node]], tiled: Sequence[Attention], inner: Collection[str]
+) -> list[Manifest.Port]:
     graph, ports = emitter.graph, list(_ports(emitter))
     named = dict.fromkeys(name for node in graph.nodes for name in (*node.inputs, *node.outputs))
     turns = {name: turn for turn, name in enumerate(named)}
@@ -68,15 +90,14 @@ def _emit(emitter: Emitter, runs: list[list[Node]], inner: Collection[str]) -> l
         name = port.edge.name
         emitter.layer = graph.consumers[name][0].layer if name in inner else name
         emitter.emit(Instruction.MOVE, sources=[port.buffer], destination=emitter.result(name))
-    for run in runs:
-        _lower(emitter, run)
+    _lower_all(emitter, runs, tiled)
     for port in in_turn(ports[len(graph.inputs) :]):
         name = port.edge.name
         emitter.layer = graph.producers[name].layer if name in inner else name
         emitter.emit(Instruction.MOVE, sources=[emitter.operand(name)], destination=port.buffer)
     return ports
 
-# %% ../../nbs/compiler/11_compile.ipynb #c50ad662
+# %% ../../nbs/compiler/11_compile.ipynb #8817c065
 def _sequenced(graph: LightGraph, config: LightConfig) -> tuple[LightGraph, list[list[Node]]]:
     chip, on = config.hw_specs, enabled(config.sw_config)
     limits = {
@@ -90,7 +111,20 @@ def _sequenced(graph: LightGraph, config: LightConfig) -> tuple[LightGraph, list
     return graph, sequence(graph, **limits)
 
 
+def _to_tile(graph: LightGraph, config: LightConfig) -> list[Attention]:
+    "The attentions whose scores and exponentials don't fit the chip together. On a GPU, all."
+    chip, batch = config.hw_specs, config.sim_params.compiled_batch_size
+
+    def is_large(attention: Attention) -> bool:
+        scores = Layout.of((batch, *graph.edges[attention.nodes[0].outputs[0]].sizes), chip)
+        return runs_kernels(chip) or 2 * scores.rows >= umem_rows(chip)
+
+    return list(filter(is_large, attentions(graph))) if config.sw_config.stream_weights else []
+
+# %% ../../nbs/compiler/11_compile.ipynb #acdfb4dd
 def _placed(loops: Loops, host_rows: int, resident_rows: int, may_stream: bool) -> Loops:
+    if any(nest.pieces for nest in loops.nests):
+        return stream(loops, host_rows, resident_rows)
     try:
         placed = allocate(loops)
         if placed.constant_rows(Operand.UMEM) <= resident_rows:
@@ -100,18 +134,7 @@ def _placed(loops: Loops, host_rows: int, resident_rows: int, may_stream: bool) 
             raise
     return stream(loops, host_rows, resident_rows)
 
-
-def _host_rows(loops: Loops) -> int:
-    "The rows of HOSTMEM up to the last that is written."
-    written = (nest.instruction.destination for nest in loops.nests)
-    ends = (
-        each.address + Layout.at(each, loops.chip).rows
-        for each in written
-        if each.memory == Operand.HOSTMEM
-    )
-    return max(ends, default=0)
-
-# %% ../../nbs/compiler/11_compile.ipynb #0cec3422
+# %% ../../nbs/compiler/11_compile.ipynb #839d1a34
 def compile_subgraph(
     graph: LightGraph,
     config: LightConfig,
@@ -120,12 +143,12 @@ def compile_subgraph(
 ) -> Program:
     "The program for a graph whose nodes are all supported."
     chip, batch_size = copy(config.hw_specs), config.sim_params.compiled_batch_size
-    (graph, runs), on = (
-        _sequenced(canonical(with_corrections_added(graph)), config),
-        enabled(config.sw_config),
-    )
+    graph, on = canonical(with_corrections_added(graph)), enabled(config.sw_config)
+    if tiled := _to_tile(graph, config):
+        graph = share_keys(graph, tiled)
+    graph, runs = _sequenced(graph, config)
     emitter = Emitter(graph, chip, batch_size)
-    ports = _emit(emitter, runs, inner)
+    ports = _emit(emitter, runs, tiled, inner)
     inputs, outputs = (
         [emitter.operand(e.name).address for e in side] for side in (graph.inputs, graph.outputs)
     )
@@ -142,7 +165,7 @@ def compile_subgraph(
         batch_size=batch_size,
         streamed={"start": first, "stop": last},
         tmem_constants=loops.constant_rows(Operand.TMEM),
-        host_scratch=max(0, _host_rows(loops) - last),
+        host_scratch=max(0, loops.host_rows - last),
         samples_interact=graph.meta.samples_interact,
         digits=digits_of(graph),
     )

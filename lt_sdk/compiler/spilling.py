@@ -56,10 +56,13 @@ class Turn(NamedTuple):
 
 
 def plan_turns(
-    needs: Sequence[Mapping[int, int]], off_chip: Collection[int], size: int
+    needs: Sequence[Mapping[int, int]],
+    off_chip: Collection[int],
+    size: int,
+    leaving: Collection[int] = (),  # needed off the chip, as soon as they are made
 ) -> Iterator[Turn]:
     "A plan for turns that need some rows for each buffer. Those `off_chip` start there."
-    floor = _Floor(size, needs, set(off_chip))
+    floor, due = _Floor(size, needs, set(off_chip)), list[int]()
     for buffers in needs:
         before, largest_first = dict(floor.held), sorted(buffers, key=lambda each: -buffers[each])
         missing = (index for index in largest_first if index not in before)
@@ -68,7 +71,8 @@ def plan_turns(
             for index in largest_first:
                 floor.admit(index, buffers[index], buffers)
         moved = [index for index in before if floor.held.get(index) != before[index]]
-        stored = [index for index in moved if index not in floor.copied]
+        stored = [index for index in dict.fromkeys(due + moved) if index not in floor.copied]
+        due = [index for index in buffers if index in leaving]
         floor.copied.update(stored)
         arrived = [index for index in buffers if before.get(index) != floor.held[index]]
         fetched = [index for index in arrived if index in floor.copied]

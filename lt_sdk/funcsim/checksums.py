@@ -39,6 +39,11 @@ def checksum(contents: Array | Tile, access: Access, start: int) -> int:
     "Of a tile, or of the accessed positions of a tensor that has just the accessed columns."
     rows = slice(access.positions.start, access.positions.stop)
     tensor = not isinstance(contents, Tile)
+    if access.piece:
+        contents, rows = (
+            np.reshape(contents, (*access.operand.shape[:-1], -1))[access.piece],
+            np.s_[:],
+        )
     for part in [np.reshape(contents, (-1, len(access.columns)))[rows]] if tensor else contents:
         with np.errstate(invalid="ignore"):
             values = np.where(np.isnan(part), np.nan, part + 0.0)

@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = ['Held', 'JittedEngine']
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #e4174cb1
+# %% ../../nbs/funcsim/07_jitted.ipynb #b14248f1
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import nullcontext
-from functools import partial
+from functools import cache, partial
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -116,7 +116,8 @@ def _wired(
 
 def _segments(loops: Loops) -> Iterator[_Segment]:
     "A program's segments, from the last to the first."
-    nests = [nest for nest in loops.nests if nest.instruction.opcode != Instruction.MOVE]
+    whole = (each for nest in loops.nests for each in nest.chain or [nest])
+    nests = [nest for nest in whole if nest.instruction.opcode != Instruction.MOVE]
     makers = (nest.weights.made_by if nest.weights else None for nest in nests)
     forms = [
         form(n.instruction) + (form(m) if m else b"") for n, m in zip(nests, makers, strict=True)
@@ -129,12 +130,18 @@ def _segments(loops: Loops) -> Iterator[_Segment]:
         wanted.update(takes)
         yield _Segment(nests[part], functions[key], takes, gives)
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #911ebe41
+# %% ../../nbs/funcsim/07_jitted.ipynb #76bb9616
+def _runs_whole(loops: Loops, noisy: bool) -> bool:
+    return all(nest.pieces.equals_whole(noisy) for nest in loops.nests if nest.pieces)
+
+
 class JittedEngine:
     "Runs a program as compiled JAX functions. Inputs and outputs have their ports' shapes."
 
     def __init__(self, program: Program, loops: Loops | None = None) -> None:
-        self.loops = loops = loops or program.loops or lift(program)
+        loops = loops or program.loops
+        self.loops = loops = loops if loops and _runs_whole(loops, noisy=False) else lift(program)
+        self._piecewise = cache(lambda: JittedEngine(program, lift(program)))
         self.ports = [tuple(port.buffer.shape) for port in program.manifest.outputs]
         self.segments = list(_segments(loops))[::-1]
         named = {*loops.outputs, *(n for segment in self.segments for n in segment.takes)}
@@ -174,6 +181,8 @@ class JittedEngine:
         self, noise: Noise | None
     ) -> Callable[[Sequence[Array], Sequence[int]], list[Array]]:
         "The program as a function of its inputs, and of the number of each batch's first sample."
+        if noise and not _runs_whole(self.loops, noisy=True):
+            return self._piecewise().with_noise(noise)
         sources, held = noise.sources if noise else (), self._held(noise)
         levels = jax.device_put(
             [_levels(*each, noise) for each in zip(self.segments, self.held, strict=True)]

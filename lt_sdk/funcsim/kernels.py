@@ -87,10 +87,13 @@ def _pool(instruction: Instruction, x: AnyArray, bits: int) -> AnyArray:
 
 
 def _pad(before: Shape, x: AnyArray, shape: Shape) -> AnyArray:
-    return Pad(
-        before,
-        tuple(new - old - first for new, old, first in zip(shape, x.shape, before, strict=True)),
-    ).compute(x)
+    "A piece of a padded tensor may start within its source, or end before it."
+    ahead = tuple(max(first, 0) for first in before)
+    after = (
+        max(new - old - first, 0) for new, old, first in zip(shape, x.shape, before, strict=True)
+    )
+    starts = tuple(max(-first, 0) for first in before)
+    return Slice(starts, (1,) * x.ndim, shape).compute(Pad(ahead, tuple(after)).compute(x))
 
 
 def execute(
@@ -100,6 +103,7 @@ def execute(
     x, integers = sources[0], tuple(instruction.integers)
     kernels: dict[int, Callable[[], AnyArray]] = {
         Instruction.MOVE: lambda: x,
+        Instruction.COPY: lambda: x,
         Instruction.POOL: lambda: _pool(
             instruction, x, instruction.precision.inputs or chip.pool_precision
         ),

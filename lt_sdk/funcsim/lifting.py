@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['lift']
 
-# %% ../../nbs/funcsim/05_lifting.ipynb #842b6a8c
+# %% ../../nbs/funcsim/05_lifting.ipynb #cda62ea3
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import accumulate
 from math import prod
 from typing import Any
 
@@ -20,9 +21,18 @@ from ..errors import ProgramError
 from .latch import Latch
 from .origins import Origin, Origins
 from ..isa.buffers import Buffer, Weights, in_blocks
-from ..isa.instructions import PRODUCTS, Access, as_range, computes, reads, umem_operands
+from lt_sdk.isa.instructions import (
+    CARRYING,
+    PRODUCTS,
+    Access,
+    as_range,
+    computes,
+    reads,
+    umem_operands,
+)
 from ..isa.loops import SPANS, Loops, Nest
 from ..isa.program import Program, blaming, reading_outputs
+from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array
 
@@ -94,11 +104,68 @@ def _made_weights(layer: _Layer, whole: Instruction, origins: Origins) -> Weight
             _require(_whole(made, ()) == maker)
     return Weights(whole.layer, (depth, width), origins.chip, blocks=blocks, made_by=maker)
 
-# %% ../../nbs/funcsim/05_lifting.ipynb #17c2f931
+# %% ../../nbs/funcsim/05_lifting.ipynb #40a5f55e
+@dataclass
+class _Mosaic:
+    "A tensor of which some pieces have been written."
+
+    number: int
+    missing: int
+    pieces: list[tuple[Sequence[int], Operand]] = field(default_factory=list)  # by their corners
+
+
+def _numbered(like: Operand, number: int, shape: Sequence[int] | None = None) -> Operand:
+    return Operand(address=number, shape=shape or like.shape, type=like.type)
+
+
+def _joined(
+    pieces: Sequence[tuple[Sequence[int], Operand]], axis: int, lifter: "_Lifter"
+) -> Operand:
+    if axis == len(pieces[0][0]):
+        _require(len(pieces) == 1)
+        return pieces[0][1]
+    starts = sorted({corner[axis] for corner, _ in pieces})
+    parts = [_joined([p for p in pieces if p[0][axis] == at], axis + 1, lifter) for at in starts]
+    *edges, end = accumulate((each.shape[axis] for each in parts), initial=0)
+    _require(edges == starts)
+    if len(parts) == 1:
+        return parts[0]
+    result = _numbered(parts[0], 0, [*parts[0].shape[:axis], end, *parts[0].shape[axis + 1 :]])
+    result.address = lifter.origins.add(Origin(Access.whole(result)))
+    join = Instruction(opcode="CONCAT", sources=parts, destination=result, integers=[axis])
+    lifter.nests.append(Nest(join))
+    return result
+
+# %% ../../nbs/funcsim/05_lifting.ipynb #2b291f52
+def _carry_piece(lifter: "_Lifter", move: Instruction) -> None:
+    origins, target, corner = lifter.origins, computes(move), list(move.place.corner)
+    source = _numbered(move.sources[0], lifter.read(Access.whole(move.sources[0])))
+    _require(source.type == target.operand.type and not move.steps)
+    if source.shape == move.place.whole:
+        origins.write(target, number := origins.add(Origin(target)))
+        steps, result = corner + [1] * len(corner), _numbered(target.operand, number)
+    else:
+        _require(target.operand.shape == move.place.whole)
+        if (key := target.operand.SerializeToString()) not in lifter.mosaics:
+            lifter.mosaics[key] = _Mosaic(origins.add(Origin(target)), prod(move.place.whole))
+        mosaic = lifter.mosaics[key]
+        origins.write(target, mosaic.number)
+        mosaic.pieces.append((corner, source))
+        mosaic.missing -= prod(source.shape)
+        if mosaic.missing > 0:
+            return
+        source = _joined(lifter.mosaics.pop(key).pieces, 0, lifter)
+        steps = [0] * len(corner) + [1] * len(corner)
+        result = _numbered(target.operand, mosaic.number)
+    taking = Instruction(opcode="SLICE", sources=[source], destination=result, integers=steps)
+    lifter.nests.append(Nest(taking))
+
+# %% ../../nbs/funcsim/05_lifting.ipynb #bbdb9ec6
 class _Lifter:
     def __init__(self, origins: Origins) -> None:
         self.origins, self.latch, self.nests = origins, Latch[Origin](), list[Nest]()
         self.unfinished: dict[bytes, _Layer] = {}
+        self.mosaics: dict[bytes, _Mosaic] = {}
         self.tiles: list[Origin] = []  # that the accumulators have added up
         self.summing = Instruction()
 
@@ -110,16 +177,21 @@ class _Lifter:
         for layer in self.unfinished.values():
             if layer.number == number and not layer.written[:, columns].all():
                 raise ProgramError("it reads a tensor that was only partly written")
+        if any(mosaic.number == number for mosaic in self.mosaics.values()):
+            raise ProgramError("it reads a tensor that was only partly written")
         return number
 
     def step(self, instruction: Instruction) -> None:
+        if instruction.opcode in CARRYING and instruction.HasField("place"):
+            _carry_piece(self, instruction)
+            return
         opcode, numbers = instruction.opcode, list(map(self.read, reads(instruction)))
         complete = opcode not in PRODUCTS or self.add_tile(instruction, numbers[0])
         if opcode == Instruction.LDW:
             self.latch.load(self.origins.found[numbers[0]])
         elif opcode == Instruction.APW:
             self.latch.apply()
-        elif opcode == Instruction.MOVE:
+        elif opcode in CARRYING:
             source, target = next(reads(instruction)), computes(instruction)
             _require(source.operand.shape == target.operand.shape and not instruction.steps)
             _require(

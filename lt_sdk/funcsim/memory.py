@@ -66,12 +66,11 @@ class Memories:
                 access.columns.start % self.chip.dimension,
             )
             matrix = layout.unpack(rows).copy()
-            block = as_words(values, access.operand.type).reshape(
-                len(access.positions), len(access.columns)
-            )
-            matrix[
-                access.positions.start : access.positions.stop, first : first + len(access.columns)
-            ] = block
+            block, shape = as_words(values, access.operand.type), access.operand.shape[:-1]
+            grid = matrix.reshape(*shape, -1) if access.piece else matrix
+            where = access.piece or (slice(access.positions.start, access.positions.stop),)
+            part = grid[*where, first : first + len(access.columns)]
+            part[...] = block.reshape(part.shape)
             rows[:] = layout.pack(matrix)
         for span in access.rows(self.chip):
             self.written[access.operand.memory][span] = True

@@ -23,7 +23,7 @@ from .latch import Latch
 from .memory import Memories
 from .tile import Product
 from ..isa.cores import Share, shares
-from ..isa.instructions import PRODUCTS, Access, as_range, computes, reads
+from ..isa.instructions import CARRYING, PRODUCTS, Access, as_range, computes, reads
 from ..isa.layout import stored
 from ..isa.program import Program, blaming, reading_outputs, verify
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
@@ -135,6 +135,9 @@ def _step(machine: _Machine, instruction: Instruction) -> None:
         _multiply(machine, instruction, *map(memories.read, reads(instruction)))
     elif opcode == Instruction.PHASIFY:
         _phasify(memories, instruction, memories.read(next(reads(instruction))))
+    elif opcode in CARRYING and instruction.HasField("place"):
+        source = next(reads(instruction))
+        memories.write(computes(instruction), memories.read(source)[source.piece])
     elif opcode != Instruction.NOOP:
         values, target = list(map(memories.read, reads(instruction))), computes(instruction)
         count, shape = len(instruction.sources), (*target.operand.shape[:-1], len(target.columns))

@@ -10,7 +10,8 @@ import heapq
 from collections import deque
 from collections.abc import Sequence
 
-from .instructions import ON_ALU, ON_ARRAY, computes, read_ports, reads
+from .instructions import ON_ALU, ON_ARRAY, computes, moved, read_ports, reads
+from .layout import Layout
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import OPUBinary
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
@@ -28,6 +29,8 @@ def in_order(binary: OPUBinary, order: Sequence[int]) -> OPUBinary:
 # %% ../../nbs/isa/11_ordering.ipynb #3da2f5a5
 def _rows(instruction: Instruction, chip: HardwareSpecs) -> int:
     "About how long an instruction takes."
+    if instruction.opcode == Instruction.COPY:
+        return Layout.at(moved(instruction), chip).rows
     spans = [access.rows(chip) for access in (next(reads(instruction)), computes(instruction))]
     combine = max if instruction.opcode in ON_ARRAY else sum
     return max(combine(span.stop - span.start for span in each) for each in spans)

@@ -87,7 +87,8 @@ class Program:
     @property
     def instruction_count(self) -> int:
         loops = self.loops
-        return sum(count(each) for each in loops.nests) if loops else len(self.binary.instr)
+        listed = not loops or "binary" in vars(self)
+        return sum(map(count, loops.nests)) if loops and not listed else len(self.binary.instr)
 
     @property
     def constant_rows(self) -> int:

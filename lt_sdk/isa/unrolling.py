@@ -33,17 +33,22 @@ class _Use(NamedTuple):
 
 
 def _write(
-    nest: Nest, loops: Loops, binary: OPUBinary, shares: Shares | None, times: list[float]
+    nest: Nest,
+    repeats: float,
+    loops: Loops,
+    binary: OPUBinary,
+    shares: Shares | None,
+    times: list[float],
 ) -> Iterator[_Use]:
     slots, held = cycle(nest.slots), dict[int, int]()
     for instruction, box, share in nest.abridged(shares):
-        times.append(share)
+        times.append(share * repeats)
         binary.instr.append(instruction)
         pc, written = len(binary.instr) - 1, binary.instr[-1]
         fetches = nest.weights and written.opcode == Instruction.MOVE
         tile = written.destination if fetches else tile_of(written)
         for operand in umem_operands(written):
-            if operand is not tile:
+            if operand is not tile and nest.addresses:
                 number, buffer = operand.address, loops.buffers[operand.address]
                 operand.address = nest.addresses[number]
                 yield from [] if buffer.constant else [_Use(pc, number, buffer.rows, operand)]
@@ -64,7 +69,8 @@ REST = 32
 def abridge(loops: Loops, shares: Shares | None) -> tuple[OPUBinary, list[float]]:
     "The instructions of some trips of each loop, and for how many each of them stands."
     binary, times = OPUBinary(), list[float]()
-    uses = [use for nest in loops.nests for use in _write(nest, loops, binary, shares, times)]
+    parts = (part for nest in loops.nests for part in nest.parts(shares is not None))
+    uses = [use for part in parts for use in _write(*part, loops, binary, shares, times)]
     if not loops.streams:
         floor = loops.constant_rows(Operand.UMEM)
         places = first_fit([use[:3] for use in uses], set(loops.inputs), floor, REST)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['streamed_rows', 'scales_dynamically', 'clocks_in', 'transfer_clocks', 'exchanged_bytes', 'duration']
 
-# %% ../../nbs/perfsim/00_durations.ipynb #18022d6a
+# %% ../../nbs/perfsim/00_durations.ipynb #cba00f93
 from math import ceil
 
 from ..cores.core import Core
@@ -17,6 +17,7 @@ from lt_sdk.isa.instructions import (
     REARRANGING,
     computes,
     fused_steps,
+    moved,
     reads,
 )
 from ..isa.layout import Layout
@@ -29,6 +30,8 @@ from ..settings.memories import chip_link_of, dram_of, host_link_of, row_bytes
 # %% ../../nbs/perfsim/00_durations.ipynb #7971e3ae
 def streamed_rows(instruction: Instruction, chip: HardwareSpecs) -> int:
     "The clocks for which an array or ALU instruction is streaming rows."
+    if instruction.opcode == Instruction.COPY:
+        return Layout.at(moved(instruction), chip).rows
     accesses = [*reads(instruction), computes(instruction)]
     layouts = [Layout.at(access.operand, chip) for access in accesses]
     across, _ = core_grid(instruction, chip)
@@ -63,7 +66,7 @@ def transfer_clocks(move: Instruction, chip: HardwareSpecs) -> tuple[int, int]:
     "A move's latency, and the clocks for which it then streams."
     far = Operand.TMEM in (move.sources[0].memory, move.destination.memory)
     link = dram_of(chip) if far else host_link_of(chip)
-    size = Layout.at(move.sources[0], chip).rows * row_bytes(chip)
+    size = Layout.at(moved(move), chip).rows * row_bytes(chip)
     return clocks_in(link.latency_ns, chip), clocks_in(link.streaming_ns(size), chip)
 
 # %% ../../nbs/perfsim/00_durations.ipynb #d44af82c

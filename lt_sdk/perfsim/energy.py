@@ -61,9 +61,10 @@ _FAR_ENDS = {Operand.HOSTMEM: "host", Operand.TMEM: "tmem"}
 def _words(access: Access, chip: HardwareSpecs) -> int:
     if access.is_tile:
         return weight_rows(access.operand.shape, chip, access.operand.precision) * chip.dimension
-    return (
-        len(access.positions) * len(access.columns) * (1 + (access.operand.type == Operand.INT32))
+    positions = (
+        prod(e.stop - e.start for e in access.piece) if access.piece else len(access.positions)
     )
+    return positions * len(access.columns) * (1 + (access.operand.type == Operand.INT32))
 
 
 def _words_handled(instruction: Instruction, chip: HardwareSpecs) -> tuple[dict[str, int], int]:

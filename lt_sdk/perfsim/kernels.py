@@ -13,7 +13,7 @@ from math import ceil, isqrt, prod
 from ..cores.core import Core
 from ..errors import ProgramError
 from ..isa.buffers import Buffer
-from ..isa.instructions import COLLECTIVES, ON_ALU, ON_ARRAY, REARRANGING
+from ..isa.instructions import CARRYING, COLLECTIVES, ON_ALU, ON_ARRAY, REARRANGING
 from ..isa.loops import Loops, Nest
 from ..isa.program import Program
 from .accounts import Account
@@ -80,9 +80,10 @@ def _product_bytes(nest: Nest, x: float, chip: HardwareSpecs) -> float:
 # %% ../../nbs/perfsim/06_kernels.ipynb #bd174c72
 def _computed(nests: Sequence[Nest], chip: HardwareSpecs, digits: dict[str, int]) -> Account:
     account, busy = Account(), Counter[str]()
-    for nest in nests:
-        for each, _, times in nest.abridged(lambda _, trips, inner: [trips]):
-            if each.opcode not in (Instruction.APW, Instruction.PHASIFY):
+    for part, repeats in (each for nest in nests for each in nest.parts(abridged=True)):
+        for each, _, share in part.abridged(lambda _, trips, inner: [trips]):
+            if each.opcode not in (Instruction.APW, Instruction.PHASIFY, *CARRYING):
+                times = share * repeats
                 account.add(work(each, chip), times * chip.num_chips, digits.get(each.layer, 1))
                 clocks = streamed_rows if each.opcode in ON_ARRAY else duration
                 busy[claim(each, chip).unit] += round(clocks(each, chip) * times)

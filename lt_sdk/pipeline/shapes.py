@@ -32,10 +32,11 @@ from ..transforms.placement import may_be_exact
 
 # %% ../../nbs/pipeline/03_shapes.ipynb #1b620072
 def _hollowed(graph: LightGraph) -> LightGraph:
+    "Only an attention mask, which hides the first query's last key, keeps its values."
     weights = {
         name: hollow(array.shape, array.dtype)
         for name, array in graph.constants.items()
-        if is_weight(array.shape, array.dtype)
+        if is_weight(array.shape, array.dtype) and not array.flat[array.shape[-1] - 1] < -1e8
     }
     fills = (node for node in graph.nodes if node.op_type == "ConstantOfShape")
     for node in (each for each in fills if each.inputs[0] in graph.constants):
@@ -56,8 +57,10 @@ def _emptied(model: onnx.ModelProto, weights: dict[str, Array]) -> onnx.ModelPro
         return model
     light = onnx.ModelProto(**_but(model, "graph"), graph=_but(model.graph, "initializer"))
     floats = (onnx.TensorProto.FLOAT, onnx.TensorProto.FLOAT16, onnx.TensorProto.BFLOAT16)
+    added = {name for node in model.graph.node if node.op_type == "Add" for name in node.input}
     for tensor in model.graph.initializer:
-        if tensor.data_type in floats and is_weight(tuple(tensor.dims), np.float32):
+        large = tensor.data_type in floats and is_weight(tuple(tensor.dims), np.float32)
+        if large and tensor.name not in added:  # which may be a mask
             dtype = helper.tensor_dtype_to_np_dtype(tensor.data_type)
             weights[tensor.name] = hollow(tuple(tensor.dims), dtype)
             tensor = onnx.TensorProto(name=tensor.name, data_type=tensor.data_type, dims=[0])

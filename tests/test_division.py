@@ -1,0 +1,163 @@
+"""Several cores, several chips, and layers larger than a chip."""
+
+import numpy as np
+import pytest
+from networks import ENGINES, Net, assert_identical, configured, transformed
+from random_networks import random_chip, random_network
+
+import lt_sdk as lt
+from lt_sdk.compiler.streaming import rows_needed
+
+
+def changed(config, **hardware):
+    return config.replace({f"hw_specs.{name}": value for name, value in hardware.items()})
+
+
+def every_way(graph, inputs, config):
+    """The outputs of both engines, and of the fast one given only the program's bytes."""
+    (program,) = lt.compile_graph(graph, config)
+    decoded = lt.decode(lt.encode(program))
+    for each, engine in ((decoded, "reference"), (program, "jax"), (decoded, "jax")):
+        yield lt.run_program(each, inputs, config, engine)
+
+
+def by_reference(graph, inputs, config):
+    return lt.run_functional_simulation(graph, inputs, config, "reference")
+
+
+def mixed():
+    """Each kind of product: plain, grouped, depthwise, and of two activations."""
+    net = Net(x=("N", 12, 6, 6))
+    y = net("Relu", net.conv("x", 12, 20, 3, 3, pads=[1] * 4))
+    y = net.conv(net.conv(y, 20, 20, 3, 3, group=20, pads=[1] * 4), 20, 24, 1, 1, group=2)
+    y = net("Reshape", y, np.array([-1, 2, 12, 36]))
+    return net.model(net("MatMul", net("Transpose", y, perm=[0, 1, 3, 2]), y)), net
+
+
+@pytest.mark.parametrize("seed", range(200, 204))
+def test_dividing_among_cores_changes_no_bit(seed):
+    (model, net), config = random_network(seed, host_nodes=False), random_chip(seed)
+    graph, inputs = transformed(model, net.data(2), config), net.data(1)
+    divided = changed(config, num_cores=2 + seed % 6)
+    assert_identical(by_reference(graph, inputs, divided), by_reference(graph, inputs, config))
+    one, many = (lt.run_performance_simulation(graph, each) for each in (config, divided))
+    assert many.macs == one.macs
+
+
+def test_each_core_has_its_own_fabrication_errors():
+    net = Net(x=("N", 2, 8))
+    twice = np.tile(net.weights(8, 8), 2)
+    config = configured("bravo", dimension=8, output_precision=16, max_row_packing=1)
+    graph = transformed(net.model(net("MatMul", "x", twice)), net.data(8), config)
+    config = config.replace({"sim_params.analog_params.fabrication_variation": 0.1})
+    x = np.tile(net.weights(1, 1, 8), (1, 2, 1))
+    for cores in (1, 2, 4):
+        for found in every_way(graph, {"x": x}, changed(config, num_cores=cores)):
+            (y,) = found.values()
+            assert len(np.unique(y.reshape(4, 8), axis=0)) == cores
+
+
+def test_the_engines_agree_on_which_core_computes_what():
+    (model, net), config = mixed(), configured("bravo", dimension=8, accumulator_rows=5)
+    graph, inputs = transformed(model, net.data(2), config), net.data(2)
+    config = config.replace(
+        {"sim_params.analog_params.fabrication_variation": 0.1, "sim_params.compiled_batch_size": 2}
+    )
+    (one,) = by_reference(graph, inputs, config).values()
+    (plain,), *fast = (e.values() for e in every_way(graph, inputs, changed(config, num_cores=6)))
+    for (found,) in fast:
+        assert np.abs(found - plain).mean() < np.abs(one - plain).mean() / 20
+
+
+def test_a_wrong_division_among_cores_is_refused():
+    (model, net), config = mixed(), configured(dimension=8, num_cores=4)
+    (program,) = lt.compile_graph(transformed(model, net.data(2), config), config)
+    next(each for each in program.binary.instr if each.opcode == each.CONV2D).cores.positions -= 1
+    for engine in ENGINES:
+        with pytest.raises(lt.ProgramError, match="to no core"):
+            lt.run_program(program, net.data(1), config, engine)
+
+
+def test_cores_speed_up_what_the_array_limits_and_nothing_else():
+    net = Net(x=("N", 128, 14, 14))
+    model = net.model(net.conv(net("Relu", net.conv("x", 128, 256, 3, 3)), 256, 256, 3, 3))
+
+    def gain(link):
+        config = configured("bravo", **{"timing.link_rows_per_clock": link})
+        one, four = (lt.estimate(model, changed(config, num_cores=cores)) for cores in (1, 4))
+        return one.total_clocks / four.total_clocks
+
+    assert gain(link=100) == pytest.approx(4, rel=0.1) and gain(link=1e-4) < 1.01
+
+
+def with_rows(config, rows):
+    return changed(config, umem_num_banks=1, umem_rows_per_bank=rows)
+
+
+def squeezed(graph, config, share):
+    """A chip with only a share of the UMEM that the largest layer needs whole, if that will do."""
+    loops = lt.compile_graph(graph, config)[0].loops
+    rows = int(share * max(rows_needed(nest, loops) for nest in loops.nests))
+    try:
+        lt.compile_graph(graph, with_rows(config, max(rows, 1)))
+    except lt.CompileError as error:
+        rows = int(str(error).rstrip(".").split()[-1])
+    return with_rows(config, rows)
+
+
+@pytest.mark.parametrize("seed", range(300, 304))
+def test_pieces_change_no_bit(seed):
+    (model, net), config = random_network(seed, host_nodes=False), random_chip(seed)
+    graph, inputs = transformed(model, net.data(2), config), net.data(1)
+    tight = squeezed(graph, config, (0.8, 0.4)[seed % 2])
+    assert_identical(by_reference(graph, inputs, tight), by_reference(graph, inputs, config))
+
+
+@pytest.mark.slow
+def test_pieces_have_the_whole_layer_s_noise_on_both_engines():
+    net = Net(x=("N", 6, 8, 8))
+    model = net.model(net.conv("x", 6, 20, 3, 3, pads=[1] * 4))
+    config = configured("bravo", dimension=8).replace(
+        {"sim_params.analog_params.adc_noise_lsb": 3, "sim_params.compiled_batch_size": 2}
+    )
+    graph, inputs = transformed(model, net.data(2), config), net.data(2)
+    expected = by_reference(graph, inputs, config)
+    for found in every_way(graph, inputs, squeezed(graph, config, 0.6)):
+        assert_identical(found, expected)
+
+
+def attention(length, causal=True, heads=4, shared=2, size=8):
+    """Attention with grouped queries, written out as transformers' models do."""
+    net = Net(q=("N", heads, length, size), **dict.fromkeys("kv", ("N", shared, length, size)))
+
+    def repeated(x):
+        x = net("Concat", *[net("Unsqueeze", x, np.array([2]))] * (heads // shared), axis=2)
+        return net("Reshape", x, np.array([-1, heads, length, size]))
+
+    scores = net("MatMul", "q", net("Transpose", repeated("k"), perm=[0, 1, 3, 2]))
+    scores = net("Mul", scores, size**-0.5)
+    if causal:
+        scores = net("Add", scores, np.triu(np.full((length, length), -1e30, np.float32), 1))
+    return net.model(net("MatMul", net("Softmax", scores), repeated("v"))), net
+
+
+@pytest.mark.parametrize("preset", ["delta", "bravo"])
+def test_tiled_attention_changes_no_bit_and_its_scores_stay_on_the_chip(preset):
+    (model, net), config = attention(260), configured(preset, dimension=64)
+    graph, inputs = transformed(model, net.data(1), config), net.data(1)
+    expected, tight = by_reference(graph, inputs, config), with_rows(config, 9000)
+    assert_identical(by_reference(graph, inputs, tight), expected)
+    whole, tiled = (lt.run_performance_simulation(graph, each) for each in (config, tight))
+    assert 0.5 < tiled.macs / whole.macs < 0.75
+    assert tiled.traffic_bytes["tmem_out"] == 0
+    (nest,) = (each for each in lt.compile_graph(graph, tight)[0].loops.nests if each.pieces)
+    assert [each.weights.blocks for each in nest.chain if each.weights] == [2, 2]
+
+
+@pytest.mark.slow
+def test_attention_runs_from_its_bytes_with_keys_off_the_chip():
+    (model, net), config = attention(24, heads=2, shared=1), configured(dimension=8)
+    graph, inputs = transformed(model, net.data(1), config), net.data(1)
+    expected = by_reference(graph, inputs, config)
+    for found in every_way(graph, inputs, with_rows(config, 280)):
+        assert_identical(found, expected)
