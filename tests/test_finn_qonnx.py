@@ -66,7 +66,7 @@ def test_random_networks_are_exact_on_delta(seed):
     check_on_the_device(seed, "jax" if seed % 11 == 0 else "reference")
 
 
-@pytest.mark.full
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(100, 160))
 def test_more_random_networks_are_exact_on_delta(seed):
     check_on_the_device(seed, "jax")

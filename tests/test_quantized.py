@@ -142,6 +142,12 @@ def three_axes(net, x):
     return net.here("Conv", y, net.weights(4, 1, 2, 2, 2), macs=4 * 30 * 8, **window)
 
 
+def transposed(net, x):
+    w = net.quant(net.rng.normal(size=(3, 2, 3, 3)), np.reshape([3, 5], (1, 2, 1, 1)) / 256, bits=8)
+    y = net.here("ConvTranspose", x, w, np.array([0.5, -1]), strides=[2, 2], macs=36 * 54)
+    return net.quant(y, 0.5)
+
+
 def channels_last(net, x):
     net.x = net.x[:1]  # qonnx runs these nodes on one sample only
     window = {"kernel_shape": [2, 2], "strides": [1, 1], "pads": [0] * 4, "domain": LAST}
@@ -187,7 +193,7 @@ BODIES = [
     *(residual, residual_after_a_batch_norm, depthwise_with_a_scale_for_each_channel),
     *(padded_average, squeeze_and_excite, concatenated, attention, three_axes),
     *(truncated, truncated_and_saturated, finns_average, channels_last, xnor, minifloats),
-    lowered,
+    *(lowered, transposed),
 ]
 
 
@@ -206,6 +212,17 @@ def test_qonnx_models_are_exact_on_the_device(body):
         read = finn.from_qonnx(model)
         for form in (read, finn.streamline(read)):
             np.testing.assert_array_equal(form.run(net.x).reshape(expected.shape), expected)
+
+
+def test_a_residual_network_takes_about_the_clocks_of_its_float_twin(monkeypatch):
+    def clocks():
+        net = Model(3, 6, 6)
+        y = net("GlobalAveragePool", residual(net, net.quant("x", 0.25)))
+        return lt.run_performance_simulation(lt.import_graph(net.closed(y))).total_clocks
+
+    quantized = clocks()
+    monkeypatch.setattr(Model, "quant", lambda self, x, *terms, **form: x)
+    assert quantized < 2 * clocks()
 
 
 def test_a_photonic_core_with_wide_converters_multiplies_two_activations_exactly():

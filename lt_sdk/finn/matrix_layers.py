@@ -23,16 +23,13 @@ from lt_sdk.finn.numbers import (
     unflatten,
 )
 from .window_layers import places, windows
+from ..ops.ranges import ends, hull, sum_range
 from ..proto.tensors import AnyArray, Array, Shape, namespace
 
 # %% ../../nbs/finn/03_matrix_layers.ipynb #0259c9eb
 def sum_span(matrix: Array, span: Span) -> Span:
     "The lowest and highest sum of any row, for inputs in `span`."
-    if not np.isfinite(span).all():
-        return FLOAT.span
-    wide = matrix.astype(np.float64)
-    up, down = wide.clip(min=0).sum(axis=1), wide.clip(max=0).sum(axis=1)
-    return (up * span[0] + down * span[1]).min(), (up * span[1] + down * span[0]).max()
+    return ends(sum_range(matrix.T, hull(*span))) if np.isfinite(span).all() else FLOAT.span
 
 # %% ../../nbs/finn/03_matrix_layers.ipynb #5e1dcc32
 @dataclass(frozen=True, eq=False, repr=False)

@@ -22,10 +22,13 @@ class Stint(NamedTuple):
     account: Account
 
 # %% ../../nbs/perfsim/06_host.ipynb #8cfa0832
-def on_host(layer: str, macs: int, values: int, size: int, chip: HardwareSpecs) -> Stint:
+def on_host(
+    layer: str, macs: int, values: int, size: int, chip: HardwareSpecs, starts: bool = True
+) -> Stint:
     "A node that computes so many `values`, and reads and writes `size` bytes."
     host, account = chip.host, Account()
-    nanoseconds = host.node_ns + max((macs or values) / host.gmacs_per_s, size / host.gb_per_s)
+    busy = max((macs or values) / host.gmacs_per_s, size / host.gb_per_s)
+    nanoseconds = host.node_ns * starts + busy
     clocks = clocks_in(nanoseconds, chip)
     account.counts |= {"host": clocks, "host_macs": macs}
     account.energy_pj["host"] = host.watts * nanoseconds * 1e3

@@ -37,7 +37,7 @@ from ..proto.tensors import Array, Edge
 from ..runtime.batching import fix_batch
 from ..runtime.debug_files import DebugFolder
 from ..runtime.debugging import DebugMode, DebugOutputs, as_message, checksum_table
-from ..runtime.matrix_work import effort_of, host_work
+from ..runtime.matrix_work import efforts, host_work
 from ..runtime.partition import partition
 from ..runtime.run import stream
 from ..runtime.stages import Stage, device_stages, float_stages, programs_of
@@ -82,9 +82,9 @@ def _steps(graph: LightGraph, config: LightConfig) -> Iterator[Step]:
         if part.nodes[0].supported:
             yield next(programs)
             continue
-        for node in part.nodes:
-            macs, values, size = (each * together for each in effort_of(node, graph))
-            yield on_host(node.layer, macs, values, size, config.hw_specs)
+        for layer, starts, effort in efforts(part.nodes, graph):
+            macs, values, size = (each * together for each in effort)
+            yield on_host(layer, macs, values, size, config.hw_specs, starts)
 
 
 def cost_of(graph: LightGraph, config: LightConfig, model: CostModel) -> ExecutionStats:

@@ -34,8 +34,10 @@ def factored(matrix: Array, known: Array | None = None) -> tuple[Array, Array] |
     "Integers and a scale for each column, if there are any."
 
     def guesses() -> Iterator[tuple[Array, float]]:
-        if known is not None and known.size in (1, matrix.shape[1]):
-            yield from ((known.ravel() / 2**bits, 2**24) for bits in range(20))
+        if known is not None and matrix.shape[1] % known.size == 0:
+            # A transposed convolution has each filter's column once for each tap.
+            columns = np.resize(known, matrix.shape[1])
+            yield from ((columns / 2**bits, 2**24) for bits in range(20))
         yield np.ones(1), 2**32 * is_whole(matrix)
         smallest = np.where(matrix != 0, np.abs(matrix), np.inf).min(axis=0)
         yield np.where(np.isfinite(smallest), smallest, 1), 2**7
@@ -47,6 +49,9 @@ def factored(matrix: Array, known: Array | None = None) -> tuple[Array, Array] |
     return None
 
 # %% ../../nbs/transforms/15_exact_graph.ipynb #557a015e
+_PRODUCTS = ("Conv", "ConvTranspose", "Einsum", "Gemm", "MatMul")
+
+
 def _scale_names(graph: LightGraph) -> dict[str, str]:
     "For each product, the scale of the quantizer that its second factor comes from."
     names: dict[str, str] = {}
@@ -72,9 +77,6 @@ def _factor_weights(builder: ExactBuilder, start: int, known: Array | None) -> b
             builder.nodes.append(node)
             integers &= not product
     return integers
-
-
-_PRODUCTS = ("Conv", "Gemm", "MatMul")
 
 # %% ../../nbs/transforms/15_exact_graph.ipynb #19e2f233
 _NOTED = {"BIPOLAR": Quantize(-1, 1, 2), "BINARY": Quantize(0, 1), "TERNARY": Quantize(-2, 1)}

@@ -57,9 +57,9 @@ class _Placer(ExactBuilder):
     def values(self, name: str) -> range | None:
         return self.graph.edges[name].values or super().values(name)
 
-    def flush(self, reason: str, origins: tuple[str, ...] = ()) -> None:
-        "Make host nodes of all that has been written."
-        nodes = self.write.take(origins, reason)
+    def flush(self, reason: str, origins: tuple[str, ...] = (), converts: bool = True) -> None:
+        "Make host nodes of all that has been written. It `converts` if it takes values singly."
+        nodes = self.write.take(origins, reason, pinned=1, converts=int(converts))
         self.nodes += nodes
         self.from_host.update(name for node in nodes for name in node.outputs)
         self.constants |= self.write.constants
@@ -130,7 +130,7 @@ def _is_input(values: range) -> bool:
 # %% ../../nbs/transforms/17_placement.ipynb #31c4c2fc
 def _is_worth_the_trip(placer: _Placer, node: Node) -> bool:
     if is_work(operator := operator_of(node)):
-        return isinstance(operator, Window | Reduce)
+        return isinstance(operator, Window | Reduce | MatMul)
     source, result = (placer.shape(names[0])[-1:] for names in (node.inputs, node.outputs))
     readers = list(map(operator_of, placer.graph.consumers[node.outputs[0]]))
     return result < source and all(
@@ -164,12 +164,10 @@ def _on_device(placer: _Placer, node: Node, operator: Operator) -> None:
     tensors = [name for name in node.inputs if name not in placer.constants]
     if len(ranges) <= len(node.inputs):
         raise Unsupported(ROUNDS)
-    if (
-        len(tensors) == 1
-        and tensors[0] in placer.from_host
-        and not _is_worth_the_trip(placer, node)
-    ):
-        raise Unsupported("its input is on the host already")
+    if len(tensors) == 1 and tensors[0] in placer.from_host:
+        readers = placer.graph.consumers[tensors[0]] if is_work(operator) else [node]
+        if not any(_is_worth_the_trip(placer, each) for each in readers):
+            raise Unsupported("its input is on the host already")
     if not all(fits(placer.values(name) or range(1), 32) for name in (*tensors, *node.outputs)):
         raise Unsupported("its values don't fit the device's int32")
     form, inputs = _integer_form(placer, node, operator, ranges), []
@@ -195,7 +193,7 @@ def _offer(placer: _Placer, node: Node, kept: Mapping[str, str]) -> None:
             return placer.nodes.append(node)
         proto.name = node.name
         spell_out(placer.write, proto)
-        return placer.flush(node.reason, node.origins)
+        return placer.flush(node.reason, node.origins, node.layer not in kept)
     try:
         if node.layer in kept:
             raise Unsupported(kept[node.layer])
@@ -204,7 +202,8 @@ def _offer(placer: _Placer, node: Node, kept: Mapping[str, str]) -> None:
         _on_device(placer, node, operator)
     except Unsupported as refusal:
         spell(placer.write, placer.graph, node)
-        placer.flush(str(refusal), node.origins)
+        singly = isinstance(operator, Binary | Quantize | Threshold) or not is_work(operator)
+        placer.flush(str(refusal), node.origins, singly and node.layer not in kept)
     return None
 
 

@@ -85,7 +85,7 @@ def unpacked(host: OnnxHost, node: Node, draft: Rewriter) -> list[Node] | None:
         except (LookupError, ValueError, TypeError):
             return None
         write.rename(y, proto.output[0])
-    nodes = write.take(node.origins, node.reason, pinned=False)
+    nodes = write.take(node.origins, node.reason)
     made = [name for each in nodes for name in each.outputs if name not in draft.edges]
     draft.edges |= {name: Edge(name) for name in made}
     draft.edges |= {name: Edge(name, a.dtype.name, a.shape) for name, a in write.constants.items()}

@@ -44,9 +44,9 @@ class NodeWriter:
             self("Identity", x)
         self.nodes[-1].output[0] = name
 
-    def take(self, origins: tuple[str, ...], reason: str, pinned: bool = True) -> list[Node]:
-        "All that has been written, as host nodes. No pass moves `pinned` ones to the device."
-        written, self.nodes, marks = self.nodes, [], {"pinned": 1} if pinned else {}
+    def take(self, origins: tuple[str, ...], reason: str, **marks: int) -> list[Node]:
+        "All that has been written, as host nodes with `marks` for their attributes."
+        written, self.nodes = self.nodes, []
         return [
             Node(
                 *(each.name, each.op_type, tuple(each.input), tuple(each.output), False, marks),
