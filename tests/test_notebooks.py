@@ -40,6 +40,8 @@ def failure_of(notebook, tmp_path):
 
 
 def marked(notebook):
+    if notebook.endswith("06_five_cores.ipynb"):
+        return pytest.param(notebook, marks=pytest.mark.slow)
     heavy = re.search(r"_(torch|tf)[_.]|/(torch|tensorflow)/", notebook)
     return pytest.param(notebook, marks=[pytest.mark.full] if heavy or notebook in SLOW else [])
 

@@ -61,6 +61,11 @@ class CoherentCosts(CoherentOptics):
     def program_ns(self, chip: HardwareSpecs) -> float:
         return 0
 
+    def tile_clocks(self, vectors: int, rows: int, columns: int, chip: HardwareSpecs) -> int:
+        each = self._crossbar(chip)[1]
+        copies = max(self.width // each // max(-(-columns // each), 1), 1)
+        return self.pass_clocks(-(-vectors // copies), chip) * self.clocks_summed(chip, rows)
+
     def program_pj(self, cells: int, chip: HardwareSpecs) -> dict[str, float]:
         return {}
 

@@ -59,6 +59,10 @@ class Core(Lit):
         "How long it takes to send some vectors through once."
         return -(-vectors // chip.wavelengths)
 
+    def tile_clocks(self, vectors: int, rows: int, columns: int, chip: HardwareSpecs) -> int:
+        "The same, for a product whose tile may not fill the array."
+        return self.pass_clocks(vectors, chip)
+
     def program_pj(self, cells: int, chip: HardwareSpecs) -> dict[str, float]:
         "The energy to program some cells, by component."
         return self._driving_pj(cells, self.slice_bits, chip)

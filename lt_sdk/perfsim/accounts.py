@@ -9,14 +9,16 @@ __all__ = ['Account', 'summed']
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from math import inf
 
+from ..cores.core import Core
 from .energy import COMPONENTS, TRAFFIC, Work, static_pj
 from .waits import CAUSES
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.inference_pb2 import ExecutionStats, LayerStats
 from ..settings.memories import row_bytes
 from ..settings.presets import umem_rows
-from ..system.parts import bandwidths, peak_tops
+from ..system.parts import area_mm2, bandwidths, peak_tops
 
 # %% ../../nbs/perfsim/06_accounts.ipynb #2cc8a381
 @dataclass
@@ -29,6 +31,7 @@ class Account:
 
     def add(self, work: Work, times: float = 1, digits: int = 1) -> None:
         self.counts["macs"] += work.macs * times / max(digits, 1)
+        self.counts["rewrites"] += work.rewrites * times
         for route, size in work.traffic_bytes.items():
             self.counts[route] += size * times
         for component, amount in work.energy_pj.items():
@@ -69,7 +72,7 @@ def _fill(stats: ExecutionStats | LayerStats, own: Iterable[Account], chip: Hard
     stats.dram_bytes, stats.dram_clocks = counts["dram_bytes"], counts["dram_clocks"]
     routes = (*TRAFFIC, *filter(counts.get, ["chip_link"]))
     stats.traffic_bytes.update({route: counts[route] for route in routes})
-    for component, amount in static_pj(stats.total_clocks, chip).items():
+    for component, amount in static_pj(stats.total_clocks, chip, stats.array_clocks).items():
         energy[component] += amount
     stats.energy_by_component_pj.update(energy)
     stats.energy_pj = sum(energy.values())
@@ -86,6 +89,7 @@ def summed(accounts: Mapping[str, Account], chip: HardwareSpecs, samples: int) -
         umem_rows=umem_rows(chip),
         row_bytes=row_bytes(chip),
         peak_tops=peak_tops(chip),
+        area_mm2=area_mm2(chip),
         gb_per_s={name: speed * chip.num_chips for name, speed in bandwidths(chip).items()},
         samples=samples,
         num_cores=chip.num_cores,
@@ -97,6 +101,9 @@ def summed(accounts: Mapping[str, Account], chip: HardwareSpecs, samples: int) -
     if stats.total_clocks:
         stats.inferences_per_second = samples * chip.clock_ghz * 1e9 / stats.total_clocks
         stats.tops = 2 * stats.macs * chip.clock_ghz / stats.total_clocks / 1e3
+    rewrites = sum(each.counts["rewrites"] for each in accounts.values())
+    if rewrites and (endurance := Core.of(chip).endurance(chip)) < inf:
+        stats.lifetime_inferences = samples * endurance / rewrites
     if stats.energy_pj:
         stats.tops_per_watt = 2 * stats.macs / stats.energy_pj
     return stats

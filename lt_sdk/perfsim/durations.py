@@ -27,7 +27,7 @@ from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..settings.memories import chip_link_of, dram_of, host_link_of, row_bytes
 
-# %% ../../nbs/perfsim/00_durations.ipynb #7971e3ae
+# %% ../../nbs/perfsim/00_durations.ipynb #677c05d2
 def streamed_rows(instruction: Instruction, chip: HardwareSpecs) -> int:
     "The clocks for which an array or ALU instruction is streaming rows."
     if instruction.opcode == Instruction.COPY:
@@ -38,6 +38,8 @@ def streamed_rows(instruction: Instruction, chip: HardwareSpecs) -> int:
     if instruction.opcode == Instruction.PHASIFY:
         return -(-layouts[-1].rows // across)
     rows = max(layout.tile_rows for layout in layouts)
+    if instruction.opcode == Instruction.CONV2D and chip.timing.gathers_windows:
+        rows = layouts[-1].positions
     if instruction.opcode in REARRANGING and not instruction.HasField("columns"):
         rows = max(sum(layout.rows for layout in layouts[:-1]), layouts[-1].rows)
     if instruction.opcode == Instruction.REDUCE:
@@ -45,8 +47,10 @@ def streamed_rows(instruction: Instruction, chip: HardwareSpecs) -> int:
     own = accesses[-1].positions[: instruction.cores.positions or None]  # the first core's
     rows = -(-rows * len(own) // layouts[-1].positions)
     core = Core.of(chip, instruction.precision)
-    turns = core.conversions if instruction.opcode in PRODUCTS else core.passes
-    return core.pass_clocks(rows * turns, chip) if instruction.opcode in ON_ARRAY else rows
+    if instruction.opcode in PRODUCTS:
+        depth = instruction.depth.stop - instruction.depth.start
+        return core.tile_clocks(rows * core.conversions, depth, len(accesses[-1].columns), chip)
+    return core.pass_clocks(rows * core.passes, chip) if instruction.opcode in ON_ARRAY else rows
 
 # %% ../../nbs/perfsim/00_durations.ipynb #bdd906fb
 def scales_dynamically(instruction: Instruction) -> bool:

@@ -114,6 +114,7 @@ class Work(NamedTuple):
     macs: int
     traffic_bytes: dict[str, int]
     energy_pj: dict[str, float]
+    rewrites: int = 0  # of an array's cells
 
 
 def work(instruction: Instruction, chip: HardwareSpecs) -> Work:
@@ -133,11 +134,17 @@ def work(instruction: Instruction, chip: HardwareSpecs) -> Work:
         energy["link"] = words["chip_link"] * WORD_BYTES * chip_link_of(chip).pj_per_byte
     spans = (instruction.positions, instruction.depth, instruction.columns)
     macs = prod(len(as_range(span)) for span in spans) if instruction.opcode in PRODUCTS else 0
-    return Work(macs, {route: count * WORD_BYTES for route, count in words.items()}, energy)
+    traffic = {route: count * WORD_BYTES for route, count in words.items()}
+    if instruction.opcode != Instruction.LDW:
+        return Work(macs, traffic, energy)
+    slices = Core.of(chip, instruction.sources[0].precision).slice_shifts
+    return Work(macs, traffic, energy, len(slices))
 
 # %% ../../nbs/perfsim/03_energy.ipynb #55a0a5a0
-def static_pj(clocks: int, chip: HardwareSpecs) -> dict[str, float]:
+def static_pj(clocks: int, chip: HardwareSpecs, array_clocks: int = 0) -> dict[str, float]:
     "The energy that some clocks take, whatever happens in them."
-    cores = {part: each * chip.num_cores for part, each in Core.of(chip).static_watts(chip).items()}
-    watts = {"static": chip.energy.static_watts} | cores
-    return {p: each * chip.num_chips * (clocks / chip.clock_ghz * 1e3) for p, each in watts.items()}
+    lit, own = array_clocks if chip.devices.dark_when_idle else clocks, Core.of(chip)
+    drawn = {"static": chip.energy.static_watts * (clocks / chip.clock_ghz * 1e3)}
+    for part, watts in own.static_watts(chip).items():
+        drawn[part] = watts * chip.num_cores * (lit / chip.clock_ghz * 1e3)
+    return {part: each * chip.num_chips for part, each in drawn.items()}

@@ -148,7 +148,7 @@ class Kernels(_message.Message):
     def __init__(self, launch_ns: _Optional[float] = ..., array_efficiency: _Optional[float] = ...) -> None: ...
 
 class Timing(_message.Message):
-    __slots__ = ("array_latency_clocks", "convolution_setup_clocks", "convolution_lines", "apply_weights_clocks", "weight_change_ns", "weight_change_gap_ns", "link_latency_clocks", "link_rows_per_clock", "issue_clocks", "issue_window")
+    __slots__ = ("array_latency_clocks", "convolution_setup_clocks", "convolution_lines", "apply_weights_clocks", "weight_change_ns", "weight_change_gap_ns", "link_latency_clocks", "link_rows_per_clock", "gathers_windows", "issue_clocks", "issue_window")
     ARRAY_LATENCY_CLOCKS_FIELD_NUMBER: _ClassVar[int]
     CONVOLUTION_SETUP_CLOCKS_FIELD_NUMBER: _ClassVar[int]
     CONVOLUTION_LINES_FIELD_NUMBER: _ClassVar[int]
@@ -157,6 +157,7 @@ class Timing(_message.Message):
     WEIGHT_CHANGE_GAP_NS_FIELD_NUMBER: _ClassVar[int]
     LINK_LATENCY_CLOCKS_FIELD_NUMBER: _ClassVar[int]
     LINK_ROWS_PER_CLOCK_FIELD_NUMBER: _ClassVar[int]
+    GATHERS_WINDOWS_FIELD_NUMBER: _ClassVar[int]
     ISSUE_CLOCKS_FIELD_NUMBER: _ClassVar[int]
     ISSUE_WINDOW_FIELD_NUMBER: _ClassVar[int]
     array_latency_clocks: int
@@ -167,9 +168,10 @@ class Timing(_message.Message):
     weight_change_gap_ns: float
     link_latency_clocks: int
     link_rows_per_clock: float
+    gathers_windows: bool
     issue_clocks: int
     issue_window: int
-    def __init__(self, array_latency_clocks: _Optional[int] = ..., convolution_setup_clocks: _Optional[int] = ..., convolution_lines: _Optional[int] = ..., apply_weights_clocks: _Optional[int] = ..., weight_change_ns: _Optional[float] = ..., weight_change_gap_ns: _Optional[float] = ..., link_latency_clocks: _Optional[int] = ..., link_rows_per_clock: _Optional[float] = ..., issue_clocks: _Optional[int] = ..., issue_window: _Optional[int] = ...) -> None: ...
+    def __init__(self, array_latency_clocks: _Optional[int] = ..., convolution_setup_clocks: _Optional[int] = ..., convolution_lines: _Optional[int] = ..., apply_weights_clocks: _Optional[int] = ..., weight_change_ns: _Optional[float] = ..., weight_change_gap_ns: _Optional[float] = ..., link_latency_clocks: _Optional[int] = ..., link_rows_per_clock: _Optional[float] = ..., gathers_windows: _Optional[bool] = ..., issue_clocks: _Optional[int] = ..., issue_window: _Optional[int] = ...) -> None: ...
 
 class Energy(_message.Message):
     __slots__ = ("array_input_pj_per_bit", "array_output_pj_per_bit", "dac_pj_per_bit", "adc_pj_per_bit", "sram_pj_per_bit", "alu_pj_per_bit", "dram_pj_per_bit", "interconnect_pj_per_bit", "static_watts", "laser_watts_per_column", "dac_reference_bits", "adc_reference_bits", "laser_power_uw", "laser_reference_power_uw")

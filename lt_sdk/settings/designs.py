@@ -47,18 +47,20 @@ _LT_TIMING = {
         *("apply_weights_clocks", "weight_change_gap_ns", "link_latency_clocks"),
     )
 } | {"timing.link_rows_per_clock": 2**40 / 5e9 / 96, "timing.issue_window": 8}
+_LT_TIMING["timing.gathers_windows"] = True
 _LT_ENERGY = {
     "energy.static_watts": 0.3164,
     "energy.sram_pj_per_bit": 0.92 / 16,
     "energy.interconnect_pj_per_bit": 2 / 16,
     "energy.dram_pj_per_bit": 62.4 / 16,
+    "energy.alu_pj_per_bit": 0.01,
 }
 
 # %% ../../nbs/settings/03_designs.ipynb #75d8ca69
 DESIGNS["lightening-b"] = _design(
     _LT_ARRAY | _LT_BITS | _LT_MEMORY | _LT_UNITS | _LT_TIMING | _LT_ENERGY,
     {"crossbar_size": 12, "integrated_clocks": 2}
-    | {"detector_sensitivity_dbm": -25, "laser_efficiency": 0.2}
+    | {"detector_sensitivity_dbm": -25, "laser_efficiency": 0.2, "dark_when_idle": True}
     | {"fibre_loss_db": 0, "waveguide_db_per_cm": 0, "detector_um2": 0}
     | {"adc_pj": 1.48, "adc_rate_exponent": 0, "adc_linear_in_bits": True, "adc_um2": 2850}
     | {"sram_mm2_per_mib": 14.348 / 2, "alu_lane_um2": 0, "rated_digital_watts": 0},

@@ -42,7 +42,8 @@ class Estimate:
         names = ("samples", "host_macs", "inferences_per_second", "tops", "tops_per_watt")
         return (
             {name: getattr(self, name) for name in _FIGURES}
-            | {name: getattr(self.stats, name) for name in names}
+            | {name: getattr(self.stats, name) for name in (*names, "area_mm2")}
+            | {"lifetime_inferences": self.stats.lifetime_inferences or None}
             | {name: list(getattr(self, name)) for name in ("layers", "assumptions", "warnings")}
         )
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Workload', 'prepare', 'graph_for', 'samples_per_run', 'caveats', 'Scores', 'score', 'report_of', 'evaluate']
 
-# %% ../../nbs/studies/02_evaluate.ipynb #b7b448f6
+# %% ../../nbs/studies/02_evaluate.ipynb #1399490e
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..calibration.adc import needs_adc_steps
-from ..cores.noise import lone_settings
+from ..cores.noise import cautions
 from ..data.distance import relative_error
 from ..data.held import Slots, as_array, unpack
 from ..data.inputs import Inputs, named_arrays, random_arrays
@@ -242,7 +242,7 @@ def score(workload: Workload, outputs: Mapping[str, Array]) -> Scores:
     metric = workload.metric(outputs) if workload.metric else None
     return scores._replace(metric=metric, float_metric=workload.float_metric)
 
-# %% ../../nbs/studies/02_evaluate.ipynb #2eb201bf
+# %% ../../nbs/studies/02_evaluate.ipynb #d19972a5
 def report_of(
     workload: Workload,
     graph: LightGraph,
@@ -251,7 +251,7 @@ def report_of(
     outputs: dict[str, Array],
 ) -> Report:
     "The report on a transformed graph's two simulations."
-    ranges, lone = measure_ranges(graph, workload.inputs), lone_settings(config.sim_params)
+    ranges, lone = measure_ranges(graph, workload.inputs), cautions(config)
     texts = (*caveats(workload, graph, config, stats), *ranges.warnings, *lone)
     return Report(
         graph=graph,

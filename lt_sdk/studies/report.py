@@ -31,7 +31,7 @@ def nearest_preset(config: LightConfig) -> tuple[str, dict[str, Any]]:
 
     return min(((name, changed(name)) for name in PRESETS), key=lambda each: len(each[1]))
 
-# %% ../../nbs/studies/01_report.ipynb #2d2e75a7
+# %% ../../nbs/studies/01_report.ipynb #a55287c8
 _COSTS = (
     "inferences_per_second",
     "tops",
@@ -91,6 +91,15 @@ class Report:
     def bound(self) -> str:
         return self.stats.bound
 
+    @property
+    def area_mm2(self) -> float:
+        return self.stats.area_mm2
+
+    @property
+    def lifetime_inferences(self) -> float | None:
+        "Until the array's cells wear out; None if they never do."
+        return self.stats.lifetime_inferences or None
+
     def all_warnings(self) -> list[str]:
         return list(self.warnings)
 
@@ -109,6 +118,8 @@ class Report:
             "total_clocks",
             "latency_clocks",
             "energy_pj",
+            "area_mm2",
+            "lifetime_inferences",
             "samples",
             "samples_per_run",
             "accuracy",
@@ -229,4 +240,7 @@ def _lines(report: Report) -> Iterator[tuple[str, str]]:
     yield "Energy", f"{_scaled(stats.energy_pj, 'pJ nJ uJ mJ J')} for each {run}"
     if stats.layers:
         yield from _costs(stats)
+    yield "Area", f"{stats.area_mm2:,.1f} mm²"
+    if lifetime := report.lifetime_inferences:
+        yield "Lifetime", f"{lifetime:,.1f} inferences: every weight tile rewrites the cells"
     yield from (("Warning", text) for text in report.warnings)

@@ -81,7 +81,7 @@ def _short_names(names: Sequence[str]) -> dict[str, str]:
         name: end if ends.count(end) == 1 else name for name, end in zip(names, ends, strict=True)
     }
 
-# %% ../../nbs/sweeps/03_pareto.ipynb #de5f7901
+# %% ../../nbs/sweeps/03_pareto.ipynb #22e2a409
 class Sweep(Table[Row]):
     "A row for each point of a sweep: its settings, then its results."
 
@@ -126,7 +126,14 @@ class Sweep(Table[Row]):
         return "\n".join([repr(self.brief()), *(f"Warning: {x}" for x in self.all_warnings())])
 
 
-_RARELY_VARY = ("samples_per_run", "float_accuracy", "warnings", "float_metric", "metric_goal")
+_RARELY_VARY = (
+    "area_mm2",
+    "samples_per_run",
+    "float_accuracy",
+    "warnings",
+    "float_metric",
+    "metric_goal",
+)
 
 # %% ../../nbs/sweeps/03_pareto.ipynb #3a04ecba
 _LISTED, _FRONT, _REST = 12, "#0b6aa8", "#8a939b"

@@ -14,7 +14,7 @@ from collections.abc import Callable, Generator, Mapping
 from concurrent.futures import CancelledError
 from typing import Any, TypeAlias
 
-from ..cores.noise import install, lone_settings, user_code
+from ..cores.noise import cautions, install, user_code
 from ..errors import LTError, require
 from ..ir.graph import LightGraph
 from ..pipeline.simulate import run_functional_simulation, run_performance_simulation
@@ -33,6 +33,8 @@ def measure_costs(workload: Workload, graph: LightGraph, config: LightConfig) ->
         "total_clocks": stats.total_clocks,
         "latency_clocks": stats.latency_clocks,
         "energy_pj": stats.energy_pj,
+        "area_mm2": stats.area_mm2,
+        "lifetime_inferences": stats.lifetime_inferences or None,
         "samples_per_run": samples_per_run(graph, config),
         "warnings": list(caveats(workload, graph, config, stats)),
     }
@@ -43,7 +45,7 @@ def measure_outputs(workload: Workload, graph: LightGraph, config: LightConfig) 
     errors = [each for each in scores.relative_error.values() if each is not None]
     worst = max((math.inf if math.isnan(each) else float(each) for each in errors), default=None)
     found = {name: value for name, value in scores._asdict().items() if value is not None}
-    texts = [*measure_ranges(graph, workload.inputs).warnings, *lone_settings(config.sim_params)]
+    texts = [*measure_ranges(graph, workload.inputs).warnings, *cautions(config)]
     return found | {"relative_error": worst, "warnings": texts}
 
 # %% ../../nbs/sweeps/02_stages.ipynb #3b7769ee

@@ -85,6 +85,8 @@ RESULTS = (
     "total_clocks",
     "latency_clocks",
     "energy_pj",
+    "area_mm2",
+    "lifetime_inferences",
     "samples_per_run",
     "float_accuracy",
     "warnings",

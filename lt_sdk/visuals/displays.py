@@ -195,11 +195,14 @@ def cost_tiles(stats: ExecutionStats) -> list[tuple[str, str, str]]:
             else "clocks"
         )
 
+    lifetime = stats.lifetime_inferences
     run = "a sample" if stats.samples <= 1 else f"for {stats.samples:,} samples"
     return [
         ("Interval", f"{stats.total_clocks:,}", time(stats.total_clocks)),
         ("Latency", f"{stats.latency_clocks:,}", time(stats.latency_clocks)),
         ("Energy", energy_text(stats.energy_pj), run),
+        ("Area", f"{stats.area_mm2:,.1f}", "mm²"),
+        *[("Lifetime", f"{lifetime:,.1f}", "inferences")] * bool(lifetime),
     ]
 
 

@@ -1,0 +1,273 @@
+"""Cores that are built from devices, against formulas and other people's figures."""
+
+import csv
+import json
+from dataclasses import replace
+
+import jax
+import numpy as np
+import pytest
+from networks import ENGINES, Net, assert_close, configured, transformed
+from scipy.stats import unitary_group
+
+import lt_sdk as lt
+from lt_sdk.cores.clements import phases_for, realised
+from lt_sdk.cores.noise import TileNoise
+from lt_sdk.cores.own_physics import program_all
+from lt_sdk.devices.power import adc_um2, surveyed_adc_pj
+from lt_sdk.devices.random import plain_site
+from lt_sdk.visuals.explore_chip import sliders_for
+
+CORES = ["broadcast", "mesh", "rings", "pcm", "coherent"]
+
+
+def with_devices(config, **figures):
+    return config.replace({f"hw_specs.devices.{name}": each for name, each in figures.items()})
+
+
+def read(reference, name):
+    return json.loads((reference / "photonics" / f"{name}.json").read_text(encoding="utf-8"))
+
+
+def test_the_datasheet_gives_the_worked_budgets(reference):
+    names = "loss_db unit_current_ua total_current_ua noise_ua noise_in_products relative_error"
+    for case in read(reference, "worked_examples")["cores"]:
+        config = configured(case["core"].replace("dynamic", "coherent"), dimension=case["N"])
+        losses = {"waveguide_db_per_cm": 0, "mzi_loss_db": case.get("mzi_loss_db", 0.99)}
+        sheet = lt.datasheet(with_devices(config, laser_wall_watts=1, **losses))
+        found = [sheet.effective_bits, *(getattr(sheet, name) for name in names.split())]
+        assert found == pytest.approx([case["bits"], *map(case.get, names.split())], rel=0.01)
+        assert ("No usable signal" in repr(sheet)) == (case["relative_error"] > 1)
+
+
+def test_it_finds_the_laser_for_some_bits_or_that_there_is_none(reference):
+    for case in read(reference, "worked_examples")["link"]:
+        sheet = lt.datasheet(configured("broadcast", clock_ghz=case["ghz"]))
+        watts = sheet.laser_watts_for(case["bits"])
+        found = watts and sheet.total_current_ua * watts / sheet.laser_watts
+        assert found == (case["full_scale_ua"] and pytest.approx(case["full_scale_ua"], rel=0.01))
+
+
+def test_the_default_adc_is_the_surveys_median(reference):
+    lines = (reference / "photonics/adc_survey.csv").read_text(encoding="utf-8").splitlines()
+    chip, ratios = configured("broadcast").hw_specs, {"energy_pj": [], "area_mm2": []}
+    for row in csv.DictReader(line for line in lines if not line.startswith("#")):
+        bits, chip.clock_ghz = float(row["enob"]), float(row["rate_gsps"])
+        ours = {"energy_pj": surveyed_adc_pj(bits, chip), "area_mm2": adc_um2(bits, chip) / 1e6}
+        for name, each in ours.items():
+            if row[name] and 4 <= bits <= 12:
+                ratios[name].append(float(row[name]) / each)
+    assert [np.median(each) for each in ratios.values()] == pytest.approx([1, 1], rel=0.25)
+
+
+@pytest.mark.parametrize("name", CORES)
+def test_outputs_have_the_noise_of_the_budget(name):
+    rng, net = np.random.default_rng(0), Net(x=("N", 400, 16))
+    balanced = rng.permuted(np.tile([[1], [-1]], (8, 64)), axis=0)
+    weights = np.float32(rng.uniform(-1, 1, (16, 64)) if name == "mesh" else balanced)
+    data = {"x": np.ones((1, 400, 16), np.float32)}
+    config = with_devices(configured(name, output_precision=16), adc_gain=1).replace(
+        {"sw_config.dynamic_input_scaling": False, "sw_config.bias_correction": False}
+    )
+    graph = transformed(net.model(net("MatMul", "x", weights)), data, config)
+    engine = "jax" if name == "coherent" else "reference"  # whichever is quicker
+    (found,) = lt.run_functional_simulation(graph, data, config, engine).values()
+    chosen, core = graph.nodes[0].quantization, lt.Core.of(config.hw_specs)
+    product = chosen.input_scale * core.input_full_scale * core.weight_full_scale
+    variance = (found[0] / (product * chosen.weight_scales)).var(axis=0).mean()
+    assert variance**0.5 == pytest.approx(lt.datasheet(config).noise_in_products, rel=0.1)
+
+
+def test_tiles_are_programmed_once_and_alike_in_both_engines(monkeypatch):
+    net = Net(x=("N", 40, 20))
+    model, data = net.model(net("MatMul", "x", net.weights(20, 24))), net.data(3)
+    config = with_devices(configured("rings", num_cores=4), ring_drift_kelvin=0.2)
+    graph, calls, program = transformed(model, data, config), [], TileNoise.program
+    plain = lt.run_functional_simulation(graph, data, config, "reference")
+    monkeypatch.setattr(TileNoise, "program", lambda *given: calls.append(1) or program(*given))
+    assert_close(fast := lt.run_functional_simulation(graph, data, config), plain, 0.005)
+    first = len(calls)
+    lt.run_functional_simulation(graph, data, config.replace({"sim_params.seed": 1}))
+    assert len(calls) == first > 0
+    other = lt.run_functional_simulation(graph, data, config.replace({"sim_params.chip_seed": 1}))
+    assert all((other[name] - each).std() > 0.05 * each.std() for name, each in fast.items())
+
+
+@pytest.mark.parametrize("size", [16, pytest.param(64, marks=pytest.mark.slow)])
+def test_a_mesh_has_the_errors_of_real_weights(reference, size):
+    tiles = np.float32(np.random.default_rng(0).normal(size=(size, 32 * size)))
+    exact = with_devices(configured("mesh", dimension=size), phase_dac_bits=20)
+    chips = np.arange(32, dtype=np.uint32).repeat(size) * 1_000_003
+    cases = read(reference, "mesh_errors")["real_gaussian_matrix_by_svd"]
+    for case in (each for each in cases if each["N"] == size):
+        for column in {"homodyne", "corrected"} & case.keys():
+            config = with_devices(
+                exact,
+                splitter_error_rad=case.get("sigma", 0),
+                phase_error_rad=case.get("phase_noise_rad", 0),
+                correct_splitters=column == "corrected",
+            )
+            mesh = lt.Core.of(config.hw_specs)
+            site = replace(plain_site(mesh, *tiles.shape), chip_key=chips, depth=size)
+            error = np.linalg.norm(program_all(mesh, tiles, site)[:-1] - tiles)
+            assert error / np.linalg.norm(tiles) == pytest.approx(case[column], rel=0.15), case
+
+
+@pytest.mark.slow
+def test_a_mesh_has_the_errors_of_random_unitaries(reference):
+    @jax.jit
+    def error(unitary, splitters, known):
+        return jax.numpy.linalg.norm(realised(phases_for(unitary, known), splitters) - unitary) / 8
+
+    rng = np.random.default_rng(0)
+    unitaries = unitary_group.rvs(64, 24, rng).astype(np.complex64)
+    for case in read(reference, "mesh_errors")["haar_splitters"]:
+        if case["N"] == 64 and case["sigma"] >= 0.01:
+            made = np.float32(rng.normal(0, case["sigma"], (24, 2, 64, 32)))
+            for column, known in (("uncorrected", 0 * made), ("corrected", made)):
+                found = np.sqrt(np.mean(np.square(list(map(error, unitaries, made, known)))))
+                assert found == pytest.approx(case[column], rel=0.15), case
+
+
+@pytest.mark.parametrize("bits", [4, 8])
+def test_lightening_b_has_its_authors_area_and_power(reference, bits):
+    theirs = read(reference, "lightening_transformer")["results"][f"LT_B_{bits}"]
+    widths = dict.fromkeys(["input_precision", "weight_precision", "output_precision"], bits)
+    sheet = lt.datasheet(configured("lightening-b", **widths))
+    expected = theirs["area_mm2"]["total"], theirs["power_mw"]["total"] / 1e3
+    assert (sheet.area_mm2, sheet.power_w) == pytest.approx(expected, rel=0.01)
+    assert sheet.loss_db == pytest.approx(theirs["insertion_loss_db"])
+
+
+def deit_tiny():
+    net = Net(image=("N", 3, 224, 224))
+
+    def linear(x, rows, columns):
+        return net("Add", net("MatMul", x, net.weights(rows, columns)), net.weights(columns))
+
+    def norm(x):
+        return net("LayerNormalization", x, net.weights(192), net.weights(192))
+
+    def heads(x, order):
+        return net("Transpose", net("Reshape", x, [0, 197, 3, 64]), perm=order)
+
+    patches = net("Conv", "image", net.weights(192, 3, 16, 16), strides=[16, 16])
+    x = net("Transpose", net("Reshape", patches, [0, 192, 196]), perm=[0, 2, 1])
+    x = net("Add", net("Pad", x, [0, 1, 0, 0, 0, 0]), net.weights(197, 192))
+    for _ in range(12):
+        q, k, v = net("Split", linear(norm(x), 192, 576), axis=2, num_outputs=3, outputs=3)
+        scores = net("Softmax", net("MatMul", heads(q, [0, 2, 1, 3]), heads(k, [0, 2, 3, 1])))
+        mixed = net("Transpose", net("MatMul", scores, heads(v, [0, 2, 1, 3])), perm=[0, 2, 1, 3])
+        x = net("Add", x, linear(net("Reshape", mixed, [0, 197, 192]), 192, 192))
+        x = net("Add", x, linear(net("Gelu", linear(norm(x), 192, 768)), 768, 192))
+    return net.model(linear(net("Gather", norm(x), 0, axis=1), 192, 1000))
+
+
+@pytest.mark.slow
+def test_lightening_b_runs_deit_as_its_authors_say(reference):
+    results = read(reference, "lightening_transformer")["results"]["LT_B_4"]
+    theirs = [
+        (1 if name in ("embed", "head") else 12) * np.array([x["clocks"], x["compute_mj"]["total"]])
+        for name, layer in results["workloads"]["deit-t/197"].items()
+        for x in layer.get("one_instance", {}).values()
+    ]
+    clocks, millijoules = np.sum(theirs, axis=0)
+    stats = lt.estimate(deit_tiny(), configured("lightening-b")).stats
+    parts = ("laser", "dac", "modulator", "filter", "detector", "tia", "adc", "adder")
+    ours = sum(stats.energy_by_component_pj[part] for part in parts) / 1e9
+    print(f"{stats.array_clocks} of {stats.total_clocks} clocks; {ours:.4f} mJ of", end=" ")
+    print({part: round(pj / 1e9, 4) for part, pj in stats.energy_by_component_pj.items()})
+    assert stats.host_macs == 0
+    assert stats.array_clocks == pytest.approx(clocks, rel=0.05)
+    assert ours == pytest.approx(millijoules, rel=0.1)
+
+
+def test_lightmatters_budget_predicts_its_measured_noise(reference):
+    chip = read(reference, "measured_chips")["lightmatter"]
+    sheet, stated = lt.datasheet(configured("lightmatter")), chip["second_hand"]
+    assert sheet.tops == pytest.approx(stated["tops"], rel=1e-3)
+    codes = sheet.noise_in_products * stated["gain"] * 1023 / 128
+    assert 0.5 < codes / chip["repository"]["errors"]["residual_std_without_offsets"] < 2
+
+
+def test_lightmatter_computes_in_block_floating_point():
+    net = Net(x=("N", 6, 256))
+    model, data = net.model(net("MatMul", "x", weights := net.weights(256, 8))), net.data(1)
+    quiet = {"shot_noise": False, "tia_noise_pa_per_sqrt_hz": 0, "laser_rin_per_hz": 0}
+    config = with_devices(configured("lightmatter"), adc_gain=0.25).replace(
+        {f"sim_params.analog_params.{name}": each for name, each in quiet.items()}
+    )
+    x, w = data["x"].reshape(6, 2, 128).swapaxes(0, 1), weights.reshape(2, 128, 8)
+    of_x, of_w = np.abs(x).max(axis=2, keepdims=True), np.abs(w).max(axis=1, keepdims=True)
+    dots = (np.round(x / of_x * 511) / 511) @ (np.round(w / of_w * 63) / 63)
+    expected = (np.round(0.25 * dots * 1023 / 128) * 128 / 1023 / 0.25 * of_x * of_w).sum(axis=0)
+    graph = transformed(model, data, config)
+    (found,) = lt.run_functional_simulation(graph, data, config, "reference").values()
+    assert np.median(np.abs(found - expected)) < 0.1 * np.median(
+        np.abs(data["x"] @ weights - found)
+    )
+
+
+@pytest.mark.parametrize(("name", "on_device"), [("mesh", False), ("coherent", True)])
+def test_attention_needs_a_core_that_is_quick_to_program(name, on_device):
+    net = Net(q=["N", 3, 4], k=["N", 4, 3])
+    graph = transformed(net.model(net("MatMul", "q", "k")), net.data(2), configured(name))
+    (row,) = graph.placement()
+    assert row.supported == on_device and (on_device or "run time" in row.reason)
+
+
+def test_a_phase_change_chip_is_costed_by_part_and_wears_out():
+    net = Net(x=("N", 32))
+    model, config = net.model(net("MatMul", "x", net.weights(32, 48))), configured("pcm")
+    stats = lt.run_performance_simulation(transformed(model, net.data(4), config))
+    assert stats.lifetime_inferences == pytest.approx(3800 / 6)
+    assert stats.area_mm2 == pytest.approx(lt.datasheet(config).area_mm2)
+    assert stats.total_clocks > 6 * 16 * 1000
+    rows = lt.layer_costs(stats, detailed=True)
+    assert sum(rows.column("pcm_cell_pj")) == pytest.approx(32 * 48 * 67_811, rel=1e-3)
+    assert sum(rows.column("detector_pj")) == pytest.approx(2 * 48 * 2.2)
+    assert lt.estimate(model, config).to_dict()["lifetime_inferences"] == pytest.approx(3800 / 6)
+    assert lt.estimate(model, configured("rings")).to_dict()["lifetime_inferences"] is None
+
+
+def test_a_simulation_without_light_names_the_part_to_blame():
+    net = Net(x=("N", 8))
+    model, data = net.model(net("MatMul", "x", net.weights(8, 4))), net.data(2)
+    config = with_devices(configured("broadcast"), modulator_loss_db=30)
+    with pytest.warns(lt.LTWarning, match="No usable signal.*modulator_loss_db"):
+        lt.run_functional_simulation(transformed(model, data, config), data, config, "reference")
+
+
+@pytest.mark.parametrize(
+    "figure", [{"laser_efficiency": 1.5}, {"mzi_loss_db": -1}, {"laser_wall_watts": float("nan")}]
+)
+def test_what_physics_forbids_is_refused_by_name(figure):
+    with pytest.raises(lt.ConfigError, match=next(iter(figure))):
+        with_devices(configured("mesh"), **figure)
+
+
+def test_a_chip_has_sliders_for_its_own_devices_only():
+    def own(name):
+        paths = [path.rpartition(".")[2] for path in sliders_for(configured(name))]
+        return {"laser_power_uw", "laser_wall_watts", "ring_drift_kelvin"} & set(paths)
+
+    assert own("delta") == set() and own("bravo") == {"laser_power_uw"}
+    assert own("rings") == {"laser_wall_watts", "ring_drift_kelvin"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", CORES[1:])
+def test_each_core_is_explained_swept_and_traced(name, tmp_path):
+    net = Net(x=("N", 20))
+    model, data = net.model(net("MatMul", "x", net.weights(20, 24))), net.data(16)
+    graph = transformed(model, data, config := configured(name))
+    assert_close(*(lt.run_functional_simulation(graph, data, config, e) for e in ENGINES), 0.01)
+    (row,) = lt.explain(graph, data, config, max_batches=4)
+    assert row[f"{name}.{'multiply' if name == 'coherent' else 'program'}"] > 0
+    grid = {"hw_specs.devices.laser_wall_watts": [0.5 if name == "pcm" else 0.03, 20]}
+    dim, bright = lt.sweep(graph, data, grid, None, config)
+    assert dim["relative_error"] > bright["relative_error"]
+    assert dim["energy_pj"] < bright["energy_pj"] and dim["area_mm2"] > 100
+    assert (dim["lifetime_inferences"] is None) == (name != "pcm")
+    lt.save_trace(lt.run_performance_simulation(graph), tmp_path / "trace.json")
+    assert (tmp_path / "trace.json").stat().st_size
