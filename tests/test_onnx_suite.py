@@ -1,20 +1,37 @@
-"""The onnx package's own test models, through import, transform and simulation."""
+"""The onnx package's own test models, through import, transform and simulation.
 
+Each node case's verdict is pinned in onnx_verdicts.csv. To renew all of it, or some families:
+
+    python tests/test_onnx_suite.py [FAMILY ...]
+"""
+
+import csv
+import importlib
+import multiprocessing
+import pkgutil
+import sys
 import warnings
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import onnx
 import pytest
 from networks import onnx_runtime
-from onnx.backend.test.case.node import collect_testcases
+from onnx.backend.test.case import node as node_cases
 
 import lt_sdk as lt
 from lt_sdk.data.distance import relative_error
 from lt_sdk.frontends.onnx.host import within_runtime_opset
 
-pytestmark = pytest.mark.full
+pytestmark = [pytest.mark.full, pytest.mark.slow]
+TABLE = Path(__file__).with_name("onnx_verdicts.csv")
+FAMILIES = [each.name for each in pkgutil.iter_modules(node_cases.__path__) if not each.ispkg]
+FAMILIES += [
+    f"ai_onnx_ml.{each.name}"
+    for each in pkgutil.iter_modules([f"{node_cases.__path__[0]}/ai_onnx_ml"])
+]
 LIGHT_MODELS = sorted((Path(onnx.__file__).parent / "backend/test/data/light").glob("*.onnx"))
 
 
@@ -59,8 +76,8 @@ def verdict(model, inputs, expected):
         graph = lt.transform_graph(lt.import_graph(model), None, inputs)
         outputs = lt.run_functional_simulation(graph, inputs, engine="reference")
         on_device = lt.run_performance_simulation(graph).total_clocks > 0
-    except lt.LTError:
-        return "refused"
+    except lt.LTError as error:
+        return f"refused: {type(error).__name__}"
     tolerance = 0.05 if on_device else 2e-3
     if matches(outputs, expected, tolerance):
         return "right on the device" if on_device else "right on the host"
@@ -77,23 +94,28 @@ def verdict(model, inputs, expected):
     )
 
 
-def test_node_cases():
-    counts, wrong = Counter(), []
+def verdicts(family):
+    """A row for each case of one of onnx's modules: family, case, form and verdict."""
     with warnings.catch_warnings(action="ignore"):
-        for case in collect_testcases(None):
-            for form, model, inputs in variants(case):
-                counts[found := verdict(model, inputs, case.data_sets[0][1]), form] += 1
-                wrong += [(case.name, form)] if found == "WRONG" else []
-    print(
-        "",
-        *(f"{count:5} {found}, {form}" for (found, form), count in sorted(counts.items())),
-        sep="\n",
-    )
-    assert wrong == []
-    assert (
-        counts["right on the device", "as it is"] > 500
-        and counts["right on the host", "as it is"] > 500
-    )
+        first = len(node_cases._NodeTestCases)
+        importlib.import_module(f"{node_cases.__name__}.{family}")  # which makes its cases
+        return sorted(
+            [family, case.name, form, verdict(model, inputs, case.data_sets[0][1])]
+            for case in node_cases._NodeTestCases[first:]
+            for form, model, inputs in variants(case)
+        )
+
+
+def pinned():
+    return list(csv.reader(TABLE.read_text().splitlines()))
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_node_cases(family):
+    found = verdicts(family)
+    assert [row for row in found if row[-1] == "WRONG"] == []
+    advice = f"If the change is meant, run: python tests/test_onnx_suite.py {family}"
+    assert found == [row for row in pinned() if row[0] == family], advice
 
 
 @pytest.mark.filterwarnings("ignore::lt_sdk.LTWarning")
@@ -104,3 +126,20 @@ def test_light_model(path):
     print(f"\n{path.stem}: {clocks:,} clocks")
     assert len(LIGHT_MODELS) == 9 and clocks > 10_000
     assert all(row.supported for row in graph.placement() if row.op_type in ("Conv", "Gemm"))
+
+
+def renew(families):
+    if unknown := set(families) - set(FAMILIES):
+        sys.exit(f"onnx has no family {sorted(unknown)}. They are: {', '.join(FAMILIES)}")
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        rows = [row for found in pool.map(verdicts, families) for row in found]
+    rows += [row for row in pinned() if row[0] in FAMILIES and row[0] not in families]
+    with TABLE.open("w", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows(sorted(rows))
+    for (found, form), count in sorted(Counter((row[3], row[2]) for row in rows).items()):
+        print(f"{count:5} {found}, {form}")
+    sys.exit(", ".join(f"{row[1]} is wrong" for row in rows if row[3] == "WRONG") or None)
+
+
+if __name__ == "__main__":
+    renew(sys.argv[1:] or FAMILIES)

@@ -274,13 +274,13 @@ def test_a_module_that_fixes_its_batch_still_takes_any_number_of_samples(size):
 def test_a_module_that_treats_one_sample_differently_is_not_given_a_symbolic_batch():
     model, x = module(lambda self, x: x + 1 if len(x) == 1 else x * 2), torch.randn(1, 4)
     imported = from_torch(model, x)
-    assert imported.inputs[0].shape == (1, 4) and "size of its batch" in imported.meta.warnings[0]
+    assert imported.inputs[0].shape == (1, 4) and imported.meta.samples_interact
     assert_identical(lt.run_functional_simulation(imported, x.numpy()), arrays({"output": x + 1}))
 
 
 def test_what_export_cannot_see_gets_a_warning():
     by_size = module(lambda self, x: x * 2 if x.shape[0] < 5 else x * 3)
-    assert "size of its batch" in from_torch(by_size, torch.ones(2, 2)).meta.warnings[0]
+    assert from_torch(by_size, torch.ones(2, 2)).meta.samples_interact
     assert not from_torch(module(lambda self, x: x.view(len(x), 2)), torch.ones(2, 2)).meta.warnings
     rng = np.random.default_rng(0)
     noisy = module(lambda self, x: x + float(rng.random()))

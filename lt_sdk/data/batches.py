@@ -40,9 +40,9 @@ class Batches:
             name, size = next(iter(self.sizes.items()))
             raise InputError(
                 f"This model's outputs for a sample depend on the others in its batch, so it takes "
-                f"exactly {size} samples, not {lengths[name]}. If its "
-                "batch size is symbolic, transform it with calibration data of the size that you "
-                "will run."
+                f"exactly {size} samples, not {lengths[name]}. Make "
+                "its batch size symbolic, or import and transform it for the size that you will "
+                "run."
             )
 
     def __len__(self) -> int:

@@ -33,6 +33,8 @@ class Slots(NamedTuple):
     @classmethod
     def of_module(cls, module: Any) -> "Slots":
         "A PyTorch module's. If it starts with a convolution, that tells its first input's axes."
+        if not hasattr(module, "forward"):  # TensorFlow's models take their inputs as one
+            return cls({"input": None}, 1)
         every = inspect.signature(module.forward).parameters.values()
         named = [each for each in every if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
         first = next((each for each in module.modules() if hasattr(each, "weight")), None)

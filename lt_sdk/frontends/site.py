@@ -102,7 +102,7 @@ class NodeSite:
         shape = self.shape(name)
         starts, steps, sizes = [0] * len(shape), [1] * len(shape), list(shape)
         starts[axis], steps[axis], sizes[axis] = start, min(step, shape[axis]), size
-        if tuple(sizes) == shape:
+        if tuple(sizes) == shape and not start:
             return name
         return self.emit(Slice(tuple(starts), tuple(steps), tuple(sizes)), name)
 

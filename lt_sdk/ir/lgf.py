@@ -23,7 +23,7 @@ _CHECKSUM_BYTES = Stamp(checksum=0).ByteSize()
 
 def save_lgf(graph: LightGraph, path: PathLike) -> None:
     "Write a graph to an `.lgf` file."
-    held = filter(None, (graph, graph.imported))
+    held = filter(None, (graph, graph.imported, graph.stored_model))
     size = sum(array.nbytes for each in held for array in each.constants.values())
     codes = (node.quantization.weight_codes for node in graph.nodes if node.quantization)
     size += sum(array.nbytes for array in codes if array is not None)

@@ -14,13 +14,14 @@ from ..calibration.bias import InputMeans, correct_biases
 from ..calibration.scaling import choose_remedies, with_preparations
 from ..calibration.vectors import Miniatures
 from ..data.batches import Batches
-from ..data.inputs import Inputs, named_arrays, random_arrays
+from ..data.inputs import Inputs, random_arrays
 from ..errors import LTWarning, ModelError
 from ..ir.graph import LightGraph
 from .graphs import config_for
 from ..proto.tensors import Array
 from ..runtime.batching import fix_batch
 from ..runtime.debug_files import DebugFolder
+from ..runtime.other_shapes import arrays_for, traced_for, with_recipe
 from ..runtime.ranges import observer
 from ..runtime.rounding import damage_to, sparing
 from ..settings.config import LightConfig
@@ -71,7 +72,7 @@ ROUNDS = 4
 
 def transformed_on(imported: LightGraph, config: LightConfig, data: dict[str, Array]) -> LightGraph:
     "An imported graph, transformed with real data that is already checked."
-    graph, batches = _attempt(imported, config, data, real=True)
+    model, (graph, batches) = imported, _attempt(imported, config, data, real=True)
     best, least = graph, (damage := damage_to(graph, batches, config.hw_specs))
     for _ in range(ROUNDS):
         if not (least and damage and (spared := sparing(imported, graph, damage))):
@@ -80,7 +81,7 @@ def transformed_on(imported: LightGraph, config: LightConfig, data: dict[str, Ar
         damage = damage_to(graph, batches, config.hw_specs)
         if damage is None or least.is_worse_than(damage):
             best, least = graph, damage
-    return best.with_warning(str(least)) if least else best
+    return with_recipe(best.with_warning(str(least)) if least else best, model, data)
 
 # %% ../../nbs/pipeline/01_transform.ipynb #a1e46ce2
 RANDOM_BATCHES = 8
@@ -101,10 +102,10 @@ def transform_graph(
     if calibration_data is None:
         data = random_arrays(graph.inputs, RANDOM_BATCHES, config.sim_params.seed)
         done, _ = _attempt(graph, config, data, real=False)
-        done = done.replace(imported=graph) if _needs_data(done) else done
+        done = with_recipe(done.replace(imported=graph) if _needs_data(done) else done, graph, None)
     else:
-        data = named_arrays(calibration_data, graph.inputs, "calibration data", finite=True)
-        done = transformed_on(graph, config, data)
+        data = arrays_for(graph, calibration_data, "calibration data", finite=True)
+        done = transformed_on(traced_for(graph, data), config, data)
     for text in done.meta.warnings:
         warnings.warn(text, LTWarning, stacklevel=2)
     return done

@@ -28,7 +28,7 @@ from lt_sdk.proto import sim_params_pb2 as lt__sdk_dot_proto_dot_sim__params__pb
 from lt_sdk.proto import sw_config_pb2 as lt__sdk_dot_proto_dot_sw__config__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16lt_sdk/proto/lgf.proto\x12\x06lt_sdk\x1a\x19lt_sdk/proto/common.proto\x1a\x1alt_sdk/proto/hw_spec.proto\x1a\x1dlt_sdk/proto/sim_params.proto\x1a\x1clt_sdk/proto/sw_config.proto\"\x84\x02\n\x03LGF\x12\x1a\n\x05nodes\x18\x01 \x03(\x0b\x32\x0b.lt_sdk.LNF\x12%\n\x0binput_edges\x18\x03 \x03(\x0b\x32\x10.lt_sdk.EdgeInfo\x12&\n\x0coutput_edges\x18\x04 \x03(\x0b\x32\x10.lt_sdk.EdgeInfo\x12\x19\n\x11output_node_names\x18\x06 \x03(\t\x12.\n\x0fmeta_graph_info\x18\x05 \x01(\x0b\x32\x15.lt_sdk.MetaGraphInfo\x12\x1d\n\x08imported\x18\x64 \x01(\x0b\x32\x0b.lt_sdk.LGF\x12\x0f\n\x06\x66ormat\x18\xe8\x07 \x01(\t\x12\x17\n\x0e\x66ormat_version\x18\xe9\x07 \x01(\r\"\xf9\x02\n\x03LNF\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x06inputs\x18\x02 \x03(\x0b\x32\x10.lt_sdk.EdgeInfo\x12!\n\x07outputs\x18\x03 \x03(\x0b\x32\x10.lt_sdk.EdgeInfo\x12\x11\n\tsupported\x18\x04 \x01(\x08\x12\x0f\n\x07op_type\x18\x05 \x01(\t\x12/\n\nattributes\x18\x06 \x03(\x0b\x32\x1b.lt_sdk.LNF.AttributesEntry\x12\x10\n\x08original\x18\x07 \x01(\x0c\x12\x0e\n\x06reason\x18\x08 \x01(\t\x12\x0f\n\x07origins\x18\t \x03(\t\x12*\n\x0cquantization\x18\n \x01(\x0b\x32\x14.lt_sdk.Quantization\x12%\n\x08\x63onstant\x18\x0b \x01(\x0b\x32\x13.lt_sdk.NamedTensor\x1a\x44\n\x0f\x41ttributesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12 \n\x05value\x18\x02 \x01(\x0b\x32\x11.lt_sdk.Attribute:\x02\x38\x01\"\xc6\x01\n\tAttribute\x12\x11\n\x07integer\x18\x01 \x01(\x12H\x00\x12\x0e\n\x04text\x18\x02 \x01(\tH\x00\x12.\n\x08integers\x18\x03 \x01(\x0b\x32\x1a.lt_sdk.Attribute.IntegersH\x00\x12(\n\x05reals\x18\x04 \x01(\x0b\x32\x17.lt_sdk.Attribute.RealsH\x00\x1a\x1a\n\x08Integers\x12\x0e\n\x06values\x18\x01 \x03(\x12\x1a\x17\n\x05Reals\x12\x0e\n\x06values\x18\x01 \x03(\x01\x42\x07\n\x05value\"\x9e\x03\n\x0cQuantization\x12\x13\n\x0binput_scale\x18\x01 \x01(\x01\x12\x12\n\nzero_point\x18\x02 \x01(\x11\x12)\n\x0cweight_codes\x18\x03 \x01(\x0b\x32\x13.lt_sdk.NamedTensor\x12*\n\rweight_scales\x18\x04 \x01(\x0b\x32\x13.lt_sdk.NamedTensor\x12&\n\tadc_steps\x18\x05 \x01(\x0b\x32\x13.lt_sdk.NamedTensor\x12\x14\n\x0c\x63\x61rried_bits\x18\x06 \x01(\r\x12\x12\n\ninput_bits\x18\x07 \x01(\r\x12\x13\n\x0bweight_bits\x18\x08 \x01(\r\x12\x13\n\x0boutput_bits\x18\t \x01(\r\x12\x0f\n\x07\x64ynamic\x18\n \x01(\x08\x12\x15\n\rclipping_rate\x18\x0b \x01(\x01\x12\x19\n\x11\x61\x64\x63_clipping_rate\x18\x0c \x01(\x01\x12\'\n\ncorrection\x18\r \x01(\x0b\x32\x13.lt_sdk.NamedTensor\x12\x11\n\tinput_rms\x18\x0e \x01(\x01\x12\x13\n\x0bpreparation\x18\x0f \x01(\t\"\xb7\x02\n\rMetaGraphInfo\x12\x11\n\tframework\x18\x01 \x01(\t\x12\x0e\n\x06source\x18\x02 \x01(\x0c\x12-\n\x07origins\x18\x03 \x03(\x0b\x32\x1c.lt_sdk.MetaGraphInfo.Origin\x12\'\n\x08hardware\x18\x04 \x01(\x0b\x32\x15.lt_sdk.HardwareSpecs\x12\x10\n\x08warnings\x18\x05 \x03(\t\x12\x18\n\x10samples_interact\x18\x06 \x01(\x08\x12(\n\x08software\x18\x07 \x01(\x0b\x32\x16.lt_sdk.SoftwareConfig\x12,\n\nsim_params\x18\x08 \x01(\x0b\x32\x18.lt_sdk.SimulationParams\x1a\'\n\x06Origin\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07op_type\x18\x02 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16lt_sdk/proto/lgf.proto\x12\x06lt_sdk\x1a\x19lt_sdk/proto/common.proto\x1a\x1alt_sdk/proto/hw_spec.proto\x1a\x1dlt_sdk/proto/sim_params.proto\x1a\x1clt_sdk/proto/sw_config.proto\"\xa0\x02\n\x03LGF\x12\x1a\n\x05nodes\x18\x01 \x03(\x0b\x32\x0b.lt_sdk.LNF\x12%\n\x0binput_edges\x18\x03 \x03(\x0b\x32\x10.lt_sdk.EdgeInfo\x12&\n\x0coutput_edges\x18\x04 \x03(\x0b\x32\x10.lt_sdk.EdgeInfo\x12\x19\n\x11output_node_names\x18\x06 \x03(\t\x12.\n\x0fmeta_graph_info\x18\x05 \x01(\x0b\x32\x15.lt_sdk.MetaGraphInfo\x12\x1d\n\x08imported\x18\x64 \x01(\x0b\x32\x0b.lt_sdk.LGF\x12\x1a\n\x05model\x18n \x01(\x0b\x32\x0b.lt_sdk.LGF\x12\x0f\n\x06\x66ormat\x18\xe8\x07 \x01(\t\x12\x17\n\x0e\x66ormat_version\x18\xe9\x07 \x01(\r\"\xf9\x02\n\x03LNF\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x06inputs\x18\x02 \x03(\x0b\x32\x10.lt_sdk.EdgeInfo\x12!\n\x07outputs\x18\x03 \x03(\x0b\x32\x10.lt_sdk.EdgeInfo\x12\x11\n\tsupported\x18\x04 \x01(\x08\x12\x0f\n\x07op_type\x18\x05 \x01(\t\x12/\n\nattributes\x18\x06 \x03(\x0b\x32\x1b.lt_sdk.LNF.AttributesEntry\x12\x10\n\x08original\x18\x07 \x01(\x0c\x12\x0e\n\x06reason\x18\x08 \x01(\t\x12\x0f\n\x07origins\x18\t \x03(\t\x12*\n\x0cquantization\x18\n \x01(\x0b\x32\x14.lt_sdk.Quantization\x12%\n\x08\x63onstant\x18\x0b \x01(\x0b\x32\x13.lt_sdk.NamedTensor\x1a\x44\n\x0f\x41ttributesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12 \n\x05value\x18\x02 \x01(\x0b\x32\x11.lt_sdk.Attribute:\x02\x38\x01\"\xc6\x01\n\tAttribute\x12\x11\n\x07integer\x18\x01 \x01(\x12H\x00\x12\x0e\n\x04text\x18\x02 \x01(\tH\x00\x12.\n\x08integers\x18\x03 \x01(\x0b\x32\x1a.lt_sdk.Attribute.IntegersH\x00\x12(\n\x05reals\x18\x04 \x01(\x0b\x32\x17.lt_sdk.Attribute.RealsH\x00\x1a\x1a\n\x08Integers\x12\x0e\n\x06values\x18\x01 \x03(\x12\x1a\x17\n\x05Reals\x12\x0e\n\x06values\x18\x01 \x03(\x01\x42\x07\n\x05value\"\x9e\x03\n\x0cQuantization\x12\x13\n\x0binput_scale\x18\x01 \x01(\x01\x12\x12\n\nzero_point\x18\x02 \x01(\x11\x12)\n\x0cweight_codes\x18\x03 \x01(\x0b\x32\x13.lt_sdk.NamedTensor\x12*\n\rweight_scales\x18\x04 \x01(\x0b\x32\x13.lt_sdk.NamedTensor\x12&\n\tadc_steps\x18\x05 \x01(\x0b\x32\x13.lt_sdk.NamedTensor\x12\x14\n\x0c\x63\x61rried_bits\x18\x06 \x01(\r\x12\x12\n\ninput_bits\x18\x07 \x01(\r\x12\x13\n\x0bweight_bits\x18\x08 \x01(\r\x12\x13\n\x0boutput_bits\x18\t \x01(\r\x12\x0f\n\x07\x64ynamic\x18\n \x01(\x08\x12\x15\n\rclipping_rate\x18\x0b \x01(\x01\x12\x19\n\x11\x61\x64\x63_clipping_rate\x18\x0c \x01(\x01\x12\'\n\ncorrection\x18\r \x01(\x0b\x32\x13.lt_sdk.NamedTensor\x12\x11\n\tinput_rms\x18\x0e \x01(\x01\x12\x13\n\x0bpreparation\x18\x0f \x01(\t\"\xb7\x02\n\rMetaGraphInfo\x12\x11\n\tframework\x18\x01 \x01(\t\x12\x0e\n\x06source\x18\x02 \x01(\x0c\x12-\n\x07origins\x18\x03 \x03(\x0b\x32\x1c.lt_sdk.MetaGraphInfo.Origin\x12\'\n\x08hardware\x18\x04 \x01(\x0b\x32\x15.lt_sdk.HardwareSpecs\x12\x10\n\x08warnings\x18\x05 \x03(\t\x12\x18\n\x10samples_interact\x18\x06 \x01(\x08\x12(\n\x08software\x18\x07 \x01(\x0b\x32\x16.lt_sdk.SoftwareConfig\x12,\n\nsim_params\x18\x08 \x01(\x0b\x32\x18.lt_sdk.SimulationParams\x1a\'\n\x06Origin\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07op_type\x18\x02 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,21 +38,21 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LNF_ATTRIBUTESENTRY']._loaded_options = None
   _globals['_LNF_ATTRIBUTESENTRY']._serialized_options = b'8\001'
   _globals['_LGF']._serialized_start=151
-  _globals['_LGF']._serialized_end=411
-  _globals['_LNF']._serialized_start=414
-  _globals['_LNF']._serialized_end=791
-  _globals['_LNF_ATTRIBUTESENTRY']._serialized_start=723
-  _globals['_LNF_ATTRIBUTESENTRY']._serialized_end=791
-  _globals['_ATTRIBUTE']._serialized_start=794
-  _globals['_ATTRIBUTE']._serialized_end=992
-  _globals['_ATTRIBUTE_INTEGERS']._serialized_start=932
-  _globals['_ATTRIBUTE_INTEGERS']._serialized_end=958
-  _globals['_ATTRIBUTE_REALS']._serialized_start=960
-  _globals['_ATTRIBUTE_REALS']._serialized_end=983
-  _globals['_QUANTIZATION']._serialized_start=995
-  _globals['_QUANTIZATION']._serialized_end=1409
-  _globals['_METAGRAPHINFO']._serialized_start=1412
-  _globals['_METAGRAPHINFO']._serialized_end=1723
-  _globals['_METAGRAPHINFO_ORIGIN']._serialized_start=1684
-  _globals['_METAGRAPHINFO_ORIGIN']._serialized_end=1723
+  _globals['_LGF']._serialized_end=439
+  _globals['_LNF']._serialized_start=442
+  _globals['_LNF']._serialized_end=819
+  _globals['_LNF_ATTRIBUTESENTRY']._serialized_start=751
+  _globals['_LNF_ATTRIBUTESENTRY']._serialized_end=819
+  _globals['_ATTRIBUTE']._serialized_start=822
+  _globals['_ATTRIBUTE']._serialized_end=1020
+  _globals['_ATTRIBUTE_INTEGERS']._serialized_start=960
+  _globals['_ATTRIBUTE_INTEGERS']._serialized_end=986
+  _globals['_ATTRIBUTE_REALS']._serialized_start=988
+  _globals['_ATTRIBUTE_REALS']._serialized_end=1011
+  _globals['_QUANTIZATION']._serialized_start=1023
+  _globals['_QUANTIZATION']._serialized_end=1437
+  _globals['_METAGRAPHINFO']._serialized_start=1440
+  _globals['_METAGRAPHINFO']._serialized_end=1751
+  _globals['_METAGRAPHINFO_ORIGIN']._serialized_start=1712
+  _globals['_METAGRAPHINFO_ORIGIN']._serialized_end=1751
 # @@protoc_insertion_point(module_scope)

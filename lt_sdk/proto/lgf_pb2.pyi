@@ -11,13 +11,14 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class LGF(_message.Message):
-    __slots__ = ("nodes", "input_edges", "output_edges", "output_node_names", "meta_graph_info", "imported", "format", "format_version")
+    __slots__ = ("nodes", "input_edges", "output_edges", "output_node_names", "meta_graph_info", "imported", "model", "format", "format_version")
     NODES_FIELD_NUMBER: _ClassVar[int]
     INPUT_EDGES_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_EDGES_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_NODE_NAMES_FIELD_NUMBER: _ClassVar[int]
     META_GRAPH_INFO_FIELD_NUMBER: _ClassVar[int]
     IMPORTED_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     FORMAT_VERSION_FIELD_NUMBER: _ClassVar[int]
     nodes: _containers.RepeatedCompositeFieldContainer[LNF]
@@ -26,9 +27,10 @@ class LGF(_message.Message):
     output_node_names: _containers.RepeatedScalarFieldContainer[str]
     meta_graph_info: MetaGraphInfo
     imported: LGF
+    model: LGF
     format: str
     format_version: int
-    def __init__(self, nodes: _Optional[_Iterable[_Union[LNF, _Mapping]]] = ..., input_edges: _Optional[_Iterable[_Union[_common_pb2.EdgeInfo, _Mapping]]] = ..., output_edges: _Optional[_Iterable[_Union[_common_pb2.EdgeInfo, _Mapping]]] = ..., output_node_names: _Optional[_Iterable[str]] = ..., meta_graph_info: _Optional[_Union[MetaGraphInfo, _Mapping]] = ..., imported: _Optional[_Union[LGF, _Mapping]] = ..., format: _Optional[str] = ..., format_version: _Optional[int] = ...) -> None: ...
+    def __init__(self, nodes: _Optional[_Iterable[_Union[LNF, _Mapping]]] = ..., input_edges: _Optional[_Iterable[_Union[_common_pb2.EdgeInfo, _Mapping]]] = ..., output_edges: _Optional[_Iterable[_Union[_common_pb2.EdgeInfo, _Mapping]]] = ..., output_node_names: _Optional[_Iterable[str]] = ..., meta_graph_info: _Optional[_Union[MetaGraphInfo, _Mapping]] = ..., imported: _Optional[_Union[LGF, _Mapping]] = ..., model: _Optional[_Union[LGF, _Mapping]] = ..., format: _Optional[str] = ..., format_version: _Optional[int] = ...) -> None: ...
 
 class LNF(_message.Message):
     __slots__ = ("name", "inputs", "outputs", "supported", "op_type", "attributes", "original", "reason", "origins", "quantization", "constant")

@@ -107,10 +107,10 @@ _TORCH: dict[str, _Rule] = {
 }
 _RULES = {"onnx": _ONNX, "tensorflow": _TENSORFLOW, "torch": _TORCH}
 
-# %% ../../nbs/runtime/08_matrix_work.ipynb #38a046ef
+# %% ../../nbs/runtime/08_matrix_work.ipynb #9ff8a5f5
 _HIDES_WORK = re.compile(
     "Loop|Scan|If|(Stateless)?(While|If|Case)|higher_order.*|aten._trilinear"
-    "|(?i:.*(matmul|gemm|conv(?!ert)|lstm|attention).*)"
+    "|(?i:.*(matmul|gemm|conv(?!ert)|lstm|rnn|attention).*)"
 )
 _LOOKS_UP = re.compile(r"(?i)(aten.)?(.*gather.*|embedding|index.*|.*slice|select|shape|size)")
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from ..compiler.sharing import compile_together
 from ..cores.noise import Noise
+from ..errors import InputError
 from ..frontends.frameworks import framework_of
 from ..funcsim.engines import DeviceRun
 from ..ir.graph import LightGraph
@@ -28,9 +29,22 @@ Stage: TypeAlias = Callable[[Sequence[Mapping[str, Array]]], list[dict[str, Arra
 
 
 def _host_stage(graph: LightGraph) -> Stage:
-    run = framework_of(graph).runner(
-        graph.nodes, [edge.name for edge in graph.outputs], graph.constants
-    )
+    loops = (node for node in graph.nodes if node.attributes.get("measured"))
+    measured = [name for node in loops for name in node.outputs if name and graph.edges[name].shape]
+    names = dict.fromkeys([*(edge.name for edge in graph.outputs), *measured])
+    host = framework_of(graph).runner(graph.nodes, list(names), graph.constants)
+
+    def run(batch: Mapping[str, Array]) -> dict[str, Array]:
+        results = host(batch)
+        for name in measured:
+            if (edge := graph.edges[name]).is_static and results[name].shape != edge.shape:
+                raise InputError(
+                    f"The loop {graph.producers[name].layer!r} gives the shape "
+                    f"{results[name].shape} here, and {edge.shape} on all the calibration data. "
+                    "Add such a sample to that, and what follows the loop will stay on the host."
+                )
+        return results
+
     return lambda batches: [run(batch) for batch in batches]
 
 # %% ../../nbs/runtime/03_stages.ipynb #481f1f43

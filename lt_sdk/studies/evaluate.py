@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Workload', 'prepare', 'graph_for', 'samples_per_run', 'caveats', 'Scores', 'score', 'report_of', 'evaluate']
 
-# %% ../../nbs/studies/02_evaluate.ipynb #1399490e
+# %% ../../nbs/studies/02_evaluate.ipynb #c8bb51bc
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,23 +17,32 @@ from ..calibration.adc import needs_adc_steps
 from ..cores.noise import cautions
 from ..data.distance import relative_error
 from ..data.held import Slots, as_array, unpack
-from ..data.inputs import Inputs, named_arrays, random_arrays
+from ..data.inputs import Inputs, random_arrays
 from ..data.spool import blocks
 from ..errors import InputError
 from ..funcsim.engines import ENGINES
 from ..ir.graph import LightGraph
 from ..ops.builder import operator_of
 from ..ops.integer import IntegerMatMul
-from ..pipeline.graphs import Model, config_for, import_graph, packages_of, too_late
+from lt_sdk.pipeline.graphs import (
+    Model,
+    config_for,
+    import_graph,
+    needs_examples,
+    too_late,
+    traced_on,
+)
+from ..pipeline.reference import float_reference
+from ..pipeline.reshaping import ready_for, shaped_for
 from lt_sdk.pipeline.simulate import (
     run_functional_simulation,
-    run_in_float,
     run_performance_simulation,
 )
 from ..pipeline.transform import RANDOM_BATCHES, transform_graph
 from ..pipeline.uncalibrated import calibrated_on, some_of
 from ..proto.inference_pb2 import ExecutionStats
 from ..proto.tensors import Array
+from ..runtime.other_shapes import arrays_for, shaped_like
 from ..runtime.ranges import measure_ranges, measured_part
 from ..settings.config import LightConfig, choose
 from .metrics import Task, label_array, labelled_task, misnumbering, unlabelled_task
@@ -41,33 +50,11 @@ from .own_metric import Metric, MetricFunction, fitted_metric
 from .report import Report
 
 # %% ../../nbs/studies/02_evaluate.ipynb #9c7725bf
-def _samples(graph: LightGraph, arrays: Mapping[str, Array]) -> int:
-    return next(
-        (
-            len(arrays[edge.name])
-            for edge in graph.inputs
-            if edge.batch_axis == 0 and arrays[edge.name].ndim
-        ),
-        1,
-    )
-
-
-def _is_module(model: Model) -> bool:
-    return "torch" in packages_of(model) and callable(getattr(model, "forward", None))
-
-
-def _examples(model: Model, data: Any) -> Any:
-    "Two samples to trace a PyTorch module with. No other kind of model needs any."
-    if data is None or not _is_module(model):
-        return None
-
-    def first_two(value: Any) -> Any:
-        value = as_array(value) if isinstance(value, list) else value
-        return value[:2] if getattr(value, "ndim", 0) else value
-
-    if isinstance(data, Mapping):
-        return {name: first_two(value) for name, value in data.items()}
-    return tuple(map(first_two, data)) if isinstance(data, tuple) else first_two(data)
+def _samples(graph: LightGraph, arrays: Mapping[str, Array], labels: Any = None) -> int:
+    "The length of axis 0; or of axis 1, where time comes first and the labels say so."
+    shapes = [arrays[edge.name].shape for edge in graph.inputs if edge.batch_axis == 0]
+    shape, labelled = next(filter(None, shapes), (1,)), getattr(labels, "shape", ())[:1]
+    return int(shape[graph.meta.samples_interact and bool(labelled) and labelled == shape[1:2]])
 
 
 def _bounded(array: Array) -> Array:
@@ -80,7 +67,7 @@ def _imported(
     model: Model, inputs: Any, labels: Any, calibration: Any, config: LightConfig | None
 ) -> tuple[LightGraph, Any, Any, Any]:
     "The model as a graph, and its inputs, labels and calibration data as arrays."
-    graph = None if _is_module(model) else import_graph(model, config)
+    graph = None if needs_examples(model) else import_graph(model, config)
     slots = Slots.of_module(model) if graph is None else Slots.of(graph.inputs)
 
     def read(data: Any, labels: Any, what: str) -> tuple[Any, Any]:
@@ -91,8 +78,7 @@ def _imported(
     is_same, (inputs, labels) = calibration is inputs, read(inputs, labels, "input data")
     calibration = inputs if is_same else read(calibration, None, "calibration data")[0]
     if graph is None:
-        examples = _examples(model, inputs if calibration is None else calibration)
-        graph = import_graph(model, config, example_inputs=examples)
+        graph = import_graph(traced_on(model, calibration if inputs is None else inputs), config)
     return graph, inputs, labels, calibration
 
 # %% ../../nbs/studies/02_evaluate.ipynb #16a98090
@@ -118,7 +104,7 @@ def _not_finite(outputs: Mapping[str, Array]) -> Iterator[str]:
                     "input can make them. The error leaves them out."
                 )
 
-# %% ../../nbs/studies/02_evaluate.ipynb #d3c0f755
+# %% ../../nbs/studies/02_evaluate.ipynb #ed06f76a
 @dataclass(frozen=True, eq=False, repr=False)
 class Workload:
     "An imported model, its data, and what it gives in float."
@@ -157,9 +143,9 @@ def prepare(
     config, notes, calibration = config_for(graph, config), [], None
     seed, name = config.sim_params.seed, graph.meta.name
     if calibration_data is not None:
-        calibration = named_arrays(calibration_data, graph.inputs, "calibration data", finite=True)
+        calibration = arrays_for(graph, calibration_data, "calibration data", finite=True)
     if (given := calibration if inputs is None else inputs) is not None:
-        arrays = named_arrays(given, graph.inputs)
+        arrays = arrays_for(graph, given)
     elif labels is None:
         batches = 1 if graph.meta.samples_interact else RANDOM_BATCHES
         arrays = random_arrays(graph.inputs, batches, seed)
@@ -167,9 +153,13 @@ def prepare(
     else:
         raise InputError("Labels were given without the inputs that they belong to.")
 
-    samples, expected = _samples(graph, arrays), run_in_float(graph, arrays, config)
+    if graph.imported is not None and calibration is not None:
+        graph, calibration = ready_for(graph, calibration)[0], None
+    graph, fixed, expected = float_reference(shaped_for(graph, arrays), arrays, config)
+    calibration = calibration and shaped_like(calibration, arrays, fixed)
     with suppress(ValueError, TypeError):  # A metric may take labels of any kind.
         labels = None if labels is None else as_array(labels)
+    samples = _samples(fixed, arrays, labels)
     task, doubts = _task(graph, expected, samples, labels, metric is not None)
     is_torch = graph.meta.framework == "torch"
     own, value = fitted_metric(metric, expected, labels, is_torch) if metric else (None, None)

@@ -14,7 +14,7 @@ from numbers import Integral
 import numpy as np
 
 from ..data.batches import SAMPLE_NUMBER, Batches
-from ..data.inputs import Inputs, named_arrays
+from ..data.inputs import Inputs
 from ..data.workers import with_progress
 from ..errors import InputError, ModelError
 from ..ir.graph import LightGraph
@@ -22,9 +22,11 @@ from ..ir.nodes import Node
 from ..ops.builder import operator_of
 from ..ops.interpreter import Exact
 from ..pipeline.graphs import config_for
+from ..pipeline.reshaping import shaped_for
 from ..pipeline.transform import transform_graph
 from ..pipeline.uncalibrated import calibrated_on, some_of
 from ..proto.tensors import Array
+from ..runtime.other_shapes import arrays_for
 from ..runtime.stages import float_stages
 from ..settings.config import LightConfig
 from .causes import ALL, Bench, OnlyCause
@@ -121,7 +123,7 @@ def explain(
     config = config_for(graph, config)
     if not isinstance(max_batches, Integral) or max_batches < 1:
         raise InputError(f"max_batches must be a whole number of at least 1, not {max_batches!r}.")
-    arrays = named_arrays(inputs, graph.inputs)
+    graph = shaped_for(graph, arrays := arrays_for(graph, inputs))
     graph = (
         calibrated_on(graph, arrays)
         if graph.hardware is not None

@@ -29,8 +29,8 @@ from ..ops.array import MatMul
 from ..ops.builder import core_of, operator_of
 from ..ops.operator import Binary
 from ..pipeline.graphs import config_for
+from ..pipeline.reshaping import ready_for
 from ..pipeline.transform import transform_graph
-from ..pipeline.uncalibrated import calibrated_on
 from ..proto.tensors import AnyArray, Array
 from ..runtime.configuration import with_config
 from ..runtime.stages import noise_for
@@ -118,7 +118,7 @@ def _stepper(
 
     return step
 
-# %% ../../nbs/studies/07_fine_tune.ipynb #cdf4f2e0
+# %% ../../nbs/studies/07_fine_tune.ipynb #60bf8a00
 FIRST_TRAINING_SAMPLE = 2**48
 CHECKED_EXAMPLES = 128
 
@@ -158,7 +158,8 @@ def fine_tune(
     _check_schedule(epochs, batch_size, learning_rate)
     inputs, labels = unpack(inputs, Slots.of(graph.inputs), labels)
     graph = graph if graph.hardware is not None else transform_graph(graph, config, inputs)
-    graph = with_config(calibrated_on(graph, inputs), config)
+    graph, inputs = ready_for(graph, inputs)
+    graph = with_config(graph, config)
     floating, graph = graph, with_corrections_added(graph)  # The biases learn on from there.
     parameters, noise = _parameters(graph), noise_for(graph, config)
     device = DeviceFunction(graph, noise)

@@ -22,7 +22,8 @@ class TensorFlow(TensorFlowHost):
     "TensorFlow as a `Framework`."
 
     def simpler(self, node: Node, draft: Rewriter) -> list[Node] | None:
-        rules = (rewrites.unrolled, rewrites.without_lists, rewrites.float_product)
+        products = rewrites.float_product, rewrites.real_products
+        rules = (rewrites.unrolled, rewrites.without_lists, *products)
         return next(filter(None, (rule(self, node, draft) for rule in rules)), None)
 
     def convert(self, node: Node, builder: Builder) -> list[str]:

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import ModelError, require
+from .packed import PACKED_RNN, packed_operator
 from ...ir.nodes import Node
 from ...proto.tensors import BFLOAT16, Array
 
@@ -86,6 +87,8 @@ def operator_named(target: str) -> Any:
     torch, parts = pytorch(), _SWAPPED.get(target, target).split(".")
     if target in PYTHON_OPERATORS:
         return PYTHON_OPERATORS[target]
+    if target == PACKED_RNN:
+        return packed_operator()
     if parts[0] == "python" and parts[-1] in _SYMBOLIC.split():
         return getattr(torch, parts[-1])
     if len(parts) != 3 or target.startswith(_TOUCH_FILES):

@@ -5,27 +5,32 @@
 # %% auto #0
 __all__ = ['bound_example', 'importing', 'from_torch', 'read_pt2']
 
-# %% ../../../nbs/frontends/torch/05_importer.ipynb #c12ec975
+# %% ../../../nbs/frontends/torch/05_importer.ipynb #5d370244
 import copy
 import inspect
 import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 import numpy as np
 
 from ...data.files import PathLike
+from ...data.held import as_array
 from ...errors import InputError, LTError, ModelError
 from .archive import load_program
 from .brevitas import from_brevitas, uses_brevitas
 from .calls import pytorch, to_array, to_tensor
 from .host import host_run
+from .packed import longest_sequences, packed, padded, stand_ins
 from .program import from_program
 from .quantized import shapes_of_rounding, without_packing
+from .structure import as_arguments
+from ..tracing import LiveModel, minds_batch_size
 from ...ir.graph import LightGraph
+from ...proto.tensors import Array
 
-# %% ../../../nbs/frontends/torch/05_importer.ipynb #9a9f3a57
+# %% ../../../nbs/frontends/torch/05_importer.ipynb #f7953aed
 def _eval_copy(module: Any) -> Any:
     torch = pytorch()
     # Hooks such as weight_norm leave computed tensors behind, which deepcopy refuses.
@@ -40,9 +45,25 @@ def _eval_copy(module: Any) -> Any:
     return twin
 
 
-def bound_example(module: Any, given: Any) -> Any:
+def _bound(module: Any, given: Any) -> Any:
     "The example inputs as the positional and named arguments of `forward`."
-    torch, signature = pytorch(), inspect.signature(module.forward)
+    signature = inspect.signature(module.forward)
+    given = as_arguments(given, len(signature.parameters))
+    try:
+        if isinstance(given, Mapping):
+            bound = signature.bind(**given)
+        else:
+            bound = signature.bind(*(given if isinstance(given, tuple | list) else [given]))
+    except TypeError as error:
+        raise InputError(
+            f"The example inputs don't fit forward({', '.join(signature.parameters)}): {error}. "
+            "Give a tuple with an entry for each argument, or a dictionary by argument name."
+        ) from error
+    return bound.args, bound.kwargs
+
+# %% ../../../nbs/frontends/torch/05_importer.ipynb #13dfd52d
+def _copied(module: Any, arguments: Any) -> Any:
+    torch = pytorch()
     floats = [each.dtype for each in module.parameters() if each.is_floating_point()]
 
     def own(value: Any) -> Any:
@@ -53,21 +74,16 @@ def bound_example(module: Any, given: Any) -> Any:
             if value.numel() == 0:
                 raise InputError(f"An example input is empty: its shape is {tuple(value.shape)}.")
             return value.detach().cpu().clone(memory_format=torch.contiguous_format)
-        return value
+        return value.item() if isinstance(value, np.generic) else value
 
-    try:
-        if isinstance(given, Mapping):
-            bound = signature.bind(**given)
-        else:
-            bound = signature.bind(*(given if isinstance(given, tuple | list) else [given]))
-        return torch.utils._pytree.tree_map(own, (bound.args, bound.kwargs))
-    except TypeError as error:
-        raise InputError(
-            f"The example inputs don't fit forward({', '.join(signature.parameters)}): {error}. "
-            "Give a tuple with an entry for each argument, or a dictionary by argument name."
-        ) from error
+    return torch.utils._pytree.tree_map(own, arguments)
 
 
+def bound_example(module: Any, given: Any) -> Any:
+    "Copies of the example inputs, as tensors among the arguments of `forward`."
+    return _copied(module, _bound(module, given))
+
+# %% ../../../nbs/frontends/torch/05_importer.ipynb #8558a0d5
 def _tensors(nest: Any) -> list[Any]:
     torch = pytorch()
     return [
@@ -84,7 +100,7 @@ def _resized(example: Any, batched: list[Any], size: int) -> Any:
 
     return torch.utils._pytree.tree_map_only(torch.Tensor, resize, example)
 
-# %% ../../../nbs/frontends/torch/05_importer.ipynb #ce8523c3
+# %% ../../../nbs/frontends/torch/05_importer.ipynb #dfff97ed
 _MORE = 8
 
 
@@ -118,11 +134,12 @@ def _close(found: Any, wanted: Any) -> bool:
     margin = scale * max(1e-3, 8 * pytorch().finfo(wanted.dtype).eps)
     return bool(found.to(wanted.dtype).allclose(wanted, rtol=0, atol=margin, equal_nan=True))
 
-
-def _with_any_batch(module: Any, example: Any) -> LightGraph | None:
-    torch, sized = pytorch(), [x for x in _tensors(example) if x.ndim]
-    size = len(sized[0])
-    traced = _resized(example, [x for x in sized if len(x) == size], max(size, 2))
+# %% ../../../nbs/frontends/torch/05_importer.ipynb #0b253003
+def _with_any_batch(module: Any, example: Any, size: int) -> LightGraph | None:
+    torch, chosen = pytorch(), [x for x in _tensors(example) if x.ndim and len(x) == size]
+    if len(next(x for x in _tensors(example) if x.ndim)) != size:
+        _results(module, _resized(example, chosen, size + 1))  # It fails sooner than a trace.
+    traced = _resized(example, chosen, max(size, 2))
     shapes = torch.export.ShapesCollection()
     for original, x in zip(_tensors(example), _tensors(traced), strict=True):
         if x.ndim and len(original) == size:
@@ -133,27 +150,28 @@ def _with_any_batch(module: Any, example: Any) -> LightGraph | None:
     trials = (_resized(example, batched, count) for count in sorted({1, size, size + _MORE}))
     return graph if batched and all(_agrees(graph, module, each) for each in trials) else None
 
-# %% ../../../nbs/frontends/torch/05_importer.ipynb #07545873
-def _minds_batch_size(graph: LightGraph, module: Any, example: Any) -> bool:
-    def starts_with(large: Any, small: Any) -> bool:
-        return large.ndim == small.ndim and _close(large[tuple(map(slice, small.shape))], small)
-
-    batched = [
-        x for edge, x in zip(graph.inputs, _tensors(example), strict=True) if edge.batch_axis == 0
-    ]
-    with suppress(Exception):  # A module that takes no other size contradicts nothing.
-        sizes = len(batched[0]) + _MORE, len(batched[0])
-        large, small = (_results(module, _resized(example, batched, size)) for size in sizes)
-        # A squeeze takes the axis of a single sample away.
-        firsts = (x[0] if x.ndim > y.ndim else x for x, y in zip(large, small, strict=True))
-        return not all(map(starts_with, firsts, small))
-    return False
+# %% ../../../nbs/frontends/torch/05_importer.ipynb #d90b5d14
+def _refilled(nest: Any, arrays: Sequence[Any]) -> Any:
+    torch, remaining = pytorch(), iter(arrays)
+    return torch.utils._pytree.tree_map_only(torch.Tensor, lambda _: next(remaining), nest)
 
 
-def _from_module(module: Any, given: Any) -> LightGraph:
-    example = bound_example(module, given)
-    if not _tensors(example):
-        raise InputError(f"The example inputs hold no tensor or NumPy array, but {given!r:.80}.")
+def _with_fixed_batch(module: Any, example: Any) -> LightGraph:
+    def results(tensors: Sequence[Any]) -> list[Array]:
+        given = _resized(_refilled(example, tensors), [], 0)
+        return list(map(to_array, _results(module, given)))
+
+    graph = from_program(pytorch().export.export(_eval_copy(module), *_resized(example, [], 0)))
+    if not _agrees(graph, module, example):
+        return graph.with_warning(
+            "On the example inputs, the program that torch.export made doesn't give the module's "
+            "own results. Look for randomness or state that PyTorch can't see, such as NumPy's."
+        )
+    batched = [edge.batch_axis == 0 for edge in graph.inputs]
+    return graph.with_meta(samples_interact=minds_batch_size(results, _tensors(example), batched))
+
+# %% ../../../nbs/frontends/torch/05_importer.ipynb #b0237ec2
+def _from_module(module: Any, example: Any) -> LightGraph:
     twin, (args, kwargs) = _eval_copy(module), _resized(example, [], 0)
     try:
         with pytorch().no_grad():
@@ -164,25 +182,16 @@ def _from_module(module: Any, given: Any) -> LightGraph:
         sized = [x for x in _tensors(example) if x.ndim]
         batched = [x for x in sized if len(x) == len(sized[0])]
         return from_brevitas(twin, example, _resized(example, batched, len(sized[0]) + _MORE))
-    with suppress(Exception):  # A real fault comes up again with the fixed batch.
-        if graph := _with_any_batch(module, example):
-            return graph
-    graph = from_program(pytorch().export.export(_eval_copy(module), *_resized(example, [], 0)))
-    if not _agrees(graph, module, example):
-        return graph.with_warning(
-            "On the example inputs, the program that torch.export made doesn't give the module's "
-            "own results. Look for randomness or state that PyTorch can't see, such as NumPy's."
-        )
-    if _minds_batch_size(graph, module, example):
-        return graph.with_warning(
-            "The module's results depend on the size of its batch, which had to be fixed at the "
-            "example's. With any other number of samples they will differ from the module's own."
-        )
-    return graph
+    for size in dict.fromkeys(len(x) for x in _tensors(example) if x.ndim):
+        with suppress(Exception):  # A real fault comes up again with the fixed batch.
+            if graph := _with_any_batch(module, example, size):
+                return graph
+    return _with_fixed_batch(module, example)
 
-# %% ../../../nbs/frontends/torch/05_importer.ipynb #afca720a
+# %% ../../../nbs/frontends/torch/05_importer.ipynb #d46f12e8
 @contextmanager
-def importing() -> Iterator[None]:
+def importing(longest: Sequence[int] | None = ()) -> Iterator[None]:
+    "With `longest` None, there are no stand-ins."
     torch = pytorch()
     fused = torch.backends.mha.get_fastpath_enabled()
     torch.backends.mha.set_fastpath_enabled(False)
@@ -190,7 +199,7 @@ def importing() -> Iterator[None]:
         with torch.random.fork_rng([]), torch.inference_mode(False), warnings.catch_warnings():
             warnings.simplefilter("ignore", FutureWarning)  # about PyTorch's use of its own classes
             warnings.filterwarnings("ignore", "The tensor attributes .*_flat_weights")  # likewise
-            with shapes_of_rounding():
+            with shapes_of_rounding(), nullcontext() if longest is None else stand_ins(longest):
                 yield
     except LTError:
         raise
@@ -202,9 +211,68 @@ def importing() -> Iterator[None]:
     finally:
         torch.backends.mha.set_fastpath_enabled(fused)
 
+# %% ../../../nbs/frontends/torch/05_importer.ipynb #6a38b7fb
+class _LiveModule(LiveModel):
+    def __init__(self, module: Any, arguments: Any) -> None:
+        super().__init__()
+        torch, self.module = pytorch(), _eval_copy(module)
+        self.module.register_forward_pre_hook(lambda _, *given: packed(given), with_kwargs=True)
+        self.module.register_forward_hook(lambda _, given, result: padded(result))
+        self.arguments = torch.utils._pytree.tree_map_only(
+            (torch.Tensor, np.ndarray), lambda _: torch.empty(0), arguments
+        )
 
-def from_torch(model: Any, example_inputs: Any = None) -> LightGraph:
-    "An `nn.Module` with example inputs, or an `ExportedProgram`, as a graph of unsupported nodes."
+    def _example(self, arrays: Sequence[Array]) -> Any:
+        return _copied(self.module, _refilled(self.arguments, arrays))
+
+    def results(self, arrays: Sequence[Array]) -> list[Array]:
+        with importing(None):
+            return list(map(to_array, _results(self.module, self._example(arrays))))
+
+    def imported(self, arrays: Sequence[Array]) -> LightGraph:
+        with importing():
+            graph = _from_module(self.module, self._example(arrays))
+        return graph.replace(tracer=self) if graph.meta.framework == "torch" else graph
+
+    def whole(self, arrays: Sequence[Array], longest: Sequence[int] = ()) -> LightGraph:
+        with importing(longest):
+            graph = _with_fixed_batch(self.module, self._example(arrays))
+        return graph.with_meta(samples_interact=True).replace(tracer=self)
+
+    def exact(self, arrays: Sequence[Array]) -> LightGraph:
+        return self.whole(arrays, longest_sequences(lambda: self.results(arrays)))
+
+# %% ../../../nbs/frontends/torch/05_importer.ipynb #fd1d384a
+def _with_arrays(given: Any, count: int) -> Any:
+    given = as_arguments(given, count)
+    parts = dict(enumerate(given)) if isinstance(given, tuple) else given
+    if not isinstance(parts, Mapping):
+        return as_array(given) if isinstance(given, list) else given
+    sizes = {size for each in parts.values() for size in getattr(each, "shape", ())[:2]}
+
+    def read(value: Any) -> Any:
+        if not (isinstance(value, list) and value) or hasattr(value[0], "detach"):
+            return value
+        is_data = isinstance(value[0], list) or not sizes or len(value) in sizes
+        return as_array(value) if is_data and isinstance(value[0], list | int | float) else value
+
+    found = {name: read(value) for name, value in parts.items()}
+    return tuple(found.values()) if isinstance(given, tuple) else found
+
+# %% ../../../nbs/frontends/torch/05_importer.ipynb #7f9a9cd5
+def _traced(module: Any, given: Any, is_all: bool) -> LightGraph:
+    torch, count = pytorch(), len(inspect.signature(module.forward).parameters)
+    with importing(None):
+        arguments = _bound(module, _with_arrays(given, count) if is_all else given)
+        live = _LiveModule(without_packing(module), arguments)
+    leaves = torch.utils._pytree.tree_leaves(arguments)
+    if not (arrays := [each for each in leaves if isinstance(each, torch.Tensor | np.ndarray)]):
+        raise InputError(f"The example inputs hold no tensor or NumPy array, but {given!r:.80}.")
+    return live.traced(arrays) if is_all else live.imported(arrays)
+
+
+def from_torch(model: Any, example_inputs: Any = None, is_all: bool = False) -> LightGraph:
+    "An `ExportedProgram`, or an `nn.Module` with example inputs or all its data, as a graph."
     torch = pytorch()
     exported = isinstance(model, torch.export.ExportedProgram)
     if isinstance(model, torch.jit.ScriptModule) or not (
@@ -219,12 +287,10 @@ def from_torch(model: Any, example_inputs: Any = None) -> LightGraph:
             "A PyTorch module is imported by tracing it, so give example_inputs: a tensor, a tuple "
             "of them, or a dictionary by argument name."
         )
+    if not exported:
+        return _traced(model, example_inputs, is_all)
     with importing():
-        return (
-            from_program(model)
-            if exported
-            else _from_module(without_packing(model), example_inputs)
-        )
+        return from_program(model)
 
 
 def read_pt2(path: PathLike) -> LightGraph:

@@ -8,6 +8,7 @@ __all__ = []
 # %% ../../../nbs/frontends/torch/10_recurrent.ipynb #223a4621
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from ..layers import dense, stack
 from ..recurrent import Cell, GruCell, LstmCell, unroll
@@ -28,7 +29,8 @@ def _cell(site: TorchSite, weights: Sequence[str]) -> Cell:
         "rnn_tanh": partial(Cell, site, [tanh]),
         "rnn_relu": partial(Cell, site, [lambda x: site.binary("max", x, 0)]),
     }
-    cell: Cell = kinds[site.node.op_type.removeprefix("aten.").removesuffix("_cell")](*weights)
+    own = site.node.op_type.removeprefix("aten.").removesuffix("_cell")
+    cell: Cell = kinds[site.attributes.get("mode", own)](*weights)
     return cell
 
 
@@ -39,11 +41,15 @@ def _one_step(site: TorchSite, x: str, hx: str | list[str]) -> list[str]:
     return list(cell.step(dense(site, x, cell.weights, cell.bias), state))
 
 # %% ../../../nbs/frontends/torch/10_recurrent.ipynb #00d04248
-@converts(*_KINDS, implied=("has_biases", "num_layers", "dropout", "train", "batch_first"))
+_LAYOUT = ("has_biases", "num_layers", "bidirectional", "dropout", "train", "batch_first", "mode")
+
+
+@converts(*_KINDS, "lt_sdk.packed_rnn", implied=_LAYOUT)
 def _layers(
-    site: TorchSite, x: str, hx: str | list[str], params: list[str], bidirectional: bool
+    site: TorchSite, x: str, hx: str | list[str], params: list[str], mask: str = ""
 ) -> list[str]:
-    given, directions = site.attributes, 1 + bidirectional
+    given: dict[str, Any] = dict.fromkeys(_LAYOUT) | site.attributes
+    directions = 1 + given["bidirectional"]
     if given["train"] and given["dropout"]:
         raise Unsupported("it is in training mode")
     count, states = len(params) // (given["num_layers"] * directions), list[tuple[str, ...]]()
@@ -54,9 +60,9 @@ def _layers(
             own = params[len(states) * count :][:count]
             own[2:2] = [] if given["has_biases"] else ["", ""]
             first = (site.item(each, len(states)) for each in ([hx] if isinstance(hx, str) else hx))
-            y, state = unroll(_cell(site, own), x, tuple(first), backwards)
+            y, state = unroll(_cell(site, own), x, tuple(first), backwards, mask)
             outputs.append(y)
             states.append(state)
-        x = site.emit(Concat(2), *outputs) if bidirectional else outputs[0]
+        x = site.emit(Concat(2), *outputs) if outputs[1:] else outputs[0]
     x = site.transpose(x, (1, 0, 2)) if given["batch_first"] else x
     return [x, *(stack(site, each) for each in zip(*states, strict=True))]

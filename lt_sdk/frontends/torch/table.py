@@ -119,6 +119,23 @@ def _select(site: TorchSite, x: str, dim: int, index: int) -> str:
     return site.reshape(site.part(x, axis, index % site.shape(x)[axis], 1), site.output_shape)
 
 
+@converts("flip")
+def _flip(site: TorchSite, x: str, dims: list[int]) -> str:
+    for axis in site.axes(x, dims):
+        size = site.shape(x)[axis]
+        x = site.part(x, axis, size - 1, size, -1)
+    return x
+
+
+@converts("index_select", implied=("dim", "index"))
+def _only_one(site: TorchSite, x: str) -> str:
+    "Packing sorts a batch, which does nothing to a batch of one."
+    (axis,) = site.axes(x, site.attributes["dim"])
+    if site.shape(x)[axis] > 1 or site.shape(x) != site.output_shape:
+        raise Unsupported("the device has no aten.index_select")
+    return x
+
+
 @converts("split", "split_with_sizes", "unbind", implied=("split_size", "split_sizes"))
 def _split(site: TorchSite, x: str, dim: int) -> list[str]:
     (axis,), start, parts = site.axes(x, dim), 0, []
