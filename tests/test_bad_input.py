@@ -204,7 +204,7 @@ def test_running_out_of_memory(graph):
         )
     with pytest.raises(
         lt.CompileError,
-        match=r"'conv2'.*'relu2 .*', which takes 49 rows \(12,544 bytes\).*umem_rows_per_bank",
+        match=r"layer '.*needs \d+ rows.*has 64 \(16,384 bytes\).*umem_rows_per_bank",
     ):
         lt.compile_graph(graph, configured(umem_rows_per_bank=8))
 

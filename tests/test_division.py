@@ -1,5 +1,8 @@
 """Several cores, several chips, and layers larger than a chip."""
 
+import itertools
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from networks import ENGINES, Net, assert_identical, configured, transformed
@@ -7,6 +10,7 @@ from random_networks import random_chip, random_network
 
 import lt_sdk as lt
 from lt_sdk.compiler.streaming import rows_needed
+from lt_sdk.isa.instructions import COLLECTIVES
 
 
 def changed(config, **hardware):
@@ -161,3 +165,73 @@ def test_attention_runs_from_its_bytes_with_keys_off_the_chip():
     expected = by_reference(graph, inputs, config)
     for found in every_way(graph, inputs, with_rows(config, 280)):
         assert_identical(found, expected)
+
+
+def transformer_layer(width=16, heads=2, length=5):
+    net, size = Net(x=("N", length, width)), width // heads
+
+    def dense(x, rows, columns):
+        sums = net("MatMul", x, net.weights(rows, columns, fan_in=rows))
+        return net("Add", sums, net.weights(columns))
+
+    def by_head(*order):
+        split = net("Reshape", dense("x", width, width), np.array([-1, length, heads, size]))
+        return net("Transpose", split, perm=order)
+
+    scores = net("Softmax", net("MatMul", by_head(0, 2, 1, 3), by_head(0, 2, 3, 1)))
+    mixed = net("Transpose", net("MatMul", scores, by_head(0, 2, 1, 3)), perm=[0, 2, 1, 3])
+    x = net("Add", "x", dense(net("Reshape", mixed, np.array([-1, length, width])), width, width))
+    hidden = net("Gelu", dense(x, width, 2 * width))
+    return net.model(net("Add", x, dense(hidden, 2 * width, width))), net
+
+
+@pytest.fixture(scope="module")
+def layer():
+    (model, net), config = transformer_layer(), configured(dimension=8)
+    return transformed(model, net.data(8), config), net.data(1), config
+
+
+def test_a_transformer_layer_on_two_chips_has_two_all_reduces(layer):
+    graph, inputs, one = layer
+    two = changed(one, num_chips=2, num_cores=2)
+    (program,) = lt.compile_graph(graph, two)
+    exchanges = [each.opcode for each in program.binary.instr if each.opcode in COLLECTIVES]
+    assert exchanges == [program.binary.instr[0].ALL_REDUCE] * 2
+    assert program.constant_rows < 0.6 * lt.compile_graph(graph, one)[0].constant_rows
+    assert len({lt.run_performance_simulation(graph, each).macs for each in (one, two)}) == 1
+
+    (expected,), (found,) = (by_reference(graph, inputs, each).values() for each in (one, two))
+    assert np.linalg.norm(found - expected) < 0.02 * np.linalg.norm(expected)
+    twins = replace(program, constants=np.vstack([program.constants_of(0)] * 2))
+    (wrong,) = lt.run_program(twins, inputs, two, "reference").values()
+    assert np.linalg.norm(wrong - expected) > 0.2 * np.linalg.norm(expected)
+
+
+def test_each_chip_has_its_own_errors_on_both_engines():
+    net = Net(x=("N", 8))
+    config = configured("bravo", dimension=8, output_precision=16, num_chips=2)
+    hidden = net("MatMul", "x", np.tile(net.weights(8, 8), 2))
+    biased = net("Add", hidden, net.weights(16))
+    model = net.model(hidden, net("MatMul", biased, net.weights(16, 4)))
+    graph, inputs = transformed(model, net.data(8), config), net.data(1)
+    np.testing.assert_array_equal(*by_reference(graph, inputs, config)[hidden].reshape(2, 8))
+    noisy = config.replace({"sim_params.analog_params.fabrication_variation": 0.1})
+    plain, *fast = every_way(graph, inputs, noisy)
+    assert np.abs(np.subtract(*plain[hidden].reshape(2, 8))).max() > 0.05
+    for found, name in itertools.product(fast, plain):
+        np.testing.assert_allclose(found[name], plain[name], rtol=0.01, atol=0.01)
+
+
+@pytest.mark.parametrize("seed", range(500, 504))
+def test_any_network_runs_on_several_chips(seed):
+    (model, net), config = random_network(seed, host_nodes=False), configured()
+    graph, inputs = transformed(model, net.data(2), config), net.data(1)
+    several = changed(config, num_chips=2 + seed % 3)  # too narrow for an all-reduce, so exact
+    assert_identical(by_reference(graph, inputs, several), by_reference(graph, inputs, config))
+
+
+def test_what_cannot_fit_is_refused_before_calibration(monkeypatch):
+    monkeypatch.delattr("lt_sdk.pipeline.transform._with_scales")
+    net = Net(x=("N", 40_000))
+    with pytest.raises(lt.CompileError, match=r"'softmax0'.* needs 3\d\d rows.* has 200 "):
+        transformed(net.model(net("Softmax", "x")), net.data(1), with_rows(configured(), 200))

@@ -94,12 +94,18 @@ def stacked_tiles(chosen: Quantization, input_scale: float, blocks: int, core: C
 def _constant_weights(node: Node, whole: Instruction, blocks: int, chip: HardwareSpecs) -> Weights:
     chosen, shape = _calibrated(node), (whole.depth.stop, whole.columns.stop // blocks)
     load = partial(stacked_tiles, chosen, whole.quantizer.scale, blocks, core_of(node, chip))
+    whole_shape = np.shape(chosen.weight_codes) or (shape[0], whole.columns.stop)
     return Weights(
         node.inputs[1],
         shape,
         chip,
         constant=True,
         load=None if chosen.weight_codes is None or is_hollow(chosen.weight_codes) else load,
+        split=1
+        if whole_shape[0] > shape[0]
+        else -1
+        if whole_shape[1] > whole.columns.stop
+        else None,
         blocks=blocks,
         precision=precision_of(node) or Precision(),
     )

@@ -12,7 +12,7 @@ from itertools import accumulate
 from math import prod
 from typing import TypeAlias
 
-from ..isa.instructions import PRODUCTS, umem_operands, window_of
+from ..isa.instructions import COLLECTIVES, PRODUCTS, umem_operands, window_of
 from ..isa.loops import Nest
 from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
@@ -73,7 +73,7 @@ _REACH: dict[int, Callable[[Instruction, Box], list[Box]]] = {
     **dict.fromkeys((*PRODUCTS, Instruction.POOL), _seen),
     Instruction.ELEMENTWISE: lambda whole, box: [_broadcast(whole.sources[0].shape, box)],
     Instruction.THRESHOLD: _thresholded,
-    Instruction.REDUCE: _reduced,
+    **dict.fromkeys((Instruction.REDUCE, *COLLECTIVES), _reduced),
     Instruction.RESHAPE: _reshaped,
     Instruction.SLICE: _sliced,
     Instruction.CONCAT: _joined,

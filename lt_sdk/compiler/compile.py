@@ -17,6 +17,7 @@ from .allocation import ENDLESS, allocate
 from .alu_lowerings import step_for
 from .attention import Attention, attentions, gathered, share_keys
 from .canonical import canonical
+from .chips import deal
 from .cutting import whole_grid
 from .emitter import LOWERINGS, Emitter, Task
 from .optimizations import enabled
@@ -144,10 +145,15 @@ def compile_subgraph(
     "The program for a graph whose nodes are all supported."
     chip, batch_size = copy(config.hw_specs), config.sim_params.compiled_batch_size
     graph, on = canonical(with_corrections_added(graph)), enabled(config.sw_config)
+    digits, dealt = digits_of(graph), {}
+    if chip.num_chips > 1:
+        graph, dealt = (dealer := deal(graph, chip)).finish(), dealer.dealt
+        digits |= {layer: digits.get(layer, 1) * chip.num_chips for layer in dealer.repeated}
     if tiled := _to_tile(graph, config):
         graph = share_keys(graph, tiled)
     graph, runs = _sequenced(graph, config)
     emitter = Emitter(graph, chip, batch_size)
+    emitter.dealt = dealt
     ports = _emit(emitter, runs, tiled, inner)
     inputs, outputs = (
         [emitter.operand(e.name).address for e in side] for side in (graph.inputs, graph.outputs)
@@ -167,6 +173,6 @@ def compile_subgraph(
         tmem_constants=loops.constant_rows(Operand.TMEM),
         host_scratch=max(0, loops.host_rows - last),
         samples_interact=graph.meta.samples_interact,
-        digits=digits_of(graph),
+        digits=digits,
     )
     return Program.of(loops, manifest)

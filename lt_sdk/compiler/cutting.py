@@ -31,6 +31,8 @@ def _grains(chain: Sequence[Nest]) -> list[int]:
     if whole.opcode == Instruction.RESHAPE:
         channels = whole.sources[0].shape[-1]
         return [channels // gcd(channels, shape[1]), shape[1]]
+    if whole.opcode == Instruction.ALL_GATHER:
+        grains[whole.integers[0]] = shape[whole.integers[0]]
     if weights:
         plain = weights.blocks == 1 and whole.opcode != Instruction.DEPTHWISE
         cuts = len(chain) == 1 and (plain or weights.made_by)

@@ -11,6 +11,7 @@ from dataclasses import replace
 from math import prod
 
 from ..isa.buffers import Weights
+from ..isa.instructions import COLLECTIVES
 from ..isa.layout import Layout
 from ..isa.loops import Loop, Nest
 from ..proto.hw_spec_pb2 import HardwareSpecs
@@ -44,6 +45,8 @@ def _cores(across: int, positions: int, packing: int, chip: HardwareSpecs) -> Co
 # %% ../../nbs/compiler/00_division.ipynb #cfcb3129
 def column_nest(whole: Instruction, chip: HardwareSpecs) -> Nest:
     "The loops of an instruction that has no weights."
+    if whole.opcode in (Instruction.MOVE, *COLLECTIVES):
+        return Nest(whole, [whole])
     layout, by_tile = Layout.at(whole.destination, chip), whole.HasField("columns")
     tiles = len(layout.tiles(range(layout.channels))) if by_tile else 1
     across = best_across(tiles, layout.tile_rows, chip)

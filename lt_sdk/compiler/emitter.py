@@ -6,7 +6,7 @@
 __all__ = ['Lowering', 'LOWERINGS', 'TAKES_STEPS', 'Emitter', 'Task', 'lowers']
 
 # %% ../../nbs/compiler/00_emitter.ipynb #28efac25
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
@@ -33,6 +33,7 @@ class Emitter:
         self.buffers: list[Buffer] = []
         self.nests: list[Nest] = []
         self.tensors: dict[str, Operand] = {}
+        self.dealt: Mapping[str, tuple[Array, int]] = {}  # constants of which each chip has a part
         self._constants: dict[Hashable, Operand] = {}
 
     def add(self, buffer: Buffer) -> Operand:
@@ -59,6 +60,10 @@ class Emitter:
             return self.tensors[name]
         values, kind = self.graph.constants[name], self.type(name)
         shape = (1 if broadcasts else self.batch_size, *values.shape)
+        if name in self.dealt:
+            whole, axis = self.dealt[name]
+            share = partial(np.broadcast_to, _as_stored(whole, kind), (shape[0], *whole.shape))
+            return self.add(Buffer(name, shape, self.chip, kind, True, share, axis + 1))
         held = None if is_hollow(values) else _as_stored(values, kind)
         key = (shape, kind, name if held is None else held.tobytes())
         if key not in self._constants:
@@ -71,9 +76,7 @@ class Emitter:
 
     def emit(self, opcode: int, **fields: Any) -> None:
         "Add a nest of one instruction, which is run for each column tile if it has `columns`."
-        whole = self.instruction(opcode, **fields)
-        moves = opcode == Instruction.MOVE
-        self.nests.append(Nest(whole, [whole]) if moves else column_nest(whole, self.chip))
+        self.nests.append(column_nest(self.instruction(opcode, **fields), self.chip))
 
 # %% ../../nbs/compiler/00_emitter.ipynb #baf27b27
 def _as_stored(values: Array, kind: int) -> Array:

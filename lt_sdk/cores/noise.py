@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['params_of', 'cautions', 'Keys', 'Noise', 'TileNoise', 'user_code', 'install']
 
-# %% ../../nbs/cores/05_noise.ipynb #b5d07753
+# %% ../../nbs/cores/05_noise.ipynb #7835626e
 import warnings
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -80,7 +81,7 @@ def _sources_on(chip: HardwareSpecs, params: SimulationParams) -> list[Source]:
         )
     return on
 
-# %% ../../nbs/cores/05_noise.ipynb #a2df3166
+# %% ../../nbs/cores/05_noise.ipynb #72a476a1
 class Keys(NamedTuple):
     samples: AnyArray  # one for each batch of a run
     chip: AnyArray
@@ -91,12 +92,18 @@ class Noise:
 
     def __init__(self, config: LightConfig) -> None:
         self.chip, self.params = config.hw_specs, config.sim_params
+        self.number = 0  # of the chip, among several
         self.sources = (*sources_of(self.chip), *_sources_on(self.chip, self.params))
         for text in cautions(config):
             warnings.warn(text, LTWarning, stacklevel=2)
 
     def __bool__(self) -> bool:
         return bool(self.sources)
+
+    def on_chip(self, number: int) -> "Noise":
+        own = copy(self)
+        own.number = number
+        return own
 
     @property
     def programming(self) -> Hashable:
@@ -116,8 +123,9 @@ class Noise:
     def keys(self, samples: Sequence[int]) -> Keys:
         "The keys for the batches that start with these samples of a run."
         first, seed = self.params.first_sample, self.params.seed
-        keys = np.concatenate([key_of(seed, first + sample) for sample in samples])
-        return Keys(keys, key_of(self.params.chip_seed))
+        own: list[int | str] = ["chip", self.number] if self.number else []
+        keys = np.concatenate([key_of(seed, first + sample, *own) for sample in samples])
+        return Keys(keys, key_of(self.params.chip_seed, *own))
 
 # %% ../../nbs/cores/05_noise.ipynb #d15da7a2
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['Held', 'JittedEngine']
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #b14248f1
+# %% ../../nbs/funcsim/07_jitted.ipynb #22a1c872
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import nullcontext
 from functools import cache, partial
-from itertools import count
+from itertools import count, pairwise
 from typing import Any, NamedTuple
 
 import jax
@@ -20,10 +20,11 @@ import numpy as np
 from ..cores.noise import Keys, Noise
 from ..cores.numbers import to_bfloat16
 from ..devices.sources import Source
-from .kernels import apply_steps, execute
+from .kernels import apply_steps, exchange, execute
 from .lifting import lift
 from .products import Layer, multiply, programmed
 from .segments import segments
+from ..isa.instructions import COLLECTIVES
 from ..isa.layout import stored
 from ..isa.loops import Loops, Nest, form
 from ..isa.program import Program, blaming
@@ -32,7 +33,7 @@ from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import AnyArray, Array
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #7369e8fa
+# %% ../../nbs/funcsim/07_jitted.ipynb #084f6ca1
 class Held(NamedTuple):
     "What a product keeps between runs."
 
@@ -40,10 +41,10 @@ class Held(NamedTuple):
     weights: Any  # None if they are made at run time
 
     @classmethod
-    def of(cls, nest: Nest, chip: HardwareSpecs) -> "Held | None":
+    def of(cls, nest: Nest, chip: HardwareSpecs, number: int = 0) -> "Held | None":
         if not nest.weights:
             return None
-        layer, values = Layer.of(nest, chip), nest.weights.constant and nest.weights.values()
+        layer, values = Layer.of(nest, chip), nest.weights.constant and nest.weights.values(number)
         with blaming(None, nest.instruction), np.errstate(all="ignore"):
             return cls(layer, layer.applied(values) if values else None)
 
@@ -94,12 +95,13 @@ def _trace(nests: Sequence[Nest], wiring: _Wiring, chip: HardwareSpecs) -> Calla
 
     return jax.jit(run, static_argnums=0)
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #25e0534b
+# %% ../../nbs/funcsim/07_jitted.ipynb #33551fc1
 class _Segment(NamedTuple):
     nests: Sequence[Nest]
     run: Callable[..., list[AnyArray]]
     takes: list[int]
     gives: list[int]
+    place: slice  # among the layers
 
 
 def _wired(
@@ -113,28 +115,65 @@ def _wired(
     taken = tuple((local[n], loops.buffers[n].type if n in loops.inputs else None) for n in takes)
     return _Wiring(operands, taken, tuple(local[n] for n in gives)), takes, gives
 
+# %% ../../nbs/funcsim/07_jitted.ipynb #f19f7e99
+def _layers(loops: Loops) -> list[Nest]:
+    whole = (each for nest in loops.nests for each in nest.chain or [nest])
+    return [nest for nest in whole if nest.instruction.opcode != Instruction.MOVE]
+
+
+def _parts(nests: Sequence[Nest], forms: Sequence[bytes]) -> Iterator[slice]:
+    meetings = [n for n, nest in enumerate(nests) if nest.instruction.opcode in COLLECTIVES]
+    for start, end in pairwise(sorted({0, *meetings, *(n + 1 for n in meetings), len(nests)})):
+        yield from (slice(start + e.start, start + e.stop) for e in segments(forms[start:end]))
+
 
 def _segments(loops: Loops) -> Iterator[_Segment]:
     "A program's segments, from the last to the first."
-    whole = (each for nest in loops.nests for each in nest.chain or [nest])
-    nests = [nest for nest in whole if nest.instruction.opcode != Instruction.MOVE]
+    nests = _layers(loops)
     makers = (nest.weights.made_by if nest.weights else None for nest in nests)
     forms = [
         form(n.instruction) + (form(m) if m else b"") for n, m in zip(nests, makers, strict=True)
     ]
     functions, wanted = dict[Hashable, Callable[..., Any]](), set(loops.outputs)
-    for part in reversed([slice(each.start, each.stop) for each in segments(forms)]):
+    for part in reversed(list(_parts(nests, forms))):
         wiring, takes, gives = _wired(nests[part], loops, wanted)
         if (key := (wiring, *forms[part])) not in functions:
             functions[key] = _trace(nests[part], wiring, loops.chip)
         wanted.update(takes)
-        yield _Segment(nests[part], functions[key], takes, gives)
+        yield _Segment(nests[part], functions[key], takes, gives, part)
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #76bb9616
+# %% ../../nbs/funcsim/07_jitted.ipynb #a27cb22c
 def _runs_whole(loops: Loops, noisy: bool) -> bool:
     return all(nest.pieces.equals_whole(noisy) for nest in loops.nests if nest.pieces)
 
 
+class _Chip:
+    "The constants and weights of one chip."
+
+    def __init__(
+        self, loops: Loops, number: int, parts: Sequence[_Segment], named: set[int]
+    ) -> None:
+        layers, buffers, self.number = _layers(loops), loops.buffers, number
+        constants = {n: buffers[n].values(number) for n in named if buffers[n].constant}
+        held = [[Held.of(nest, loops.chip, number) for nest in layers[e.place]] for e in parts]
+        self.constants, self.held = jax.device_put((constants, held))
+        self._programmed: dict[Hashable, list[Any]] = {}  # the latest only
+
+    def weights(self, noise: Noise | None) -> list[Any]:
+        if not noise or not (key := noise.programming):
+            return self.held  # type: ignore[no-any-return]
+        if key not in self._programmed:
+            own = noise.on_chip(self.number)
+            held = [[each and each.programmed(own) for each in part] for part in self.held]
+            self._programmed = {key: jax.device_put(held)}
+        return self._programmed[key]
+
+
+def _met(collective: Instruction, taken: Sequence[Sequence[AnyArray]]) -> Array:
+    with blaming(None, collective):
+        return exchange(collective, [np.reshape(x, collective.sources[0].shape) for (x,) in taken])
+
+# %% ../../nbs/funcsim/07_jitted.ipynb #940bd8b0
 class JittedEngine:
     "Runs a program as compiled JAX functions. Inputs and outputs have their ports' shapes."
 
@@ -145,34 +184,33 @@ class JittedEngine:
         self.ports = [tuple(port.buffer.shape) for port in program.manifest.outputs]
         self.segments = list(_segments(loops))[::-1]
         named = {*loops.outputs, *(n for segment in self.segments for n in segment.takes)}
-        constants = {n: loops.buffers[n].values() for n in named if loops.buffers[n].constant}
-        held = [[Held.of(nest, loops.chip) for nest in each.nests] for each in self.segments]
-        self.constants, self.held = jax.device_put((constants, held))
+        self.chips = [
+            _Chip(own, number, self.segments, named)
+            for number in range(program.chips)
+            for own in [
+                lift(program, chip=number) if number and loops is not program.loops else loops
+            ]
+        ]
         self._compiled, self._compiling = set[tuple[Source, ...]](), threading.Lock()
-        self._programmed: dict[Hashable, list[Any]] = {}  # the latest only
-
-    def _held(self, noise: Noise | None) -> list[Any]:
-        if not noise or not (key := noise.programming):
-            return self.held  # type: ignore[no-any-return]
-        with self._compiling:
-            if key not in self._programmed:
-                held = [[each and each.programmed(noise) for each in own] for own in self.held]
-                self._programmed = {key: jax.device_put(held)}
-            return self._programmed[key]
 
     def _run(
         self,
         inputs: Sequence[Array],
         sources: tuple[Source, ...],
         levels: list[Any],
-        weights: list[Any],
-        keys: Keys | None,
+        states: Sequence[tuple[list[Any], Keys | None]],  # each chip's weights and keys
     ) -> list[Array]:
         loops = self.loops
-        arrays = self.constants | dict(zip(loops.inputs, inputs, strict=True))
-        for (_, run, takes, gives), held, own in zip(self.segments, weights, levels, strict=True):
-            results = run(sources, [arrays[n] for n in takes], held, own, keys)
-            arrays.update(zip(gives, results, strict=True))
+        chips = [
+            each.constants | dict(zip(loops.inputs, inputs, strict=True)) for each in self.chips
+        ]
+        for index, (nests, run, takes, gives, _) in enumerate(self.segments):
+            taken, first = [[own[n] for n in takes] for own in chips], nests[0].instruction
+            met = [_met(first, taken)] if first.opcode in COLLECTIVES else None
+            for arrays, own, (held, keys) in zip(chips, taken, states, strict=True):
+                results = met or run(sources, own, held[index], levels[index], keys)
+                arrays.update(zip(gives, results, strict=False))
+        arrays = chips[0]
         for n in set(loops.inputs) & set(loops.outputs):
             arrays[n] = stored(arrays[n], loops.buffers[n].type)
         return [np.asarray(arrays[n]) for n in loops.outputs]
@@ -183,16 +221,17 @@ class JittedEngine:
         "The program as a function of its inputs, and of the number of each batch's first sample."
         if noise and not _runs_whole(self.loops, noisy=True):
             return self._piecewise().with_noise(noise)
-        sources, held = noise.sources if noise else (), self._held(noise)
+        with self._compiling:
+            sources, held = noise.sources if noise else (), [e.weights(noise) for e in self.chips]
         levels = jax.device_put(
-            [_levels(*each, noise) for each in zip(self.segments, self.held, strict=True)]
+            [_levels(*each, noise) for each in zip(self.segments, held[0], strict=True)]
         )
 
         def run(inputs: Sequence[Array], samples: Sequence[int]) -> list[Array]:
-            keys = noise.keys(samples) if noise else None
+            keys = [noise.on_chip(n).keys(samples) if noise else None for n in range(len(held))]
             # Until it is compiled, other threads wait, or each would compile it too.
             with nullcontext() if sources in self._compiled else self._compiling:
-                found = self._run(inputs, sources, levels, held, keys)
+                found = self._run(inputs, sources, levels, [*zip(held, keys, strict=True)])
                 self._compiled.add(sources)
             return [*map(np.reshape, found, self.ports), *found[len(self.ports) :]]
 

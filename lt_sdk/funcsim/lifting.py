@@ -250,9 +250,11 @@ class _Lifter:
             )
 
 # %% ../../nbs/funcsim/05_lifting.ipynb #9d6065ed
-def lift(program: Program, watch: Callable[[int, Origins], None] | None = None) -> Loops:
+def lift(
+    program: Program, watch: Callable[[int, Origins], None] | None = None, chip: int = 0
+) -> Loops:
     "A program's layers, with no loops inside. `watch` may look after each instruction."
-    lifter, manifest = _Lifter(origins := Origins(program)), program.manifest
+    lifter, manifest = _Lifter(origins := Origins(program, chip)), program.manifest
     for access in (Access.whole(port.buffer) for port in manifest.inputs):
         origins.write(access, origins.add(Origin(access)))
     for pc, instruction in enumerate(program.binary.instr):

@@ -43,8 +43,8 @@ _NEXT, _UNWRITTEN = 2**32, -1  # a label is (n + 1) * _NEXT + r, or r for a row 
 class Origins:
     "The label in each row of each memory, and the tensors that the labels `found` so far name."
 
-    def __init__(self, program: Program) -> None:
-        self.chip, self.image = program.hardware, program.constants
+    def __init__(self, program: Program, chip: int = 0) -> None:
+        self.chip, self.image = program.hardware, program.constants_of(chip)
         self.labels = {
             each: np.full(n, _UNWRITTEN, np.int64) for each, n in verify(program).items()
         }

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ReferenceEngine']
 
-# %% ../../nbs/funcsim/03_reference.ipynb #d9647602
+# %% ../../nbs/funcsim/03_reference.ipynb #c11a964b
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -18,12 +18,20 @@ from ..cores.core import Core
 from ..cores.noise import Noise, TileNoise
 from ..cores.numbers import to_bfloat16
 from ..cores.phasify import phasify_on_chip
-from .kernels import apply_steps, execute
+from .kernels import apply_steps, exchange, execute
 from .latch import Latch
 from .memory import Memories
 from .tile import Product
 from ..isa.cores import Share, shares
-from ..isa.instructions import CARRYING, PRODUCTS, Access, as_range, computes, reads
+from lt_sdk.isa.instructions import (
+    CARRYING,
+    COLLECTIVES,
+    PRODUCTS,
+    Access,
+    as_range,
+    computes,
+    reads,
+)
 from ..isa.layout import stored
 from ..isa.program import Program, blaming, reading_outputs, verify
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
@@ -144,13 +152,33 @@ def _step(machine: _Machine, instruction: Instruction) -> None:
         result = execute(instruction, values[:count], shape, memories.chip)
         memories.write(target, apply_steps(result, instruction.steps, values[count:]))
 
-# %% ../../nbs/funcsim/03_reference.ipynb #9f5dc3f6
+# %% ../../nbs/funcsim/03_reference.ipynb #b98c934e
+def _step_all(machines: Sequence[_Machine], instruction: Instruction) -> None:
+    if instruction.opcode not in COLLECTIVES:
+        for machine in machines:
+            _step(machine, instruction)
+        return
+    parts = [machine.memories.read(next(reads(instruction))) for machine in machines]
+    result = exchange(instruction, parts)
+    for machine in machines:
+        machine.memories.write(computes(instruction), result)
+
+# %% ../../nbs/funcsim/03_reference.ipynb #fd41633f
 class ReferenceEngine:
     "Runs a program on addressed memories. Inputs and outputs have their ports' shapes."
 
     def __init__(self, program: Program) -> None:
         self.rows, self.binary, self.manifest = verify(program), program.binary, program.manifest
-        self.constants, self.preloaded = program.constants, program.preloaded
+        self.images = [program.constants_of(chip) for chip in range(program.chips)]
+        self.preloaded = program.preloaded
+
+    def _loaded(self, image: Array, inputs: Sequence[Array]) -> Memories:
+        memories = Memories(self.rows, self.manifest.hardware)
+        for memory, address, rows in self.preloaded:
+            memories.load(memory, address, image[rows.start : rows.stop])
+        for port, values in zip(self.manifest.inputs, inputs, strict=True):
+            memories.write(Access.whole(port.buffer), stored(values, port.buffer.type))
+        return memories
 
     def with_noise(
         self, noise: Noise | None
@@ -165,14 +193,14 @@ class ReferenceEngine:
         noise: Noise | None = None,
         watch: Callable[[int, Memories], None] = lambda *_: None,
     ) -> list[Array]:
-        machine = _Machine(memories := Memories(self.rows, self.manifest.hardware), noise, samples)
-        for memory, address, rows in self.preloaded:
-            memories.load(memory, address, self.constants[rows.start : rows.stop])
-        for port, values in zip(self.manifest.inputs, inputs, strict=True):
-            memories.write(Access.whole(port.buffer), stored(values, port.buffer.type))
+        machines = [
+            _Machine(self._loaded(image, inputs), noise and noise.on_chip(chip), samples)
+            for chip, image in enumerate(self.images)
+        ]
+        memories = machines[0].memories
         for pc, instruction in enumerate(self.binary.instr):
             with blaming(pc, instruction), np.errstate(all="ignore"):
-                _step(machine, instruction)
+                _step_all(machines, instruction)
                 watch(pc, memories)
         with reading_outputs():
             return [memories.read(Access.whole(port.buffer)) for port in self.manifest.outputs]

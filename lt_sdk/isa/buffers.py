@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import jax
 import numpy as np
 
 from ..cores.arithmetic import Tile
@@ -33,22 +34,25 @@ class Buffer:
     type: Operand.Type = Operand.BFLOAT16
     constant: bool = False
     load: Callable[[], Any] | None = field(default=None, repr=False)
+    split: int | None = None  # the axis of what it loads that is dealt out among the chips
 
     @cached_property
     def rows(self) -> int:
         return Layout.of(self.shape, self.chip, self.type).rows
 
-    def values(self) -> Any:
+    def values(self, chip: int = 0) -> Any:
         if self.load is None:
             raise ProgramError(
                 f"The constant {self.name!r} is a shape without values, so the program can only "
                 "be costed. To run it, compile the graph that lt.transform_graph returns."
             )
-        return self.load()
+        if (axis := self.split) is None:
+            return self.load()
+        return jax.tree.map(lambda e: np.split(e, self.chip.num_chips, axis)[chip], self.load())
 
-    def packed(self) -> Array:
+    def packed(self, chip: int = 0) -> Array:
         "The rows that hold a constant."
-        words = as_words(self.values(), self.type).reshape(-1, self.shape[-1])
+        words = as_words(self.values(chip), self.type).reshape(-1, self.shape[-1])
         return Layout.of(self.shape, self.chip, self.type).pack(words)
 
     def cut(self, rows: int) -> int:
@@ -102,8 +106,8 @@ class Weights(Buffer):
         column, down = divmod(rows % (groups * strip), across * strip)
         return min(self.rows, rows - down % (tile * min(across, groups - column * across)))
 
-    def packed(self) -> Array:
-        tiles = _tiles(self.values(), self)
+    def packed(self, chip: int = 0) -> Array:
+        tiles = _tiles(self.values(chip), self)
         return np.concatenate([pack_tile(each, self.chip, self.precision) for each in tiles])
 
 # %% ../../nbs/isa/07_buffers.ipynb #6470af3d

@@ -10,7 +10,16 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
 
-from .instructions import ON_ARRAY, PRODUCTS, Access, link_of, may_overlap, reads, writes
+from lt_sdk.isa.instructions import (
+    COLLECTIVES,
+    ON_ARRAY,
+    PRODUCTS,
+    Access,
+    link_of,
+    may_overlap,
+    reads,
+    writes,
+)
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import OPUBinary
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
@@ -61,6 +70,8 @@ def _units(instruction: Instruction, chip: HardwareSpecs, prefetch: bool) -> Ite
         yield "array"
     if instruction.opcode == Instruction.MOVE:
         yield link_of(instruction, chip)
+    if instruction.opcode in COLLECTIVES:
+        yield "chip link"
 
 
 def add_dependencies(binary: OPUBinary, chip: HardwareSpecs, prefetch: bool = True) -> None:

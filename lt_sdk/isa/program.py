@@ -36,7 +36,7 @@ class Program:
 
     binary: OPUBinary
     manifest: Manifest
-    constants: Array  # rows x dimension words
+    constants: Array  # rows x dimension words, for one chip after another
 
     def __post_init__(self) -> None:
         vars(self).update(constants=frozen(self.constants), _loops=None, _unedited={})
@@ -92,8 +92,18 @@ class Program:
 
     @property
     def constant_rows(self) -> int:
-        loops = vars(self)["_loops"]
-        return sum(each.rows for each in loops.homes) if loops else len(self.constants)
+        "On each chip."
+        if loops := vars(self)["_loops"]:
+            return sum(each.rows for each in loops.homes)
+        return len(self.constants) // self.chips
+
+    @property
+    def chips(self) -> int:
+        "Each runs the same instructions, on constants of its own."
+        return self.hardware.num_chips or 1
+
+    def constants_of(self, chip: int) -> Array:
+        return self.constants[chip * self.constant_rows :][: self.constant_rows]
 
     @property
     def hardware(self) -> HardwareSpecs:

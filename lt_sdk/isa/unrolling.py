@@ -7,7 +7,7 @@ __all__ = ['REST', 'abridge', 'unroll', 'pack']
 
 # %% ../../nbs/isa/12_unrolling.ipynb #210f67ed
 from collections.abc import Hashable, Iterator
-from itertools import cycle
+from itertools import cycle, product
 from typing import NamedTuple
 
 import numpy as np
@@ -88,15 +88,16 @@ def unroll(loops: Loops) -> OPUBinary:
 
 # %% ../../nbs/isa/12_unrolling.ipynb #aadc38af
 def pack(loops: Loops) -> Array:
-    "The rows of all a program's constants."
-    image = np.empty((sum(each.rows for each in loops.homes), loops.chip.dimension), np.uint16)
+    "The rows of all a program's constants, for one chip after another."
+    chips, size = loops.chip.num_chips or 1, sum(each.rows for each in loops.homes)
+    image = np.empty((chips * size, loops.chip.dimension), np.uint16)
     homes = [home for each in loops.homes.values() for home in each]
     starts, row = {}, 0
     for home in sorted(homes, key=lambda each: (-each.memory % 3, each.address)):
         starts[home], row = row, row + len(home.rows)
-    for buffer, own in loops.homes.items():
-        rows = buffer.packed()
+    for chip, (buffer, own) in product(range(chips), loops.homes.items()):
+        rows, part = buffer.packed(chip), image[chip * size :]
         for home in own:
-            image[starts[home] :][: len(home.rows)] = rows[home.rows.start : home.rows.stop]
+            part[starts[home] :][: len(home.rows)] = rows[home.rows.start : home.rows.stop]
     image.flags.writeable = False
     return image

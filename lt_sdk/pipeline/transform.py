@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ROUNDS', 'RANDOM_BATCHES', 'RANDOM_DATA_WARNING', 'transformed_on', 'transform_graph']
 
-# %% ../../nbs/pipeline/01_transform.ipynb #516868be
+# %% ../../nbs/pipeline/01_transform.ipynb #916213c9
 import warnings
 
 from ..calibration.activations import calibrate_activations, uncalibrated
@@ -18,6 +18,7 @@ from ..data.inputs import Inputs, random_arrays
 from ..errors import LTWarning, ModelError
 from ..ir.graph import LightGraph
 from .graphs import config_for
+from .shapes import check_fit
 from ..proto.tensors import Array
 from ..runtime.batching import fix_batch
 from ..runtime.debug_files import DebugFolder
@@ -50,6 +51,7 @@ def _attempt(
     keep = DebugFolder(config).graph
     graph = keep("fix_batch", fix_batch(keep("imported", imported), data))
     graph = base_transforms(graph, config, keep)
+    check_fit(graph, config)
     batches, guessed = Batches(data, graph.inputs), bool(uncalibrated(graph))
     floating, graph, means = _with_scales(graph, config, batches, None if real else {})
     graph = fold_phasify(keep("activation_scales", graph), config)
