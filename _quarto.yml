@@ -44,6 +44,7 @@ website:
           - {section: Back to the frameworks, contents: exporters/*}
           - {section: The pipeline, contents: pipeline/*}
           - {section: Studies, contents: studies/*}
+          - {section: The PyTorch twin, contents: twin/*}
           - {section: Sweeps, contents: sweeps/*}
           - {section: Visuals, contents: visuals/*}
           - {section: The command line, contents: cli/*}

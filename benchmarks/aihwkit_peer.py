@@ -1,4 +1,4 @@
-"""ResNet-18 in aihwkit-lightning: 64-row tiles, one 8-bit pass, an 8-bit ADC and output noise."""
+"""aihwkit-lightning with 64-row tiles, one 8-bit pass, an 8-bit ADC and output noise."""
 
 from collections.abc import Callable
 from typing import Any
@@ -29,20 +29,26 @@ def _resnet18() -> Any:
     return nn.Sequential(*stem, *map(Block, widths[:-1], widths[1:]), *head)
 
 
-def aihwkit_run(images: Array) -> Callable[[], None]:
-    """A function that takes the images through it, one at a time."""
-    import torch
+def analog(module: Any) -> Any:
+    """A module on that chip, in train mode, the only one in which it adds noise."""
     from aihwkit_lightning.nn.conversion import convert_to_analog
     from aihwkit_lightning.simulator.configs import TorchInferenceRPUConfig
 
-    torch.set_num_threads(1)
     chip = TorchInferenceRPUConfig()
     chip.mapping.max_input_size = 64
     chip.forward.inp_res = chip.forward.out_res = 254
     chip.forward.out_bound, chip.forward.out_noise = 12, 0.01
     ranges = chip.pre_post.input_range
     ranges.enable, ranges.learn_input_range, ranges.init_from_data = True, False, 0
-    model = convert_to_analog(_resnet18(), chip).train()  # It adds noise only in train mode.
+    return convert_to_analog(module, chip).train()
+
+
+def aihwkit_run(images: Array) -> Callable[[], None]:
+    """A function that takes the images through ResNet-18, one at a time."""
+    import torch
+
+    torch.set_num_threads(1)
+    model = analog(_resnet18())
 
     def run() -> None:
         with torch.no_grad():

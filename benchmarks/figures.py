@@ -31,17 +31,19 @@ class Figure(NamedTuple):
         return f"| {self.name} | {self.value:.3g} | {target}{verdict} | {self.behind} |"
 
 
-def seconds(work: Callable[[], Any]) -> float:
-    start = time.perf_counter()
+def seconds(work: Callable[[], Any], clock: Callable[[], float] = time.perf_counter) -> float:
+    start = clock()
     work()
-    return time.perf_counter() - start
+    return clock() - start
 
 
-def side_by_side(*works: Callable[[], Any], rounds: int = 7) -> list[float]:
+def side_by_side(
+    *works: Callable[[], Any], rounds: int = 7, clock: Callable[[], float] = time.perf_counter
+) -> list[float]:
     """Each one's median time when warm. They take turns, so a busy moment hits them alike."""
     for work in works:
         work()
-    times = [[seconds(work) for work in works] for _ in range(rounds)]
+    times = [[seconds(work, clock) for work in works] for _ in range(rounds)]
     return [statistics.median(each) for each in zip(*times, strict=True)]
 
 

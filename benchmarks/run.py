@@ -25,10 +25,12 @@ def main() -> None:
     import compiler
     import finn
     import speed
+    import training
 
     print(HEADER)
     found = []
-    others = (each for part in (compiler, chains, finn) for each in pinned(1, part.figures))
+    parts = compiler, chains, finn, training
+    others = (each for part in parts for each in pinned(1, part.figures))
     for group in (speed.figures(), others):
         for figure in group:
             found.append(figure)

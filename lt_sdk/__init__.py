@@ -9,12 +9,13 @@ __all__ = ['get_default_config', 'load_config', 'save_config', 'LightConfig', 'd
            'estimate', 'Estimate', 'Core', 'core', 'noise_source', 'load_transfer_curve', 'fit_noise', 'NoiseFit',
            'layer_costs', 'clipping_rates', 'save_trace', 'view_graph', 'plot_timeline', 'plot_memory', 'plot_energy',
            'plot_roofline', 'explore_calibration', 'explore_chip', 'evaluate', 'Report', 'explain', 'Explanation',
-           'fine_tune', 'sweep', 'load_sweep', 'Sweep', 'data', 'finn', 'zoo', 'runtime', 'LGF', 'LNF', 'EdgeInfo',
-           'OPUBinary', 'InferenceInput', 'InferenceOutput', 'ExecutionStats', 'HardwareSpecs', 'SoftwareConfig',
-           'SimulationParams', 'tensor_to_proto', 'tensor_from_proto', 'LTError', 'FileError', 'ModelError',
-           'InputError', 'ConfigError', 'CompileError', 'ProgramError', 'LTWarning']
+           'fine_tune', 'to_torch', 'search_precision', 'FoundPrecision', 'sweep', 'load_sweep', 'Sweep', 'data',
+           'finn', 'zoo', 'runtime', 'LGF', 'LNF', 'EdgeInfo', 'OPUBinary', 'InferenceInput', 'InferenceOutput',
+           'ExecutionStats', 'HardwareSpecs', 'SoftwareConfig', 'SimulationParams', 'tensor_to_proto',
+           'tensor_from_proto', 'LTError', 'FileError', 'ModelError', 'InputError', 'ConfigError', 'CompileError',
+           'ProgramError', 'LTWarning']
 
-# %% ../nbs/reference/05___init__.ipynb #6be82bba
+# %% ../nbs/reference/05___init__.ipynb #66820182
 from . import data, finn, runtime, zoo
 from .calibration.clipping import clipping_rates
 from .cores.core import Core, core
@@ -60,9 +61,11 @@ from .studies.explanation import Explanation
 from .studies.fine_tune import fine_tune
 from .studies.noise_fit import NoiseFit, fit_noise
 from .studies.report import Report
+from .studies.search_precision import FoundPrecision, search_precision
 from .sweeps.pareto import Sweep
 from .sweeps.sweep import load_sweep, sweep
 from .system.datasheet import Datasheet, datasheet
+from .twin.to_torch import to_torch
 from .visuals import displays as displays  # gives the classes their notebook displays
 from .visuals import estimate_display as estimate_display
 from .visuals import fit_display as fit_display  # and a fit its own
@@ -118,6 +121,9 @@ _all_ = [
     "explain",
     "Explanation",
     "fine_tune",
+    "to_torch",
+    "search_precision",
+    "FoundPrecision",
     "sweep",
     "load_sweep",
     "Sweep",

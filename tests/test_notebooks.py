@@ -19,6 +19,7 @@ SLOW = {
     "nbs/index.ipynb",
     "nbs/tutorials/02_lost_accuracy.ipynb",
     "nbs/tutorials/03_designing_a_chip.ipynb",
+    "nbs/studies/11_distortion.ipynb",
 }
 
 # Forking each notebook's process from one that has done the imports saves seconds every time.
@@ -40,9 +41,9 @@ def failure_of(notebook, tmp_path):
 
 
 def marked(notebook):
-    if notebook.endswith("06_five_cores.ipynb"):
+    if notebook.endswith(("06_five_cores.ipynb", "07_choosing_widths.ipynb")):
         return pytest.param(notebook, marks=pytest.mark.slow)
-    heavy = re.search(r"_(torch|tf)[_.]|/(torch|tensorflow)/", notebook)
+    heavy = re.search(r"_(torch|tf)[_.]|/(torch|tensorflow|twin)/", notebook)
     return pytest.param(notebook, marks=[pytest.mark.full] if heavy or notebook in SLOW else [])
 
 

@@ -1,0 +1,189 @@
+"""lt.to_torch, against the compiled program and against PyTorch itself."""
+
+import copy
+import io
+
+import numpy as np
+import pytest
+
+import lt_sdk as lt
+from lt_sdk.settings.names import CORES
+
+pytestmark = pytest.mark.full
+torch = pytest.importorskip("torch")
+nn, functional = torch.nn, torch.nn.functional
+
+BRAVO = lt.get_default_config("bravo")
+NOISY = BRAVO.replace({"sim_params.analog_params.adc_noise_lsb": 2})
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
+def compiled(module, x, config, calibration, engine="reference"):
+    graph = lt.transform_graph(lt.import_graph(module, example_inputs=x), config, calibration)
+    (y,) = lt.run_functional_simulation(graph, x, config, engine).values()
+    return torch.tensor(y)
+
+
+def error(found, wanted):
+    return ((found - wanted).norm() / wanted.norm()).item()
+
+
+class Scores(nn.Module):
+    def forward(self, x):
+        return x[:, :, :5] @ x.mT
+
+
+def with_norm():
+    module = nn.Sequential(nn.Conv2d(9, 4, 3, 2, 1), nn.BatchNorm2d(4))
+    module(torch.randn(8, 9, 5, 5) + 1)
+    return module
+
+
+@pytest.mark.parametrize(
+    ("make", "shape", "changes"),
+    [
+        (lambda: nn.Linear(150, 70), (3, 150), {"sw_config.dynamic_input_scaling": True}),
+        (lambda: nn.Conv1d(4, 6, 3, dilation=2, groups=2, padding="same"), (4, 9), {}),
+        (lambda: nn.Conv2d(4, 4, 3, groups=4), (4, 5, 5), {"hw_specs.core": "digital"}),
+        (Scores, (2, 7, 70), {"sw_config.layers": {"*": {"weight_precision": 8}}}),
+        (with_norm, (9, 5, 5), {}),
+    ],
+)
+def test_each_product_is_the_compiled_programs(make, shape, changes):
+    module, config = make().eval(), BRAVO.replace(changes)
+    calibration, x = torch.randn(16, *shape), torch.randn(3, *shape)
+    found = lt.to_torch(module, config, calibration)(x)
+    margin = 1e-5 if make is with_norm else 0  # PyTorch's own batch norm runs after it.
+    torch.testing.assert_close(found, compiled(module, x, config, calibration), rtol=0, atol=margin)
+
+
+@pytest.mark.slow
+def test_a_core_of_ones_own_keeps_the_errors_of_the_compiled_chip(request):
+    @lt.core("rough")
+    class Rough(lt.Core):
+        def program(self, weights, site):
+            return weights + 3 * site.normal()
+
+    request.addfinalizer(lambda: CORES.pop("rough"))
+    module, x = nn.Sequential(nn.Linear(70, 70), nn.Linear(70, 70)), torch.randn(16, 70)
+    config = BRAVO.replace({"hw_specs.core": "rough"})
+    found = lt.to_torch(module, config, x)(x)
+    assert (
+        error(found, compiled(module, x, config, x, "jax")) < 0.02 < 0.1 < error(found, module(x))
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("preset", ["mesh", "rings", "pcm", "coherent"])
+def test_each_kind_of_core_errs_as_in_the_compiled_program(preset):
+    module, x = nn.Sequential(nn.Linear(40, 16)), torch.randn(32, 40)
+    config = lt.get_default_config(preset)
+    found, wanted = lt.to_torch(module, config, x)(x), compiled(module, x, config, x, "jax")
+    assert error(found, module(x)) == pytest.approx(error(wanted, module(x)), rel=0.2)
+
+
+class Winding(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.step, self.rare = nn.Linear(8, 8), nn.Linear(8, 8)
+
+    def forward(self, x, turns=2):
+        for _ in range(turns):
+            x = self.step(x).tanh()
+        return self.rare(x) if x.shape[1] > 4 else x
+
+
+def test_any_control_flow_and_shape():
+    module = Winding()
+    twin = lt.to_torch(module, None, torch.randn(16, 4, 8))
+    assert type(twin) is Winding and list(twin.state_dict()) == list(module.state_dict())
+    x = torch.randn(5, 3, 8)
+    assert 0 < error(twin(x, turns=5), module(x, turns=5)) < 0.05
+    assert twin(x[:0]).shape == (0, 3, 8)
+    x = torch.randn(2, 7, 8)
+    with pytest.warns(lt.LTWarning, match="never reached 'rare/linear'"):
+        assert 0 < error(twin(x), module(x)) < 0.05
+
+
+class Mixed(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.recurrent = nn.LSTM(8, 8, batch_first=True)
+        self.encoder = nn.TransformerEncoderLayer(8, 2, 8, dropout=0, batch_first=True)
+        self.mix = nn.Parameter(torch.randn(8, 8))
+
+    def forward(self, x):
+        return torch.einsum("btc,cd->btd", self.encoder(self.recurrent(x)[0]), self.mix)
+
+
+@pytest.mark.filterwarnings("error::lt_sdk.LTWarning")
+def test_gradients_are_near_the_float_ones():
+    module, x = Mixed(), torch.randn(16, 2, 8)
+    twin = lt.to_torch(module, None, x)
+    for each in (module, twin):
+        each(x).square().mean().backward()
+    for (name, found), wanted in zip(twin.named_parameters(), module.parameters(), strict=True):
+        assert 0 < error(found.grad, wanted.grad) < 0.15, name
+    with torch.inference_mode():
+        assert 0 < error(twin.eval()(x), module(x)) < 0.05
+    layers = {layer.layer for layer in twin.forward.watcher.layers.values()}
+    assert {"recurrent/lstm", "encoder.self_attn/scaled_dot_product_attention", "einsum"} <= layers
+
+
+def test_noise_is_fresh_and_follows_its_seeds():
+    module, x = nn.Linear(64, 32), torch.randn(32, 64)
+    twin, alike = (lt.to_torch(module, NOISY, x).eval() for _ in range(2))
+    torch.manual_seed(1)
+    first, second = twin(x), twin(x)
+    torch.manual_seed(1)
+    assert first.equal(twin(x)) and first.equal(alike(x)) and not first.equal(second)
+    assert not first.equal(lt.to_torch(module, NOISY.replace({"sim_params.seed": 5}), x)(x))
+    wanted = error(compiled(module, x, NOISY, x), module(x))
+    assert error(first, module(x)) == pytest.approx(wanted, rel=0.15)
+
+
+def test_saving_copying_and_changing_weights():
+    module, x = nn.Linear(64, 32), torch.randn(32, 64)
+    twin, other = lt.to_torch(module, BRAVO, x), lt.to_torch(nn.Linear(64, 32), BRAVO, x * 9)
+    torch.save(twin.state_dict(), file := io.BytesIO())
+    state = torch.load(io.BytesIO(file.getvalue()))
+    other.load_state_dict(state)
+    module.load_state_dict(state)
+    assert other(x).equal(twin(x)) and copy.deepcopy(twin)(x).equal(twin(x))
+    twin.weight.data.neg_()
+    assert error(twin(x), functional.linear(x, twin.weight, twin.bias)) < 0.1
+    assert not module.weight.equal(twin.weight)
+
+
+@pytest.mark.parametrize("family", [pytest.param("GPT2", marks=pytest.mark.slow), "Llama"])
+def test_a_language_model_still_generates(family):
+    transformers = pytest.importorskip("transformers")
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "vocab_size": 32}
+    more = {"intermediate_size": 32, "num_key_value_heads": 1} if family == "Llama" else {}
+    config = getattr(transformers, f"{family}Config")(**sizes, **more, eos_token_id=None)
+    model, ids = transformers.AutoModelForCausalLM.from_config(config), torch.randint(32, (8, 8))
+    twin = lt.to_torch(model.eval(), None, {"input_ids": ids})
+    found = twin.generate(
+        ids[:1, :3], max_new_tokens=4, output_logits=True, return_dict_in_generate=True
+    )
+    wanted = model(found.sequences).logits[:, 2:-1]
+    assert 0 < error(torch.stack(found.logits, dim=1), wanted) < 0.1
+
+
+@pytest.mark.parametrize(
+    ("module", "data", "kind", "text"),
+    [
+        (len, np.ones((4, 2)), lt.ModelError, "Expected a torch.nn.Module"),
+        (nn.ReLU(), np.ones((4, 2)), lt.ModelError, "no product"),
+        (nn.Linear(2, 2), None, lt.InputError, "needs calibration data"),
+        (nn.Linear(2, 2), np.ones((4, 3)), lt.InputError, "fails on the calibration data"),
+        (nn.Linear(2, 2), np.full((4, 2), np.nan), lt.InputError, "NaN"),
+    ],
+)
+def test_bad_input(module, data, kind, text):
+    with pytest.raises(kind, match=text):
+        lt.to_torch(module, None, data)
