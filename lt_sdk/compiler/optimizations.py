@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['OPTIMIZATIONS', 'enabled']
 
-# %% ../../nbs/compiler/10_optimizations.ipynb #d55c99e4
+# %% ../../nbs/compiler/10_optimizations.ipynb #02766b34
 from ..proto.sw_config_pb2 import SoftwareConfig
-from ..settings.config import choose
+from ..settings.names import choose
 
 # %% ../../nbs/compiler/10_optimizations.ipynb #bdb20716
 OPTIMIZATIONS = (

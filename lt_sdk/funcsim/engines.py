@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Engine', 'ENGINES', 'engine_for', 'DeviceRun']
 
-# %% ../../nbs/funcsim/08_engines.ipynb #dc5981e8
+# %% ../../nbs/funcsim/08_engines.ipynb #de219b79
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
@@ -20,7 +20,7 @@ from .jitted import JittedEngine
 from .reference import ReferenceEngine
 from ..isa.program import Program
 from ..proto.tensors import Array, Edge
-from ..settings.config import choose
+from ..settings.names import choose
 
 # %% ../../nbs/funcsim/08_engines.ipynb #7bbe8cd4
 Engine: TypeAlias = JittedEngine | ReferenceEngine

@@ -6,7 +6,7 @@
 __all__ = ['AFTER_TRANSFORM', 'Model', 'too_late', 'config_for', 'packages_of', 'needs_examples', 'traced_on', 'import_graph',
            'export_graph']
 
-# %% ../../nbs/pipeline/00_graphs.ipynb #d97e2694
+# %% ../../nbs/pipeline/00_graphs.ipynb #0a13773f
 import os
 import warnings
 from collections.abc import Callable
@@ -42,8 +42,10 @@ from ..ir.records import LGF_FORMAT
 from ..proto.common_pb2 import Stamp
 from ..proto.lgf_pb2 import LGF
 from ..runtime.configuration import config_of, with_config
-from ..settings.config import LightConfig, checked, choose
-from ..settings.limits import GRAPH_FIELDS, check_compatible, settings
+from ..settings.config import LightConfig, checked
+from ..settings.declared import settings
+from ..settings.limits import GRAPH_FIELDS, check_compatible
+from ..settings.names import choose
 from ..settings.presets import default_software
 
 # %% ../../nbs/pipeline/00_graphs.ipynb #039c3bf0

@@ -6,7 +6,7 @@
 __all__ = ['CostModel', 'compile_graph', 'cost_of', 'run_performance_simulation', 'float_outputs', 'run_in_float',
            'run_functional_simulation', 'run_program']
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #2c555c35
+# %% ../../nbs/pipeline/02_simulate.ipynb #8eb9e081
 import copy
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -43,8 +43,9 @@ from ..runtime.other_shapes import arrays_for
 from ..runtime.partition import partition
 from ..runtime.run import stream
 from ..runtime.stages import Stage, device_stages, float_stages, programs_of
-from ..settings.config import LightConfig, checked, choose
+from ..settings.config import LightConfig, checked
 from ..settings.memories import dram_has_link, dram_of
+from ..settings.names import choose
 
 # %% ../../nbs/pipeline/02_simulate.ipynb #405d5169
 def _programs(graph: LightGraph, config: LightConfig) -> list[Program]:

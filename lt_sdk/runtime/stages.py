@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Stage', 'float_stages', 'Compiled', 'programs_of', 'noise_for', 'device_stages']
 
-# %% ../../nbs/runtime/03_stages.ipynb #9fb527fe
+# %% ../../nbs/runtime/03_stages.ipynb #27b1e7cb
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TypeAlias
 
@@ -22,7 +22,8 @@ from ..ops.builder import product_layers
 from ..ops.interpreter import Exact, Interpreter
 from ..proto.tensors import Array
 from .partition import partition
-from ..settings.config import LightConfig, exactly
+from ..settings.config import LightConfig
+from ..settings.names import exactly
 
 # %% ../../nbs/runtime/03_stages.ipynb #3b1b8393
 Stage: TypeAlias = Callable[[Sequence[Mapping[str, Array]]], list[dict[str, Array]]]

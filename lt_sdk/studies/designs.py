@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['GAINS', 'Designs', 'same_arithmetic', 'Loss']
 
-# %% ../../nbs/studies/12_designs.ipynb #e174b7ac
+# %% ../../nbs/studies/12_designs.ipynb #2d6556e6
 import copy
 from collections.abc import Mapping
 from contextlib import suppress
@@ -22,7 +22,7 @@ from ..proto.tensors import Array
 from ..runtime.ranges import observer
 from ..settings.config import LightConfig
 from ..settings.names import matches
-from .choices import Choice, Design, choice_of, has_open_scaling, open_layers
+from .choices import Design, choice_of, has_open_scaling, open_layers
 from .evaluate import Workload, score
 from .own_metric import higher_is_better
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Workload', 'prepare', 'graph_for', 'samples_per_run', 'caveats', 'Scores', 'score', 'report_of', 'evaluate']
 
-# %% ../../nbs/studies/02_evaluate.ipynb #c8bb51bc
+# %% ../../nbs/studies/02_evaluate.ipynb #bef768ba
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -44,7 +44,8 @@ from ..proto.inference_pb2 import ExecutionStats
 from ..proto.tensors import Array
 from ..runtime.other_shapes import arrays_for, shaped_like
 from ..runtime.ranges import measure_ranges, measured_part
-from ..settings.config import LightConfig, choose
+from ..settings.config import LightConfig
+from ..settings.names import choose
 from .metrics import Task, label_array, labelled_task, misnumbering, unlabelled_task
 from .own_metric import Metric, MetricFunction, fitted_metric
 from .report import Report

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['sweep', 'load_sweep']
 
-# %% ../../nbs/sweeps/04_sweep.ipynb #ffa7a332
+# %% ../../nbs/sweeps/04_sweep.ipynb #dad3436a
 import warnings
 from collections.abc import Mapping
 from contextlib import closing, suppress
@@ -16,7 +16,8 @@ from ..data.inputs import Inputs
 from ..data.workers import with_progress
 from ..errors import ConfigError, FileError, LTWarning, require
 from ..pipeline.graphs import Model, config_for
-from ..settings.config import LightConfig, checked, choose
+from ..settings.config import LightConfig, checked
+from ..settings.names import choose
 from ..studies.evaluate import Workload, prepare
 from ..studies.own_metric import MetricFunction, higher_is_better
 from .grid import Grid, points_of

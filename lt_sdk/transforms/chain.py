@@ -5,14 +5,15 @@
 # %% auto #0
 __all__ = ['PASSES', 'base_transforms']
 
-# %% ../../nbs/transforms/06_chain.ipynb #41bcf338
+# %% ../../nbs/transforms/06_chain.ipynb #ffe5ca3f
 from collections.abc import Callable
 
 import numpy as np
 
 from ..errors import ModelError
 from ..ir.graph import LightGraph
-from ..settings.config import LightConfig, choose
+from ..settings.config import LightConfig
+from ..settings.names import choose
 from .batch_norms import fold_batch_norms
 from .carried_scales import keep_carried_scales
 from .constants import fold_constants, resolve_dtypes

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['chosen_for_host', 'convert']
 
-# %% ../../nbs/transforms/02_convert.ipynb #335a0bc1
+# %% ../../nbs/transforms/02_convert.ipynb #9322ea10
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -18,7 +18,8 @@ from ..ops.array import BatchMatMul
 from ..ops.builder import Builder, operator_of
 from ..ops.layout import Concat, Pad, Reshape, Slice, Transpose
 from ..proto.sw_config_pb2 import SoftwareConfig
-from ..settings.config import LightConfig, choose
+from ..settings.config import LightConfig
+from ..settings.names import choose
 from .constants import infer_shapes
 from .prune import prune
 

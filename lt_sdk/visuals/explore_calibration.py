@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Loss', 'input_loss', 'CalibrationExplorer', 'explore_calibration']
 
-# %% ../../nbs/visuals/13_explore_calibration.ipynb #36c6bd40
+# %% ../../nbs/visuals/13_explore_calibration.ipynb #540b277e
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -18,7 +18,8 @@ from ..errors import ModelError
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..pipeline.graphs import Model
-from ..settings.config import LightConfig, checked, choose
+from ..settings.config import LightConfig, checked
+from ..settings.names import choose
 from ..studies.evaluate import prepare
 from .displays import accuracy_tiles
 from .distributions import Distribution, clipped, clipping_range, measure, observe
