@@ -6,11 +6,13 @@ Each row becomes an ordinary PyTorch module on the meta device, and goes through
 import json
 import sys
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 from torch.nn import functional
 
 import lt_sdk as lt
@@ -21,20 +23,20 @@ HEAD = 128
 
 
 class Function(nn.Module):
-    def __init__(self, function):
+    def __init__(self, function: Callable[..., Tensor]) -> None:
         super().__init__()
         self.function = function
 
-    def forward(self, *inputs):
+    def forward(self, *inputs: Tensor) -> Tensor:
         return self.function(*inputs)
 
 
-def rope(x, cos, sin):
+def rope(x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
     first, second = x.chunk(2, dim=-1)
     return x * cos + torch.cat((-second, first), dim=-1) * sin
 
 
-def attend(q, k, v):
+def attend(q: Tensor, k: Tensor, v: Tensor) -> Tensor:
     causal = q.shape[-2] > 1
     return functional.scaled_dot_product_attention(q, k, v, is_causal=causal, enable_gqa=True)
 
@@ -42,14 +44,14 @@ def attend(q, k, v):
 class LlamaLayer(nn.Module):
     """A decode step is given the keys and values of the earlier tokens."""
 
-    def __init__(self, hidden, inner, heads, kv_heads):
+    def __init__(self, hidden: int, inner: int, heads: int, kv_heads: int) -> None:
         super().__init__()
         self.before, self.between = nn.RMSNorm(hidden), nn.RMSNorm(hidden)
         widths = (heads * HEAD, kv_heads * HEAD, kv_heads * HEAD, inner, inner)
         self.q, self.k, self.v, self.gate, self.up = (nn.Linear(hidden, n, False) for n in widths)
         self.o, self.down = nn.Linear(heads * HEAD, hidden, False), nn.Linear(inner, hidden, False)
 
-    def forward(self, x, cos, sin, *past):
+    def forward(self, x: Tensor, cos: Tensor, sin: Tensor, *past: Tensor) -> Any:
         h = self.before(x)
         q, k, v = (f(h).unflatten(-1, (-1, HEAD)).transpose(1, 2) for f in (self.q, self.k, self.v))
         q, k = rope(q, cos, sin), rope(k, cos, sin)
@@ -60,7 +62,7 @@ class LlamaLayer(nn.Module):
         return x + self.down(functional.silu(self.gate(h)) * self.up(h))
 
 
-def workload(op, shape):
+def workload(op: str, shape: dict[str, Any]) -> tuple[nn.Module, list[Any]]:
     """A module, and the shapes of its inputs."""
     if op == "matmul":
         return nn.Linear(shape["k"], shape["n"], False), [(shape["m"], shape["k"])]
@@ -73,15 +75,16 @@ def workload(op, shape):
         past = [(batch, sizes[3], shape["context"] - 1, HEAD)] * 2 * (shape["phase"] == "decode")
         return LlamaLayer(*sizes), [(batch, queries, sizes[0]), *[(queries, HEAD)] * 2, *past]
     size = shape["rows"], shape["cols"]
-    return {
+    vectors: dict[str, tuple[nn.Module, list[Any]]] = {
         "rmsnorm": (nn.RMSNorm(size[1]), [size]),
         "add": (Function(torch.add), [size] * 2),
         "silu_mul": (Function(lambda a, b: functional.silu(a) * b), [size] * 2),
         "rope": (Function(rope), [(size[0], size[1] // HEAD, HEAD), *[(size[0], 1, HEAD)] * 2]),
-    }[op]
+    }
+    return vectors[op]
 
 
-def estimated(row, config):
+def estimated(row: dict[str, Any], config: lt.LightConfig) -> lt.Estimate:
     with torch.device("meta"):
         module, shapes = workload(row["op"], row["shape"])
         inputs = tuple(map(torch.empty, shapes))
@@ -89,19 +92,19 @@ def estimated(row, config):
     return lt.estimate(module, chips, inputs)
 
 
-def error(row, config):
+def error(row: dict[str, Any], config: lt.LightConfig) -> float:
     clocks = estimated(row, config).latency_clocks
-    return clocks / config.hw_specs.clock_ghz / 1e9 / row["seconds"] - 1
+    return clocks / config.hw_specs.clock_ghz / 1e9 / float(row["seconds"]) - 1
 
 
-def main(path, *ops):
+def main(path: str, *ops: str) -> None:
     config, errors = lt.get_default_config("a100"), defaultdict(list)
     for row in json.loads(Path(path).read_text())["rows"]:
         if row["setup"] in DEVICE_CLOCK and row["op"] in (ops or {row["op"]} - {"all_reduce"}):
             errors[row["op"]].append(found := error(row, config))
             print(row["op"], *row["shape"].values(), f"{found:+.1%}")
-    for op, found in errors.items():
-        sizes = np.abs(found)
+    for op, each in errors.items():
+        sizes = np.abs(each)
         print(f"{op}: {len(sizes)} rows, {sizes.mean():.1%} on average, {sizes.max():.1%} at worst")
 
 

@@ -72,6 +72,16 @@ def test_the_bound(shape, width, changes, bound):
     assert cost.bound == bound == json.loads(json.dumps(cost.to_dict()))["bound"]
 
 
+@pytest.mark.parametrize("dram", [{}, {"hw_specs.dram.kind": "lpddr5"}], ids=["shared", "own"])
+def test_a_layer_in_pieces(dram):
+    net = Net(x=(640, 256))
+    graph = lt.import_graph(net.model(net("MatMul", "x", net.weights(256, 1536))))
+    config = configured().replace({"hw_specs.sram.capacity_gb": 3e-4} | dram)
+    stats = lt.run_performance_simulation(graph, config)
+    assert stats.traffic_bytes["host_out"] == 2 * 640 * 1536 > stats.umem_rows * stats.row_bytes
+    assert_agrees(lt.estimate(graph, config), stats)
+
+
 def test_element_wise_work_is_bound_by_the_alus():
     net = Net(x=(1, 400, 128))
     model = net.model(net("Softmax", net("Softmax", "x")))

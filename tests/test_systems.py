@@ -138,6 +138,17 @@ def test_a100_against_measured_products(reference):
     assert len(errors) == 20 and np.mean(errors) < 0.1 and max(errors) < 0.3
 
 
+@pytest.mark.full
+def test_a100_against_a_measured_llama_layer(reference):
+    pytest.importorskip("torch")
+    import gpu
+
+    rows = json.loads((reference / "systems/measured.json").read_text())["rows"]
+    layers = [each for each in rows if each["shape"].get("model") == "Llama-3-8B"]
+    row = next(each for each in layers if each["shape"]["batch"] == 64)
+    assert abs(gpu.error(row, configured("a100"))) < 0.15
+
+
 def test_a100_runs_a_model_too(example):
     report = lt.evaluate(
         example.model, example.images[:2], config=configured("a100"), engine="reference"

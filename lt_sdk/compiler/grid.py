@@ -125,17 +125,26 @@ def floor_plan(grid: Grid) -> dict[tuple[str, int, int], int]:
     return plan
 
 # %% ../../nbs/compiler/06_grid.ipynb #75484e1b
-def _kept(trips: int, uneven: bool) -> list[tuple[int, float]]:
-    if trips <= 3:
+def _kept(trips: int, uneven: bool, inner: int) -> list[tuple[int, float]]:
+    "A piece fetches for the next, so the innermost trips need two to settle and two to end."
+    settling = 2 if uneven or inner < 4 else 1
+    if (between := trips - settling - 2) <= settling:
         return [(trip, 1) for trip in range(trips)]
-    middle = sorted({(trips - uneven) // 2, trips // 2})
-    return [(0, 1), *((trip, (trips - 2) / len(middle)) for trip in middle), (trips - 1, 1)]
+    middle = sorted({(trips - settling + 1) // 2, trips // 2})
+    if not uneven and (middle[0] - settling) % 2:  # Two bays take turns, and must go on doing so.
+        middle = [trip - 1 for trip in middle]
+    ends = [(trip, 1.0) for trip in (*range(settling), trips - 2, trips - 1)]
+    return sorted([*ends, *((trip, between / len(middle)) for trip in middle)])
 
 
 def some_pieces(grid: Grid) -> Iterator[tuple[int, float]]:
     "The numbers of a few pieces, and for how many each stands."
-    queries = len(grid.trips) - 2 if grid.visible else None
-    for chosen in product(*(_kept(trips, axis == queries) for axis, trips in grid.trips.items())):
+    queries, counts = len(grid.trips) - 2 if grid.visible else None, list(grid.trips.values())
+    kept = (
+        _kept(trips, axis == queries, prod(counts[index + 1 :]))
+        for index, (axis, trips) in enumerate(grid.trips.items())
+    )
+    for chosen in product(*kept):
         number = 0
         for (trip, _), trips in zip(chosen, grid.trips.values(), strict=True):
             number = number * trips + trip

@@ -126,8 +126,13 @@ def attention(
     if cap:
         scores = site.scaled(site.emit(Unary("tanh"), site.scaled(scores, 1 / cap)), cap)
     if causal_from is not None:
-        future = site.literal(np.triu(np.full(site.shape(scores)[-2:], -np.inf), 1 + causal_from))
-        mask = site.binary("add", mask, future) if mask else future
+        alone = not mask and causal_from >= 0  # then no query is blind
+        hidden = np.broadcast_to(np.float32(_FLOOR if alone else -np.inf), site.shape(scores)[-2:])
+        future = site.literal(np.triu(hidden, 1 + causal_from))
+        if alone:
+            scores = site.binary("add", scores, future)
+        else:
+            mask = site.binary("add", mask, future) if mask else future
     if mask:
         return matmul(site, _masked_softmax(site, scores, mask), value)
     return matmul(site, site.emit(Softmax(site.axes(scores, -1)), scores), value)

@@ -41,7 +41,9 @@ def extrapolate(steps: Sequence[Step], chip: HardwareSpecs, samples: int) -> Exe
             ledger.add_stint(step)
             continue
         assert step.loops is not None
-        shares = _shares if step.instruction_count > FEWEST_INSTRUCTIONS else None
-        ledger.add(step.manifest, *abridge(step.loops, shares))
+        binary, times = abridge(step.loops, _shares)
+        if len(times) < round(sum(each.times for each in times)) <= FEWEST_INSTRUCTIONS:
+            binary, times = abridge(step.loops, None)
+        ledger.add(step.manifest, binary, times)
     ledger.close()
     return ledger.stats(samples)

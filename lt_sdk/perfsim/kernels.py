@@ -88,24 +88,27 @@ def _computed(nests: Sequence[Nest], chip: HardwareSpecs, digits: dict[str, int]
                 clocks = streamed_rows if each.opcode in ON_ARRAY else duration
                 busy[claim(each, chip).unit] += round(clocks(each, chip) * times)
     arrays = chip.num_cores * (chip.kernels.array_efficiency or 1)
+    alus = chip.num_cores * chip.num_alus * (chip.kernels.alu_efficiency or 1)
     account.counts |= {
         "array": ceil(busy["array"] / arrays),
         "weights": ceil(max(0, busy["staging"] - busy["array"]) / arrays),
         "busy staging": busy["staging"] / arrays,
-        "dependencies": ceil(busy["alu"] / chip.num_cores / chip.num_alus),
+        "dependencies": ceil(busy["alu"] / alus),
     }
     return account
 
 # %% ../../nbs/perfsim/06_kernels.ipynb #df71484d
-def _kernel(layer: str, account: Account, read: float, written: int, chip: HardwareSpecs) -> Stint:
+def _kernel(head: Nest, account: Account, read: float, written: int, chip: HardwareSpecs) -> Stint:
     counts, dram, size = account.counts, dram_of(chip), (read + written) * chip.num_chips
     compute = int(counts["array"] + counts["weights"] + counts["dependencies"])
     moving = clocks_in(dram.streaming_ns(read + written), chip)
-    launch, wait = clocks_in(chip.kernels.launch_ns, chip), max(0, moving - compute)
+    longer = chip.kernels.attention_ns if head.chain else 0
+    launch, wait = clocks_in(chip.kernels.launch_ns + longer, chip), max(0, moving - compute)
     counts |= {"issue": launch, "link": wait, "dram_clocks": wait, "busy dram": moving + launch}
     counts |= {"tmem_in": read * chip.num_chips, "tmem_out": written * chip.num_chips}
     counts["dram_bytes"], account.energy_pj["dram"] = size, size * dram.pj_per_byte
-    return Stint(layer, "array" if counts["array"] else "alu", launch + compute + wait, account)
+    unit = "array" if counts["array"] else "alu"
+    return Stint(head.instruction.layer, unit, launch + compute + wait, account)
 
 
 def _transfer(move: Instruction, chip: HardwareSpecs) -> Stint:
@@ -127,7 +130,8 @@ def _stints(program: Program, loops: Loops, chip: HardwareSpecs) -> Iterator[Sti
     inner = [each.instruction for each in moves if each.instruction.layer not in own]
     yield from (_transfer(m, chip) for m in inner if m.destination.memory == Operand.UMEM)
     for group, sizes in zip(groups, reads, strict=True):
-        head, read = group[0], sum(sizes.values())
+        head = group[0]  # If it is an attention, it works out its constant mask.
+        read = sum(n for at, n in sizes.items() if not (head.chain and loops.buffers[at].constant))
         if head.instruction.opcode in COLLECTIVES:
             yield _transfer(head.instruction, chip)
             continue
@@ -137,7 +141,7 @@ def _stints(program: Program, loops: Loops, chip: HardwareSpecs) -> Iterator[Sti
         made = needed.intersection(nest.operands[-1].address for nest in group)
         written = sum(_bytes(loops.buffers[number]) for number in made)
         account = _computed(group, chip, dict(program.manifest.digits))
-        yield _kernel(head.instruction.layer, account, read, written, chip)
+        yield _kernel(head, account, read, written, chip)
     yield from (_transfer(m, chip) for m in inner if m.destination.memory != Operand.UMEM)
 
 

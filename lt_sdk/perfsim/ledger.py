@@ -5,14 +5,18 @@
 # %% auto #0
 __all__ = ['Step', 'Ledger', 'as_run']
 
-# %% ../../nbs/perfsim/06_ledger.ipynb #337d65c2
+# %% ../../nbs/perfsim/06_ledger.ipynb #abe3999c
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from copy import copy
 from itertools import repeat
 from math import inf
 from typing import TypeAlias
 
+from ..isa.instructions import link_of
+from ..isa.loops import SPANS
 from ..isa.program import Program
+from ..isa.unrolling import Stands
 from .accounts import Account, summed
 from .durations import clocks_in, transfer_clocks
 from .energy import Work, work
@@ -36,7 +40,7 @@ def _spills(instruction: Instruction, manifest: Manifest) -> bool:
     ends = (instruction.sources[0], instruction.destination)
     return not any(each.memory == Operand.HOSTMEM and each.address in ports for each in ends)
 
-# %% ../../nbs/perfsim/06_ledger.ipynb #035ef009
+# %% ../../nbs/perfsim/06_ledger.ipynb #180f9abc
 def _with_sram(job: Job, done: Work, chip: HardwareSpecs) -> Job:
     sram = sram_of(chip)
     size = sum(done.traffic_bytes.get(route, 0) for route in ("umem_read", "umem_write"))
@@ -45,16 +49,31 @@ def _with_sram(job: Job, done: Work, chip: HardwareSpecs) -> Job:
     least = clocks_in(sram.streaming_ns(size), chip)
     return job._replace(clocks=clocks_in(sram.latency_ns, chip) + max(job.clocks, least))
 
+# %% ../../nbs/perfsim/06_ledger.ipynb #d9806de9
+def _kind(instruction: Instruction, chip: HardwareSpecs) -> bytes:
+    bare = copy(instruction)
+    for name in ("dependencies", "layer", "noise_key"):
+        bare.ClearField(name)
+    for operand in (*bare.sources, *[bare.destination] * bare.HasField("destination")):
+        operand.address = 0
+    for axis in filter(bare.HasField, SPANS):
+        span = getattr(bare, axis)
+        whole_rows = span.start - span.start % chip.dimension
+        span.start, span.stop = span.start - whole_rows, span.stop - whole_rows
+    return bare.SerializeToString()
+
 
 def _priced(binary: OPUBinary, chip: HardwareSpecs) -> Iterator[tuple[Job, Work]]:
-    stream = None
+    stream, prices = None, dict[tuple[bytes, bool], tuple[Job, Work]]()
     for each in binary.instr:
-        job, done = Job.of(each, chip), work(each, chip)
-        if job.claim.unit == "dram":
-            if stream == (each.layer, each.destination.memory):
-                job = job._replace(clocks=transfer_clocks(each, chip)[1])
-            stream = each.layer, each.destination.memory
-        yield _with_sram(job, done, chip), done
+        follows = False
+        if each.opcode == Instruction.MOVE and link_of(each, chip) == "dram":
+            follows = stream == (stream := (each.layer, each.destination.memory))
+        if (key := (_kind(each, chip), follows)) not in prices:
+            job, done = Job.of(each, chip), work(each, chip)
+            job = job._replace(clocks=transfer_clocks(each, chip)[1]) if follows else job
+            prices[key] = _with_sram(job, done, chip), done
+        yield prices[key]
 
 # %% ../../nbs/perfsim/06_ledger.ipynb #dacb50a3
 def _is_dram(job: Job, chip: HardwareSpecs) -> bool:
@@ -78,7 +97,7 @@ def _charge(
         units = chip.num_alus if unit == "alu" else 1
         payer.counts[f"busy {unit}"] += job.clocks * job.times / units
 
-# %% ../../nbs/perfsim/06_ledger.ipynb #78a6bb59
+# %% ../../nbs/perfsim/06_ledger.ipynb #33fb55e7
 class Ledger:
     "The accounts of one run on a chip."
 
@@ -87,18 +106,20 @@ class Ledger:
         self.payers: list[list[Account]] = []  # for each instruction of each program
         self._timelines: list[tuple[Timeline, Timeline]] = []
 
-    def add(self, manifest: Manifest, binary: OPUBinary, times: Sequence[float] = ()) -> None:
+    def add(self, manifest: Manifest, binary: OPUBinary, times: Sequence[Stands] = ()) -> None:
         "Book a program, each of whose instructions may stand for several."
         jobs, digits = [], dict(manifest.digits)
         self.payers.append(payers := [self.accounts[each.layer] for each in binary.instr])
-        booked = zip(binary.instr, _priced(binary, self.chip), times or repeat(1), strict=False)
-        for payer, (each, (job, done), count) in zip(payers, booked, strict=True):
-            payer.add(done, count * self.chip.num_chips, digits.get(each.layer, 1))
+        booked = zip(
+            binary.instr, _priced(binary, self.chip), times or repeat(Stands()), strict=False
+        )
+        for payer, (each, (job, done), stands) in zip(payers, booked, strict=True):
+            count = stands.times * self.chip.num_chips
+            payer.add(done, count, digits.get(each.layer, 1))
             if spills := _spills(each, manifest):
-                payer.counts["dram_bytes"] += (
-                    max(done.traffic_bytes.values()) * count * self.chip.num_chips
-                )
-            jobs.append(job._replace(times=count, spills=spills))
+                payer.counts["dram_bytes"] += max(done.traffic_bytes.values()) * count
+            waits = {earlier.pc: earlier.pipelined for earlier in each.dependencies}
+            jobs.append(Job(job.opcode, job.clocks, job.claim, waits, *stands, spills))
         self._timelines.append(timelines(manifest, binary, jobs, self.chip))
 
     def add_stint(self, stint: Stint) -> None:

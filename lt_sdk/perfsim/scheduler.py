@@ -28,6 +28,8 @@ class Job(NamedTuple):
     claim: Claim
     waits: Mapping[int, bool]  # each dependency's pc, and whether it is pipelined
     times: float = 1  # how many alike it stands for, where loops are cut short
+    pieces: float = 1  # the factor of those that is due to pieces left out
+    fetch: bool = False  # it moves a tile
     spills: bool = False  # it moves what has no room on the chip
 
     @classmethod
@@ -101,30 +103,36 @@ class _Abridged(_Sequencer):
     def __init__(self, jobs: Sequence[Job], chip: HardwareSpecs) -> None:
         super().__init__(jobs, chip)
         self.trip, self.began = list[int](), 0
+        self.spare: dict[str, tuple[int, int]] = {}  # by link: up to which pc, and the clocks
 
-    def let_pass(self, clocks: int) -> float:
-        "Bring the end of the ports' moves nearer, and say for what part of `clocks` they last."
-        longest = 0
-        for index, (end, pc) in enumerate(self.running):
-            if self.jobs[pc].opcode == Instruction.MOVE and not self.jobs[pc].spills:
-                longest = max(longest, passed := min(clocks, end - self.now))
-                self.running[index] = end - passed, pc
-                self.slots[pc] = self.slots[pc]._replace(end=end - passed)
-        heapq.heapify(self.running)
-        return longest / clocks
+    def shorten(self, index: int, clocks: int, before: int) -> int:
+        "Let a running move have some clocks, and say how many it takes."
+        end, pc = self.running[index]
+        passed = min(clocks, end - self.now)
+        self.running[index] = end - passed, pc
+        self.slots[pc] = self.slots[pc]._replace(end=end - passed)
+        self.spare[self.jobs[pc].claim.unit] = before, clocks - passed
+        return passed
+
+    def end_trip(self, pc: int) -> None:
+        job, beside = self.jobs[pc], 0.0
+        for index, (_, other) in enumerate(self.running):
+            if (move := self.jobs[other]).opcode == Instruction.MOVE and not move.fetch:
+                left_out = round((self.now - self.began) * (job.times / job.pieces - 1))
+                beside = max(beside, left_out and self.shorten(index, left_out, pc) / left_out)
+        if beside:
+            self.slots |= {each: self.slots[each]._replace(beside=beside) for each in self.trip}
+        self.trip, self.began = [], self.now
 
     def issue(self, pc: int) -> None:
         super().issue(pc)
         self.trip.append(pc)
-        if (job := self.jobs[pc]).opcode not in (
-            Instruction.MOVE,
-            Instruction.LDW,
-            Instruction.APW,
-        ):
-            left_out = round((self.now - self.began) * (job.times - 1))
-            if beside := left_out and self.let_pass(left_out):
-                self.slots |= {each: self.slots[each]._replace(beside=beside) for each in self.trip}
-            self.trip, self.began = [], self.now
+        before, clocks = self.spare.get((job := self.jobs[pc]).claim.unit, (0, 0))
+        if pc < before and not job.fetch:
+            self.shorten(self.running.index((self.slots[pc].end, pc)), clocks, before)
+        elif job.opcode not in (Instruction.MOVE, Instruction.LDW, Instruction.APW):
+            self.end_trip(pc)
+        heapq.heapify(self.running)
 
 # %% ../../nbs/perfsim/02_scheduler.ipynb #b7e967cb
 def schedule(

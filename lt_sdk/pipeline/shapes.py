@@ -33,7 +33,7 @@ from ..transforms.chain import base_transforms
 from ..transforms.fold_phasify import fold_phasify
 from ..transforms.placement import may_be_exact
 
-# %% ../../nbs/pipeline/03_shapes.ipynb #1b620072
+# %% ../../nbs/pipeline/03_shapes.ipynb #a6583465
 def _hollowed(graph: LightGraph) -> LightGraph:
     "Only an attention mask, which hides the first query's last key, keeps its values."
     weights = {
@@ -49,7 +49,7 @@ def _hollowed(graph: LightGraph) -> LightGraph:
     nodes = tuple(node for node in graph.nodes if weights.keys().isdisjoint(node.outputs))
     return graph.replace(nodes=nodes, constants={**graph.constants, **weights})
 
-# %% ../../nbs/pipeline/03_shapes.ipynb #0c0afc08
+# %% ../../nbs/pipeline/03_shapes.ipynb #b4284b82
 def _but(message: Any, left_out: str) -> dict[str, Any]:
     return {field.name: value for field, value in message.ListFields() if field.name != left_out}
 
@@ -63,7 +63,7 @@ def _emptied(model: onnx.ModelProto, weights: dict[str, Array]) -> onnx.ModelPro
     added = {name for node in model.graph.node if node.op_type == "Add" for name in node.input}
     for tensor in model.graph.initializer:
         large = tensor.data_type in floats and is_weight(tuple(tensor.dims), np.float32)
-        if large and tensor.name not in added:  # which may be a mask
+        if large and (tensor.external_data or tensor.name not in added):  # which may be a mask
             dtype = helper.tensor_dtype_to_np_dtype(tensor.data_type)
             weights[tensor.name] = hollow(tuple(tensor.dims), dtype)
             tensor = onnx.TensorProto(name=tensor.name, data_type=tensor.data_type, dims=[0])

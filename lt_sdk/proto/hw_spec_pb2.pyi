@@ -140,12 +140,16 @@ class Host(_message.Message):
     def __init__(self, gmacs_per_s: _Optional[float] = ..., gb_per_s: _Optional[float] = ..., node_ns: _Optional[float] = ..., watts: _Optional[float] = ...) -> None: ...
 
 class Kernels(_message.Message):
-    __slots__ = ("launch_ns", "array_efficiency")
+    __slots__ = ("launch_ns", "array_efficiency", "alu_efficiency", "attention_ns")
     LAUNCH_NS_FIELD_NUMBER: _ClassVar[int]
     ARRAY_EFFICIENCY_FIELD_NUMBER: _ClassVar[int]
+    ALU_EFFICIENCY_FIELD_NUMBER: _ClassVar[int]
+    ATTENTION_NS_FIELD_NUMBER: _ClassVar[int]
     launch_ns: float
     array_efficiency: float
-    def __init__(self, launch_ns: _Optional[float] = ..., array_efficiency: _Optional[float] = ...) -> None: ...
+    alu_efficiency: float
+    attention_ns: float
+    def __init__(self, launch_ns: _Optional[float] = ..., array_efficiency: _Optional[float] = ..., alu_efficiency: _Optional[float] = ..., attention_ns: _Optional[float] = ...) -> None: ...
 
 class Timing(_message.Message):
     __slots__ = ("array_latency_clocks", "convolution_setup_clocks", "convolution_lines", "apply_weights_clocks", "weight_change_ns", "weight_change_gap_ns", "link_latency_clocks", "link_rows_per_clock", "gathers_windows", "issue_clocks", "issue_window")

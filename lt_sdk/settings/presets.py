@@ -70,7 +70,12 @@ def a100() -> HardwareSpecs:
             dram={"kind": "hbm2e", "count": 5, "gb_per_s": 2039, "efficiency": 0.74},
             host_link={"kind": "pcie4"},
             chip_link={"kind": "nvlink3", "latency_ns": 27_000, "efficiency": 0.54},
-            kernels={"launch_ns": 4500, "array_efficiency": 0.72},
+            kernels={
+                "launch_ns": 4500,
+                "attention_ns": 11_500,
+                "array_efficiency": 0.72,
+                "alu_efficiency": 0.5,
+            },
         )
     )
     timing, energy = chip.timing, chip.energy

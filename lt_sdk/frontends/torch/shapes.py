@@ -15,6 +15,7 @@ from ...errors import InputError
 from .calls import dtype_name, pytorch, to_array
 from .importer import bound_example, from_torch, importing
 from .program import from_program
+from .quantized import without_packing
 from ...ir.graph import LightGraph
 from ...proto.tensors import Array, hollow, is_weight
 
@@ -39,9 +40,9 @@ def _twin(module: Any) -> Any:
 # %% ../../../nbs/frontends/torch/10_shapes.ipynb #b349346f
 def _read(tensor: Any, rng: np.random.Generator) -> Array:
     shape, dtype = tuple(tensor.shape), np.dtype(dtype_name(tensor.dtype))
-    if is_weight(shape, dtype):
-        return hollow(shape, dtype)
     unknown = tensor.is_meta or (tensor.is_floating_point() and 0 in tensor.stride())
+    if is_weight(shape, dtype) and (unknown or isinstance(tensor, pytorch().nn.Parameter)):
+        return hollow(shape, dtype)
     return rng.uniform(0.5, 0.9, shape).astype(dtype) if unknown else to_array(tensor)
 
 
@@ -55,6 +56,8 @@ def shapes_of_torch(model: Any, inputs: Any) -> LightGraph:
                     "A PyTorch module needs inputs, for their shapes and types. They may be meta "
                     "tensors, such as torch.empty(1, 3, 224, 224, device='meta')."
                 )
+            if without_packing(model) is not model:  # Packed integers have no meta tensors.
+                return from_torch(model, inputs)
             blank = torch.utils._pytree.tree_map_only(
                 torch.Tensor, lambda x: torch.empty(x.shape, dtype=x.dtype, device="cpu"), inputs
             )
