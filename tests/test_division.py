@@ -235,3 +235,21 @@ def test_what_cannot_fit_is_refused_before_calibration(monkeypatch):
     net = Net(x=("N", 40_000))
     with pytest.raises(lt.CompileError, match=r"'softmax0'.* needs 3\d\d rows.* has 200 "):
         transformed(net.model(net("Softmax", "x")), net.data(1), with_rows(configured(), 200))
+
+
+def test_an_input_that_is_read_again_crosses_the_host_s_link_once():
+    net = Net(x=("N", 60, 16))
+    model, config = net.model(net("MatMul", "x", net.weights(16, 96))), configured(dimension=8)
+    graph, inputs = transformed(model, net.data(1), config), net.data(1)
+    tight = changed(with_rows(config, 200), **{"dram.kind": "hbm3"})
+    assert_identical(by_reference(graph, inputs, tight), by_reference(graph, inputs, config))
+    traffic = lt.run_performance_simulation(graph, tight).traffic_bytes
+    assert traffic["host_in"] == traffic["tmem_out"] == 60 * 16 * 2
+
+
+def test_keys_that_do_not_fit_send_the_scores_off_the_chip():
+    (model, net), config = attention(32, heads=2, shared=1), configured(dimension=8)
+    graph, inputs = transformed(model, net.data(1), config), net.data(1)
+    tight = with_rows(config, 120)
+    assert_identical(by_reference(graph, inputs, tight), by_reference(graph, inputs, config))
+    assert lt.run_performance_simulation(graph, tight).traffic_bytes["tmem_out"] > 2 * 32 * 32 * 2

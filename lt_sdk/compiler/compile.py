@@ -18,7 +18,7 @@ from .alu_lowerings import step_for
 from .attention import Attention, attentions, gathered, share_keys
 from .canonical import canonical
 from .chips import deal
-from .cutting import whole_grid
+from .cutting import least_rows, whole_grid
 from .emitter import LOWERINGS, Emitter, Task
 from .optimizations import enabled
 from .pieces import InPieces
@@ -73,7 +73,7 @@ def _lower_all(emitter: Emitter, runs: list[list[Node]], tiled: Sequence[Attenti
             nest = Nest(emitter.nests[-1].instruction, chain=emitter.nests[start:])
             plain = sum(bool(each.weights) for each in nest.chain) == 2 and nest.chain[0].weights
             grid = whole_grid(nest, emitter.chip, visible[group[-1][0].outputs[0]])
-            if plain:  # unless the mask's own product has the scores fused into it
+            if plain and least_rows(grid) <= umem_rows(emitter.chip):
                 emitter.nests[start:] = [replace(nest, pieces=InPieces(grid))]
 
 # %% ../../nbs/compiler/11_compile.ipynb #9db67068

@@ -62,8 +62,10 @@ def spread(whole: Instruction, weights: Weights) -> Weights:
         weights.blocks if weights.made_by else 1
     )
     tiles, room = -(-weights.shape[1] // single.tile_width), umem_rows(chip) // 8
-    most = max(1, room // single.tile_rows)
-    return replace(weights, across=best_across(tiles, rows, chip, most))
+    most = room // single.tile_rows
+    if sum(Layout.at(e, chip).rows for e in (*whole.sources, whole.destination)) > umem_rows(chip):
+        most = min(most, 2 * room * tiles * weights.blocks // weights.rows)
+    return replace(weights, across=best_across(tiles, rows, chip, max(1, most)))
 
 
 def _round(whole: Instruction, weights: Weights, positions: int) -> int:

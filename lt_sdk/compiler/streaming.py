@@ -12,7 +12,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from .allocation import ENDLESS, Homes, settle
+from .allocation import ENDLESS, Homes, settle, what_to_raise
 from .boxes import can_cut
 from .cutting import choose_cut, least_rows, smallest_first, whole_grid
 from .grid import Cut
@@ -23,7 +23,7 @@ from ..isa.buffers import Buffer, Weights
 from ..isa.loops import Loops, Nest, form
 from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
-from ..settings.memories import tmem_rows
+from ..settings.memories import dram_has_link, tmem_rows
 from ..settings.presets import umem_rows
 
 # %% ../../nbs/compiler/07_streaming.ipynb #a3652df5
@@ -98,8 +98,7 @@ def _check_fit(nests: Sequence[Nest], turns: Sequence[_Work], loops: Loops) -> N
     raise CompileError(
         f"Out of on-chip memory in the layer {layer!r}, even with streaming. Its smallest piece "
         f"needs {rows:,} rows of UMEM ({rows * chip.dimension * 2:,} bytes), and the chip has "
-        f"{size:,} ({size * chip.dimension * 2:,} bytes). Raise hw_specs.umem_rows_per_bank from "
-        f"{chip.umem_rows_per_bank} to at least {-(-rows // chip.umem_num_banks)}."
+        f"{size:,} ({size * chip.dimension * 2:,} bytes). Raise {what_to_raise(rows, chip)}."
     )
 
 # %% ../../nbs/compiler/07_streaming.ipynb #e3675902
@@ -226,6 +225,16 @@ def _with_moves(
         memories.freed += [(memories.loops.buffers[n].rows, n) for n in done & {*memories.copies}]
 
 # %% ../../nbs/compiler/07_streaming.ipynb #2b23a9ea
+def _staged(nests: Sequence[Nest], memories: _Memories) -> Iterator[Nest]:
+    grids = (nest.pieces.grid for nest in nests if isinstance(nest.pieces, InPieces))
+    for grid in (each for each in grids if each.cut.stays and dram_has_link(each.chip)):
+        x, runs = grid.operands[0], grid.trips[len(grid.trips) - 1]
+        again = x.address in {*memories.loops.inputs} - grid.near and 1 < runs < grid.count
+        if again and (port := memories.copies[x.address]).memory == Operand.HOSTMEM:
+            home = memories.spill(Operand(address=x.address, shape=port.shape, type=port.type))
+            yield _move(port, home, grid.chain[0].instruction.layer, {})
+
+
 def _turns(nests: Sequence[Nest], loops: Loops) -> tuple[list[_Work], set[int]]:
     "Each nest's work, and the tensors that are made off the chip."
     turns, made_far = list[_Work](), set[int]()
@@ -254,6 +263,6 @@ def stream(loops: Loops, host_rows: int, resident_rows: int = ENDLESS) -> Loops:
         if move.sources[0].address in made_far:
             memories.copies[move.sources[0].address] = move.destination
     early = [replace(move, addresses=memories.fixed) for move in arrivals if plan.kept]
-    nests = [*early, *_with_moves(nests, turns, plan, memories)]
+    nests = [*early, *_staged(nests, memories), *_with_moves(nests, turns, plan, memories)]
     filled = memories.filled[Operand.HOSTMEM]
     return replace(loops, nests=nests, homes=memories.homes, streams=True, host_rows=filled)

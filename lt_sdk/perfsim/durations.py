@@ -68,7 +68,7 @@ def clocks_in(nanoseconds: float, chip: HardwareSpecs) -> int:
 
 def transfer_clocks(move: Instruction, chip: HardwareSpecs) -> tuple[int, int]:
     "A move's latency, and the clocks for which it then streams."
-    far = Operand.TMEM in (move.sources[0].memory, move.destination.memory)
+    far = {move.sources[0].memory, move.destination.memory} - {Operand.UMEM} == {Operand.TMEM}
     link = dram_of(chip) if far else host_link_of(chip)
     size = Layout.at(moved(move), chip).rows * row_bytes(chip)
     return clocks_in(link.latency_ns, chip), clocks_in(link.streaming_ns(size), chip)

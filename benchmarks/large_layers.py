@@ -1,0 +1,58 @@
+"""Models with layers larger than the chip: what they cost, and that they run.
+
+python benchmarks/large_layers.py [--run]
+"""
+
+import sys
+import time
+
+import numpy as np
+import torch
+from torch import nn
+from transformers import WhisperConfig
+from transformers.models.whisper.modeling_whisper import WhisperEncoder
+
+import lt_sdk as lt
+
+
+class UNet(nn.Module):
+    """Two levels: four convolutions at 32 and 64 channels, with a skip connection."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        sizes = ((3, 32), (32, 64), (96, 32), (32, 3))
+        self.convs = nn.ModuleList(nn.Conv2d(*each, 3, padding=1) for each in sizes)
+
+    def forward(self, image: torch.Tensor) -> torch.Tensor:
+        skip = self.convs[0](image).relu()
+        low = self.convs[1](nn.functional.max_pool2d(skip, 2)).relu()
+        joined = torch.cat([nn.functional.interpolate(low, scale_factor=2), skip], 1)
+        return self.convs[3](self.convs[2](joined).relu())
+
+
+class Encoder(nn.Module):
+    """Whisper-tiny's encoder, with random weights."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.encoder = WhisperEncoder(WhisperConfig())
+
+    def forward(self, mel: torch.Tensor) -> torch.Tensor:
+        return self.encoder(mel).last_hidden_state
+
+
+if __name__ == "__main__":
+    torch.manual_seed(0)
+    for model, shape in ((UNet(), (1, 3, 720, 1280)), (Encoder(), (1, 80, 3000))):
+        x = torch.randn(shape)
+        graph = lt.import_graph(model.eval(), example_inputs=x)
+        for preset in ("delta", "bravo"):
+            config, start = lt.get_default_config(preset), time.process_time()
+            cost = lt.estimate(graph, config)
+            line = f"{type(model).__name__} on {preset}: {cost.total_clocks:,} clocks"
+            if "--run" in sys.argv:
+                ready = lt.transform_graph(graph, config, x.numpy())
+                (found,) = lt.run_functional_simulation(ready, x.numpy(), config).values()
+                expected = model(x).detach().numpy()
+                line += f", error {np.linalg.norm(found - expected) / np.linalg.norm(expected):.3f}"
+            print(f"{line}, in {time.process_time() - start:.1f} s", flush=True)
