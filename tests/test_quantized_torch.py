@@ -69,6 +69,7 @@ def test_a_statically_quantized_module_keeps_its_scales(quantize):
     graph = assert_on_device(model, x, Block.MACS, tolerance=0.05)
     carried = [node.quantization.carried_bits for node in graph.nodes if node.op_type == "Conv"]
     assert carried == [8, 8]
+    assert quantize is not eager or lt.estimate(model, inputs=x[:1]).macs == Block.MACS
 
 
 class Tagger(nn.Module):
@@ -119,4 +120,5 @@ def test_a_brevitas_module_gives_its_own_results():
     model(x)
     graph = assert_on_device(model, x, 16 * 36 + 24, tolerance=1e-5)
     assert [edge.name for edge in graph.inputs + graph.outputs] == ["images", "output"]
+    assert lt.estimate(model, inputs=x[:1]).macs == 16 * 36 + 24
     assert not any(getattr(each, "export_mode", False) for each in model.modules())

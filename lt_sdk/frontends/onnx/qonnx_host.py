@@ -171,7 +171,7 @@ def _im2col(write: NodeWriter, given: dict[str, Any], x: str) -> str:
         fill = np.array(given.get("pad_value", 0), np.float32)
         x = write.pad(x, [0, top, left, 0, 0, bottom, right, 0], fill)
     kernel, gaps = np.array(given["kernel_size"]), np.array(given.get("dilations", [1, 1]))
-    starts = [tap * gaps for tap in np.ndindex(*kernel)]
+    starts = [gaps * tap for tap in np.ndindex(*kernel)]
     taps = [write.slice(x, [1, 2], each, each - starts[-1], given["stride"]) for each in starts]
     return write("Concat", *taps, axis=3)
 

@@ -76,12 +76,12 @@ def _frozen(fake: Any) -> Any:
     if not fake.fake_quant_enabled:
         return torch.nn.Identity()
     if getattr(fake, "is_per_channel", False):
-        layer, rounding = torch.nn.Identity(), torch.fake_quantize_per_channel_affine
-        grid = fake.scale.clone(), fake.zero_point.int(), fake.ch_axis, *limits
-    else:
-        layer, rounding = torch.nn.Identity(), torch.fake_quantize_per_tensor_affine
-        grid = float(fake.scale), int(fake.zero_point), *limits
-    return _then(layer, lambda x: rounding(x, *grid))
+        axes = fake.scale.clone(), fake.zero_point.int(), fake.ch_axis, *limits
+        return _then(
+            torch.nn.Identity(), lambda x: torch.fake_quantize_per_channel_affine(x, *axes)
+        )
+    grid = float(fake.scale), int(fake.zero_point), *limits
+    return _then(torch.nn.Identity(), lambda x: torch.fake_quantize_per_tensor_affine(x, *grid))
 
 # %% ../../../nbs/frontends/torch/20_quantized.ipynb #d4308630
 def _stand_in(module: Any) -> Any:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError
+from .brevitas import uses_brevitas
 from .calls import dtype_name, pytorch, to_array
 from .importer import bound_example, from_torch, importing
 from .program import from_program
@@ -37,7 +38,7 @@ def _twin(module: Any) -> Any:
     twin.eval()
     return twin
 
-# %% ../../../nbs/frontends/torch/10_shapes.ipynb #b349346f
+# %% ../../../nbs/frontends/torch/10_shapes.ipynb #2484c228
 def _read(tensor: Any, rng: np.random.Generator) -> Array:
     shape, dtype = tuple(tensor.shape), np.dtype(dtype_name(tensor.dtype))
     unknown = tensor.is_meta or (tensor.is_floating_point() and 0 in tensor.stride())
@@ -59,8 +60,11 @@ def shapes_of_torch(model: Any, inputs: Any) -> LightGraph:
             if without_packing(model) is not model:  # Packed integers have no meta tensors.
                 return from_torch(model, inputs)
             blank = torch.utils._pytree.tree_map_only(
-                torch.Tensor, lambda x: torch.empty(x.shape, dtype=x.dtype, device="cpu"), inputs
+                torch.Tensor, lambda x: torch.zeros(x.shape, dtype=x.dtype, device="cpu"), inputs
             )
+            if uses_brevitas(model):  # Its integers decide what it costs.
+                return from_torch(model, blank)
+            model = without_packing(model)
             model = torch.export.export(_twin(model), *bound_example(model, blank))
         if not isinstance(model, torch.export.ExportedProgram):
             return from_torch(model, inputs)  # which says what is wrong with it
