@@ -54,7 +54,7 @@ def test_the_command_gives_what_the_library_gives(folder, example):
 
     config = lt.get_default_config("bravo").replace({"hw_specs.dimension": 32})
     expected = lt.evaluate(
-        example.model, example.images[:20], example.labels[:20], config, example.calibration[:8]
+        "NET.ONNX", example.images[:20], example.labels[:20], config, example.calibration[:8]
     )
     assert report_in(folder / "a/b") == expected.to_dict()
     np.testing.assert_array_equal(np.load("a/b/outputs.npz")["logits"], expected.outputs["logits"])

@@ -3,12 +3,14 @@
 import html
 import subprocess
 import sys
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from networks import Net
+from scipy.sparse import csr_matrix
 
 import lt_sdk as lt
 from lt_sdk.visuals.report_page import report_html
@@ -49,6 +51,9 @@ HELD = {
     "a list": lambda: [np.split(X, 4), Y.tolist()],
     "a data set": lambda: [Indexed()],
     "a pair": lambda: [(X, Y)],
+    "a loader's batch": lambda: [[X, Y]],
+    "lists": lambda: [list(zip(X.tolist(), Y.tolist(), strict=True))],
+    "sparse": lambda: [csr_matrix(X), Y],
     "a dictionary": lambda: [{"x": X, "labels": Y}],
     "a column": lambda: [pd.DataFrame(X).assign(kind=Y), "kind"],
     "a series": lambda: [pd.DataFrame(X), pd.Series(Y)],
@@ -58,6 +63,11 @@ HELD = {
 @pytest.mark.parametrize("form", HELD)
 def test_held_data_gives_what_its_arrays_give(form, plain):
     assert_same(lt.evaluate(plain.graph, *HELD[form]()), plain)
+
+
+def test_an_estimate_reads_only_a_stream_s_first_batch():
+    found = lt.estimate(dense(), None, repeat((X[:8], Y[:8])))
+    assert found.macs == 8 * W.size
 
 
 def test_one_generator_may_both_calibrate_and_run(plain):
@@ -90,8 +100,10 @@ def test_pytorch_s_loaders():
     module = torch.nn.Linear(6, 4, bias=False)
     module.weight.data = torch.tensor(W.T)
     data, plain = TensorDataset(torch.tensor(X), torch.tensor(Y)), lt.evaluate(module, X, Y)
+    assert plain.model == "Linear"
     for held in (data, DataLoader(data, 16)):
         assert_same(lt.evaluate(module, held), plain)
+    assert lt.estimate(module, None, DataLoader(data, 16)).macs == 16 * W.size
     shuffled, loss = DataLoader(data, 16, shuffle=True), torch.nn.functional.cross_entropy
     report = lt.evaluate(plain.graph, shuffled, metric=loss)
     assert report.float_accuracy == 0.75
@@ -176,9 +188,9 @@ def test_every_form_of_a_report_has_every_warning_and_the_host_s_share():
     report, (row,) = lt.evaluate(model, X, None, config), lt.sweep(model, X, {}, None, config)
     pages = [html.unescape(each) for each in (report._repr_html_(), report_html(report))]
     assert len(report.warnings) >= 2 and report.to_dict()["warnings"] == list(report.warnings)
-    assert row["warnings"] == " ".join(report.warnings)
+    assert row["warnings"] == " ".join(report.warnings) and "25% of the model's" in row["warnings"]
     for text in (str(report), *pages):
-        assert all(each in text for each in report.warnings)
+        assert all(text.count(each) == 1 for each in report.warnings)
         assert text.index("25% of the model's") < text.index("Interval")
 
 

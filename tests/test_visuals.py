@@ -175,3 +175,17 @@ def test_a_report_names_its_model_and_its_preset(tmp_path):
     report = lt.evaluate(graph, net.data(2), engine="reference")
     assert [report.to_dict()[key] for key in ("model", "preset")] == ["mine.onnx", "bravo"]
     assert "mine.onnx on bravo, with 1 change<" in report._repr_html_()
+
+
+def test_the_chip_explorer_has_systems_and_their_datasheets():
+    net = Net(x=("N", 32, 8))
+    model, data = net.model(net("MatMul", "x", net.weights(8, 4))), net.data(2)
+    explorer = lt.explore_chip(model, data, config=lt.get_default_config())
+    changes = {"hw_specs.num_cores": 4, "hw_specs.num_chips": 2}
+    for path, value in changes.items():
+        explorer.controls[path].value = value
+    assert explorer.config == (config := lt.get_default_config().replace(changes))
+    first, _, last = explorer.history
+    assert last["area_mm2"] == lt.datasheet(config).area_mm2 > 2 * first["area_mm2"]
+    assert last["tops"] == pytest.approx(8 * first["tops"])
+    assert f"{last['area_mm2']:,.1f}" in Page(explorer.html).texts

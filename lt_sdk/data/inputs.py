@@ -57,6 +57,11 @@ def _check_type(array: Array, edge: Edge, label: str) -> None:
         "float" if dtype == BFLOAT16 else _KINDS.get(dtype.kind, dtype.name)
         for dtype in (array.dtype, wanted)
     )
+    if found != expected and found == "text" and not array.ndim:
+        raise InputError(
+            f"{label} is one object of type {type(array.item()).__name__}. Load or call it, and "
+            "give the arrays, loader or generator that you get."
+        )
     if found != expected:
         raise InputError(
             f"{label} has type {array.dtype.name}, and the model expects {edge.dtype}. "

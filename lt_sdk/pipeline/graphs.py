@@ -162,7 +162,7 @@ def needs_examples(model: Model) -> bool:
 
 def traced_on(model: Model, data: Any) -> LightGraph:
     "Such a model's graph, given all the data that it will be called on."
-    return _as_graph(model, data, is_all=True)
+    return _as_graph(model, data, is_all=True).with_meta(name=_name_of(model))
 
 
 def _as_graph(model: Model, example_inputs: Any, is_all: bool = False) -> LightGraph:

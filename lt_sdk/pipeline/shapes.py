@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['import_shapes', 'transform_shapes', 'check_fit']
 
-# %% ../../nbs/pipeline/03_shapes.ipynb #0fc98abf
+# %% ../../nbs/pipeline/03_shapes.ipynb #c48299c1
 import os
 from collections.abc import Mapping
 from dataclasses import replace
@@ -17,6 +17,7 @@ import onnx
 from onnx import helper
 
 from ..calibration.activations import calibrate_activations, uncalibrated
+from ..data.held import Slots, first_batch
 from ..errors import InputError
 from ..frontends.frameworks import framework_of
 from ..frontends.onnx.importer import from_onnx, read_onnx
@@ -104,11 +105,13 @@ def _shapes(inputs: Any, edges: tuple[Edge, ...]) -> dict[str, Any]:
 def import_shapes(model: Model, inputs: Any = None) -> LightGraph:
     "Import a model without reading its weights, for inputs of these shapes."
     if "torch" in packages_of(model):
+        if hasattr(model, "forward"):
+            inputs = first_batch(inputs, Slots.of_module(model))
         graph = shapes_of_torch(model, inputs)
         if all(edge.is_static for edge in graph.inputs):
             return graph
     else:
-        graph = _imported(model)
+        inputs = first_batch(inputs, Slots.of((graph := _imported(model)).inputs))
     return graph if inputs is None else with_input_edges(graph, _shapes(inputs, graph.inputs))
 
 # %% ../../nbs/pipeline/03_shapes.ipynb #5467ef66

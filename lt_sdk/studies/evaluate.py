@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Workload', 'prepare', 'graph_for', 'samples_per_run', 'caveats', 'Scores', 'score', 'report_of', 'evaluate']
 
-# %% ../../nbs/studies/02_evaluate.ipynb #bef768ba
+# %% ../../nbs/studies/02_evaluate.ipynb #6e5b3bd0
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -24,6 +24,7 @@ from ..funcsim.engines import ENGINES
 from ..ir.graph import LightGraph
 from ..ops.builder import operator_of
 from ..ops.integer import IntegerMatMul
+from ..perfsim.layers import coverage
 from lt_sdk.pipeline.graphs import (
     Model,
     config_for,
@@ -195,6 +196,7 @@ def caveats(
     workload: Workload, graph: LightGraph, config: LightConfig, stats: ExecutionStats
 ) -> Iterator[str]:
     "What a reader of the results should know."
+    yield from filter(None, [coverage(stats)])
     yield from graph.meta.warnings
     quantized = [node for node in graph.nodes if node.quantization]
     exact = (

@@ -81,7 +81,7 @@ def _short_names(names: Sequence[str]) -> dict[str, str]:
         name: end if ends.count(end) == 1 else name for name, end in zip(names, ends, strict=True)
     }
 
-# %% ../../nbs/sweeps/03_pareto.ipynb #22e2a409
+# %% ../../nbs/sweeps/03_pareto.ipynb #aa3a605b
 class Sweep(Table[Row]):
     "A row for each point of a sweep: its settings, then its results."
 
@@ -119,8 +119,11 @@ class Sweep(Table[Row]):
         names = _short_names([name for name in self.columns if name not in dull])
         return Table({names[name]: row.get(name) for name in names} for row in self)
 
-    def all_warnings(self) -> list[str]:
-        return list(dict.fromkeys(filter(None, self.column("warnings"))))
+    def all_warnings(self, most: int = 8) -> list[str]:
+        "Each row's, once. Past `most` of them, the rest are only counted."
+        texts = list(dict.fromkeys(filter(None, self.column("warnings"))))
+        rest = f"The column 'warnings' has {len(texts) - most:,} more."
+        return texts if len(texts) <= most else [*texts[:most], rest]
 
     def __repr__(self) -> str:
         return "\n".join([repr(self.brief()), *(f"Warning: {x}" for x in self.all_warnings())])

@@ -5,11 +5,10 @@
 # %% auto #0
 __all__ = ['sweep', 'load_sweep']
 
-# %% ../../nbs/sweeps/04_sweep.ipynb #dad3436a
+# %% ../../nbs/sweeps/04_sweep.ipynb #eecfb8c1
 import warnings
-from collections.abc import Mapping
 from contextlib import closing, suppress
-from typing import Any, cast
+from typing import Any
 
 from ..data.files import PathLike, as_path
 from ..data.inputs import Inputs
@@ -31,13 +30,6 @@ def _check_client(client: Any) -> None:
         raise ConfigError(f"client must be a distributed.Client, not {type(client).__name__}.")
     if client.status != "running" or client.asynchronous:
         raise ConfigError("The Dask client is closed or asynchronous. Make a new, ordinary one.")
-
-
-def _is_labelled(data: Any) -> bool:
-    "Whether `data` is inputs with labels, and not just two samples."
-    if not (isinstance(data, tuple) and len(data) == 2):
-        return False
-    return isinstance(data[0], Mapping) or getattr(data[0], "ndim", 0) > getattr(data[1], "ndim", 1)
 
 
 def _blank_row(workload: Workload, goal: str | None) -> dict[str, Any]:
@@ -69,8 +61,6 @@ def sweep(
         raise ConfigError("A preset in the grid would replace config. Give only one of them.")
     if client is not None:
         _check_client(client)
-    if labels is None and _is_labelled(data):
-        data, labels = cast(tuple[Inputs, Any], data)
     workload = prepare(model, data, labels, config, calibration_data, metric)
     blank = _blank_row(workload, metric_goal)
     if config is None and workload.graph.hardware is not None:

@@ -24,7 +24,7 @@ from ..proto.inference_pb2 import ExecutionStats
 from ..proto.tensors import Edge
 from ..settings.config import LightConfig, describe_chip
 from ..settings.memories import sram_of
-from ..studies.report import Report, nearest_preset
+from ..studies.report import Report, closing_warnings, nearest_preset
 from ..sweeps.pareto import Sweep
 from lt_sdk.visuals.markup import (
     Markup,
@@ -295,7 +295,7 @@ def report_parts(report: Report) -> Parts:
         *covered(stats),
         tiles(*accuracy_tiles(report), *cost_tiles(stats)),
         *host_nodes(report.graph, limit=3),
-        *_warnings(report.warnings),
+        *_warnings(closing_warnings(report)),
         *(
             [folded("Where the clocks go", _columns(slowest_layers(stats), array_time(stats)))]
             if stats.layers

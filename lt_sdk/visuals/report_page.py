@@ -9,7 +9,7 @@ __all__ = ['LISTED_ROWS', 'report_html']
 from collections.abc import Iterator
 
 from ..errors import InputError
-from ..studies.report import Report
+from ..studies.report import Report, closing_warnings
 from lt_sdk.visuals.displays import (
     accuracy_tiles,
     array_time,
@@ -72,7 +72,7 @@ def _costs(report: Report) -> Iterator[Markup]:
 def _sections(report: Report) -> Iterator[Markup]:
     yield from covered(report.stats)
     yield tiles(*accuracy_tiles(report), *cost_tiles(report.stats), throughput_tile(report.stats))
-    yield from (note(text, warning=True) for text in report.warnings)
+    yield from (note(text, warning=True) for text in closing_warnings(report))
     yield from _accuracy(report)
     if report.stats.instructions:
         yield from _costs(report)
