@@ -49,15 +49,23 @@ def speed(*presets: str) -> None:
 
 
 def gain(folder: str, images: str = "500") -> None:
-    """ResNet-50 on lightmatter, with the gain before its ADCs at 1 and at 8."""
+    """ResNet-50 in lightmatter's arithmetic, at 8 bits and without the receiver's noise."""
     from photographs import load_photographs
 
     import lt_sdk as lt
 
     photographs, labels, calibration = load_photographs(Path(folder))
-    some, graph = slice(None, None, len(labels) // int(images)), lt.import_graph(lt.zoo.resnet50())
-    config, grid = lt.get_default_config("lightmatter"), {"hw_specs.devices.adc_gain": [1, 8]}
-    print(lt.sweep(graph, photographs[some], grid, labels[some], config, calibration[:1]))
+    some, model = slice(None, None, len(labels) // int(images)), lt.import_graph(lt.zoo.resnet50())
+    quiet = {"shot_noise": False, "tia_noise_pa_per_sqrt_hz": 0, "laser_rin_per_hz": 0}
+    config = lt.get_default_config("lightmatter").replace(
+        {f"hw_specs.{name}_precision": 8 for name in ("input", "weight", "output")}
+        | {f"sim_params.analog_params.{name}": each for name, each in quiet.items()}
+    )
+    for each in (8, 1):
+        chip = config.replace({"hw_specs.devices.adc_gain": each})
+        graph = lt.transform_graph(model, chip, calibration[:1])
+        (scores,) = lt.run_functional_simulation(graph, photographs[some]).values()
+        print(f"gain {each}: top-1 {(scores.argmax(1) == labels[some]).mean():.0%}", flush=True)
 
 
 if __name__ == "__main__":
