@@ -60,6 +60,7 @@ website:
           - {text: Models and supported operators, href: reference/06_models.ipynb}
           - reference/00_machine_model.ipynb
           - reference/00_photonic_model.ipynb
+          - reference/00_system_model.ipynb
           - reference/03_formats_and_limits.ipynb
           - reference/05___init__.ipynb
           - reference/01_validation.ipynb

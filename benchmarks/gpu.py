@@ -22,7 +22,7 @@ LLAMAS = {"Llama-3-8B": (4096, 14336, 32, 8), "Llama-2-70B": (8192, 28672, 64, 8
 HEAD = 128
 
 
-class Function(nn.Module):
+class Function(nn.Module):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Tensor]) -> None:
         super().__init__()
         self.function = function
@@ -41,7 +41,7 @@ def attend(q: Tensor, k: Tensor, v: Tensor) -> Tensor:
     return functional.scaled_dot_product_attention(q, k, v, is_causal=causal, enable_gqa=True)
 
 
-class LlamaLayer(nn.Module):
+class LlamaLayer(nn.Module):  # type: ignore[misc]
     """A decode step is given the keys and values of the earlier tokens."""
 
     def __init__(self, hidden: int, inner: int, heads: int, kv_heads: int) -> None:

@@ -15,7 +15,7 @@ from transformers.models.whisper.modeling_whisper import WhisperEncoder
 import lt_sdk as lt
 
 
-class UNet(nn.Module):
+class UNet(nn.Module):  # type: ignore[misc]
     """Two levels: four convolutions at 32 and 64 channels, with a skip connection."""
 
     def __init__(self) -> None:
@@ -30,7 +30,7 @@ class UNet(nn.Module):
         return self.convs[3](self.convs[2](joined).relu())
 
 
-class Encoder(nn.Module):
+class Encoder(nn.Module):  # type: ignore[misc]
     """Whisper-tiny's encoder, with random weights."""
 
     def __init__(self) -> None:

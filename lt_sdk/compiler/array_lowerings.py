@@ -81,7 +81,7 @@ def describe_product(node: Node, x: Operand, w: Operand, y: Operand, chip: Hardw
         whole.MergeFrom(Instruction(opcode=Instruction.CONV2D, window=operator.geometry))
     return Nest(whole, weights=_constant_weights(node, whole, groups, chip))
 
-# %% ../../nbs/compiler/02_array_lowerings.ipynb #64b756fb
+# %% ../../nbs/compiler/02_array_lowerings.ipynb #f5c1291e
 def stacked_tiles(chosen: Quantization, input_scale: float, blocks: int, core: Core) -> Tile:
     "A node's weights as memory holds them, with the leading axes blocks x tiles."
     scales, steps = combined_scales(chosen.weight_scales, input_scale), chosen.adc_steps
@@ -94,7 +94,8 @@ def stacked_tiles(chosen: Quantization, input_scale: float, blocks: int, core: C
 def _constant_weights(node: Node, whole: Instruction, blocks: int, chip: HardwareSpecs) -> Weights:
     chosen, shape = _calibrated(node), (whole.depth.stop, whole.columns.stop // blocks)
     load = partial(stacked_tiles, chosen, whole.quantizer.scale, blocks, core_of(node, chip))
-    whole_shape = np.shape(chosen.weight_codes) or (shape[0], whole.columns.stop)
+    codes = chosen.weight_codes
+    whole_shape = (shape[0], whole.columns.stop) if codes is None else codes.shape
     return Weights(
         node.inputs[1],
         shape,

@@ -74,7 +74,7 @@ def attentions(graph: LightGraph) -> Iterator[Attention]:
                 taken.update(nodes := [*before, node, *after])
                 yield Attention(nodes, _visible(graph, before[-1], after))
 
-# %% ../../nbs/compiler/09_attention.ipynb #c706971c
+# %% ../../nbs/compiler/09_attention.ipynb #f8075779
 def _repeated(graph: LightGraph, name: str) -> str | None:
     "The ... x heads x 1 x a x b tensor whose heads a tensor repeats."
     reshape = graph.producers.get(name)
@@ -84,7 +84,8 @@ def _repeated(graph: LightGraph, name: str) -> str | None:
         return None
     real = {each for each in node.inputs if each not in graph.constants}
     copies = isinstance(operator_of(node), Concat) and len(set(node.inputs)) == 1
-    fills = {Binary("add"): 0, Binary("mul"): 1}.get(operator_of(node))  # type: ignore[arg-type]
+    neutral: dict[object, int] = {Binary("add"): 0, Binary("mul"): 1}
+    fills = neutral.get(operator_of(node))
     others = [graph.constants[each] for each in node.inputs if each not in real]
     if len(real) != 1 or not (copies or (others and (others[0] == fills).all())):
         return None

@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['cores_in', 'best_across', 'column_nest', 'spread', 'product_nest']
 
-# %% ../../nbs/compiler/00_division.ipynb #d884fa3e
+# %% ../../nbs/compiler/00_division.ipynb #a630fbb0
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from math import prod
 
 from ..isa.buffers import Weights
@@ -79,17 +80,17 @@ def _round(whole: Instruction, weights: Weights, positions: int) -> int:
     whole.cores.CopyFrom(cores)
     return cores.positions * cores.down
 
-# %% ../../nbs/compiler/00_division.ipynb #832cbe72
+# %% ../../nbs/compiler/00_division.ipynb #8bd50119
 def product_nest(whole: Instruction, weights: Weights, number: int) -> Nest:
     "The loops of a product, whose weights are the buffer of that `number`."
     chip, (depth, width), maker = weights.chip, weights.shape, copy(weights.made_by)
     positions = whole.integers[0] if maker else prod(whole.destination.shape[:-1])
     at_a_time, cores = _round(whole, weights, positions), whole.cores
-    own = {"layer": whole.layer, "cores": cores if cores.across else None}
+    step = partial(Instruction, layer=whole.layer, cores=cores if cores.across else None)
     tile = Operand(
         address=number, precision=whole.precision if whole.precision.ByteSize() else None
     )
-    ldw, apw = Instruction(opcode="LDW", sources=[tile], **own), Instruction(opcode="APW", **own)
+    ldw, apw = step(opcode="LDW", sources=[tile]), step(opcode="APW")
     fetch = [] if maker else [Instruction(opcode="MOVE", layer=whole.layer)]
     if maker and weights.across > 1:
         maker.cores.CopyFrom(Cores(across=weights.across, down=1, positions=depth))

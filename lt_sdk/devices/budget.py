@@ -16,7 +16,7 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.sim_params_pb2 import AnalogParams
 from ..settings.presets import bandwidth_hz
 
-# %% ../../nbs/devices/08_budget.ipynb #00d2fe9d
+# %% ../../nbs/devices/08_budget.ipynb #624e5676
 @dataclass(frozen=True)
 class Budget:
     "The signal and the noise of one column, with every input fully on."
@@ -47,7 +47,7 @@ class Budget:
         if room <= 0 or not full:
             return inf
         half = self.shot * self.currents.total / full / 2
-        return (half + sqrt(half**2 + room * self.hiss)) / room / full
+        return float((half + sqrt(half**2 + room * self.hiss)) / room / full)
 
 # %% ../../nbs/devices/08_budget.ipynb #e0dbbb66
 TYPICAL = AnalogParams(shot_noise=True, tia_noise_pa_per_sqrt_hz=14, laser_rin_per_hz=1e-15)

@@ -29,7 +29,7 @@ from ..isa.program import Program
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array
 
-# %% ../../nbs/funcsim/09_checksums.ipynb #df098989
+# %% ../../nbs/funcsim/09_checksums.ipynb #5e877fa3
 def output_of(instruction: Instruction) -> Access | None:
     is_load = instruction.opcode == Instruction.LDW
     return next(reads(instruction)) if is_load else writes(instruction)
@@ -40,10 +40,8 @@ def checksum(contents: Array | Tile, access: Access, start: int) -> int:
     rows = slice(access.positions.start, access.positions.stop)
     tensor = not isinstance(contents, Tile)
     if access.piece:
-        contents, rows = (
-            np.reshape(contents, (*access.operand.shape[:-1], -1))[access.piece],
-            np.s_[:],
-        )
+        contents = np.reshape(contents, (*access.operand.shape[:-1], -1))[access.piece]
+        rows = slice(None)
     for part in [np.reshape(contents, (-1, len(access.columns)))[rows]] if tensor else contents:
         with np.errstate(invalid="ignore"):
             values = np.where(np.isnan(part), np.nan, part + 0.0)

@@ -83,7 +83,7 @@ def same_arithmetic(first: LightGraph, second: LightGraph) -> bool:
         for a, b in zip(first.nodes, second.nodes, strict=True)
     )
 
-# %% ../../nbs/studies/12_designs.ipynb #357714de
+# %% ../../nbs/studies/12_designs.ipynb #a78c6acf
 GAINS = (-2, -1.5, 1.5, 2)
 
 
@@ -103,11 +103,8 @@ class Loss:
         scores, task = score(self.workload, outputs), self.workload.task
         for found, wanted in (scores[-2:], (scores.accuracy, scores.float_accuracy)):
             if found is not None and wanted is not None:
-                return float(
-                    np.nan_to_num(
-                        (wanted - found) * (1 if self.rises else -1), nan=np.inf, posinf=np.inf
-                    )
-                )  # type: ignore[operator]
+                lost = wanted - found if self.rises else found - wanted
+                return float(np.nan_to_num(lost, nan=np.inf, posinf=np.inf))
         if task and task.is_sure and scores.agreement is not None:
             return 1 - scores.agreement
         return max(each or 0 for each in scores.relative_error.values())

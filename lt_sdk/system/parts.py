@@ -14,12 +14,12 @@ from ..cores.core import Core
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..settings.memories import chip_link_of, dram_has_link, dram_of, host_link_of, sram_of
 
-# %% ../../nbs/system/00_parts.ipynb #991b6716
+# %% ../../nbs/system/00_parts.ipynb #28df32d7
 class Part(NamedTuple):
     "All the devices of one kind. `count` is None where there is nothing to count."
 
     part: str
-    count: int | None
+    count: int | None  # type: ignore[assignment]  # hides the tuple's method
     area_mm2: float
     power_w: float
 

@@ -130,7 +130,7 @@ def on_core(layer: Layer, call: Call, norm: Any, kernels: Kernels, draw: int) ->
         y += folded(call, None)[1]
     return pytorch().from_dlpack(y.reshape(operator.shape(x.shape, (0, len(bias)))))
 
-# %% ../../nbs/twin/04_layers.ipynb #9c07f0a6
+# %% ../../nbs/twin/04_layers.ipynb #1f7a27bc
 def _converted(record: dict[str, Any], kind: type, convert: Any) -> dict[str, Any]:
     return {name: convert(x) if isinstance(x, kind) else x for name, x in record.items()}
 
@@ -146,4 +146,5 @@ def restored(state: dict[str, Any]) -> Layer:
         _converted(each, pytorch().Tensor, lambda x: x.cpu().numpy().copy())
         for each in (state, state["chosen"])
     )
-    return Layer(**own | {"chosen": Quantization(**chosen)})
+    own["chosen"] = Quantization(**chosen)
+    return Layer(**own)

@@ -76,7 +76,7 @@ def grouped_mm(run: Run, input: Tensor, mat2: Tensor, offs: Tensor, bias: Tensor
     ]
     return pytorch().cat([*found, spare.new_zeros(len(spare), mat2.shape[-1])])
 
-# %% ../../nbs/twin/01_rules.ipynb #4ab45249
+# %% ../../nbs/twin/01_rules.ipynb #be7228ea
 def _each(values: Any, rank: int) -> tuple[int, ...]:
     return tuple(np.broadcast_to(values, rank).tolist())
 
@@ -102,7 +102,7 @@ def conv(
     if not (fits and run.constants.origin(weight) and all(input.shape[2:] + total > reach)):
         return exact(input, weight, *settings)
     window = (_each(each, rank) for each in (stride, dilation, total // 2, total - total // 2, 0))
-    operator, taps = Conv(kernel, *window, groups=groups), weight.movedim((1, 0), (-2, -1))  # type: ignore[misc]
+    operator, taps = Conv(kernel, *window, groups=groups), weight.movedim((1, 0), (-2, -1))  # type: ignore[misc, arg-type]
     x = input.movedim(1, -1)
     return run.product(operator, x, taps, bias, lambda: exact(input, weight, *settings))
 

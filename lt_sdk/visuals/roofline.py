@@ -48,16 +48,17 @@ def _roofs(axes: "Axes", stats: ExecutionStats, memories: Sequence[str], seen: l
         label = f"{name}, {speed * 1e3:,.4g} GB/s"
         axes.plot(x, np.minimum(x * speed, stats.peak_tops), style, c="#64748b", lw=1, label=label)
 
-# %% ../../nbs/visuals/09_roofline.ipynb #4941a264
+# %% ../../nbs/visuals/09_roofline.ipynb #9bf06bf0
 def _panel(
     axes: "Axes", stats: ExecutionStats, routes: Sequence[str], memories: Sequence[str]
 ) -> None:
-    seen = []
+    seen: list[float] = []
     for bound, colour in BOUNDS.items():
         layers = (each for each in stats.layers if each.bound == bound)
         if points := [at for each in layers if (at := _point(each, routes, stats.clock_ghz))]:
-            axes.scatter(*np.transpose(points), s=18, c=colour, label=f"bound by {bound}")
-            seen += [x for x, _ in points]
+            xs, ys = zip(*points, strict=True)
+            axes.scatter(xs, ys, s=18, c=colour, label=f"bound by {bound}")
+            seen += xs
     if whole := _point(stats, routes, stats.clock_ghz):
         axes.scatter(*whole, s=90, marker="*", c="#1e293b", label="the whole model")
     _roofs(axes, stats, memories, [*seen, whole[0] if whole else 1])

@@ -164,14 +164,14 @@ def _quant_average(write: NodeWriter, given: dict[str, Any], x: str) -> str:
     terms = write("Mul", means, float(size**2)), 1.0, 0.0, float(wide), float(bits)
     return write("Trunc", *terms, domain=QONNX_DOMAINS[0])
 
-# %% ../../../nbs/frontends/onnx/08_qonnx_host.ipynb #ba3ea416
+# %% ../../../nbs/frontends/onnx/08_qonnx_host.ipynb #bd450134
 def _im2col(write: NodeWriter, given: dict[str, Any], x: str) -> str:
     top, left, bottom, right = given.get("pad_amount", [0] * 4)
     if top or left or bottom or right:
         fill = np.array(given.get("pad_value", 0), np.float32)
         x = write.pad(x, [0, top, left, 0, 0, bottom, right, 0], fill)
     kernel, gaps = np.array(given["kernel_size"]), np.array(given.get("dilations", [1, 1]))
-    starts = [gaps * tap for tap in np.ndindex(*kernel)]
+    starts = [gaps * np.array(tap) for tap in np.ndindex(*kernel)]
     taps = [write.slice(x, [1, 2], each, each - starts[-1], given["stride"]) for each in starts]
     return write("Concat", *taps, axis=3)
 

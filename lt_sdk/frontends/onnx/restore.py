@@ -35,7 +35,7 @@ def to_onnx(graph: LightGraph) -> onnx.ModelProto:
     model.graph.initializer.extend(_initializers(graph.constants))
     return model
 
-# %% ../../../nbs/frontends/onnx/01_restore.ipynb #041827fb
+# %% ../../../nbs/frontends/onnx/01_restore.ipynb #9bc20c80
 def value_info(edge: Edge) -> onnx.ValueInfoProto:
     "An edge as ONNX describes it."
     if not edge.dtype:
@@ -55,8 +55,8 @@ class Excerpts:
         source = onnx.ModelProto.FromString(graph.meta.source)
         self.opsets = {
             "" if opset.domain == "ai.onnx" else opset.domain: opset.version
-            for owner in (*source.functions, source)
-            for opset in owner.opset_import
+            for imports in (*(each.opset_import for each in source.functions), source.opset_import)
+            for opset in imports
         }
         self.functions = list(source.functions)
 

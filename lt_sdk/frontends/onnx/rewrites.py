@@ -23,12 +23,14 @@ from ..rewrites import Rewriter, foreseen
 from ...ir.graph import LightGraph
 from ...ir.nodes import Node
 
-# %% ../../../nbs/frontends/onnx/10_rewrites.ipynb #325e2a25
+# %% ../../../nbs/frontends/onnx/10_rewrites.ipynb #4115b363
 def _rename(node: onnx.NodeProto, new: Callable[[str], str]) -> None:
     node.input[:], node.output[:] = list(map(new, node.input)), list(map(new, node.output))
     for graph in inner_graphs(node):
-        for each in (*graph.input, *graph.output, *graph.initializer, *graph.value_info):
+        for each in (*graph.input, *graph.output, *graph.value_info):
             each.name = new(each.name)
+        for constant in graph.initializer:
+            constant.name = new(constant.name)
         for inner in graph.node:
             _rename(inner, new)
 

@@ -57,7 +57,7 @@ def _with_rounding(layer: Any, packed: Any, dtype: Any = None) -> Any:
     scale, zero = (float(getattr(packed, prefix + name)) for name in ("scale", "zero_point"))
     return _then(layer, partial(_rounded, scale=scale, zero_point=zero, dtype=dtype))
 
-# %% ../../../nbs/frontends/torch/20_quantized.ipynb #47642f9b
+# %% ../../../nbs/frontends/torch/20_quantized.ipynb #ac4e026b
 def _layer_for(packed: Any) -> Any:
     torch, name = pytorch(), type(packed).__name__
     kinds = (vars(torch.nn).get(each.__name__) for each in type(packed).__mro__)
@@ -80,8 +80,8 @@ def _frozen(fake: Any) -> Any:
         return _then(
             torch.nn.Identity(), lambda x: torch.fake_quantize_per_channel_affine(x, *axes)
         )
-    grid = float(fake.scale), int(fake.zero_point), *limits
-    return _then(torch.nn.Identity(), lambda x: torch.fake_quantize_per_tensor_affine(x, *grid))
+    whole = float(fake.scale), int(fake.zero_point), *limits
+    return _then(torch.nn.Identity(), lambda x: torch.fake_quantize_per_tensor_affine(x, *whole))
 
 # %% ../../../nbs/frontends/torch/20_quantized.ipynb #d4308630
 def _stand_in(module: Any) -> Any:

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = []
 
-# %% ../../../nbs/frontends/torch/10_recurrent.ipynb #223a4621
-from collections.abc import Sequence
+# %% ../../../nbs/frontends/torch/10_recurrent.ipynb #4e2cefc3
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -17,21 +17,20 @@ from .table import TorchSite, converts
 from ...ops.layout import Concat
 from ...ops.operator import Unary
 
-# %% ../../../nbs/frontends/torch/10_recurrent.ipynb #894102f8
+# %% ../../../nbs/frontends/torch/10_recurrent.ipynb #8165dfdc
 _KINDS = ("lstm", "gru", "rnn_tanh", "rnn_relu")
 
 
 def _cell(site: TorchSite, weights: Sequence[str]) -> Cell:
     sigmoid, tanh = (partial(site.emit, Unary(name)) for name in ("sigmoid", "tanh"))
-    kinds = {
+    kinds: dict[str, Callable[..., Cell]] = {
         "lstm": partial(LstmCell, site, [sigmoid, tanh, tanh]),
         "gru": partial(GruCell, site, [sigmoid, tanh]),
         "rnn_tanh": partial(Cell, site, [tanh]),
         "rnn_relu": partial(Cell, site, [lambda x: site.binary("max", x, 0)]),
     }
     own = site.node.op_type.removeprefix("aten.").removesuffix("_cell")
-    cell: Cell = kinds[site.attributes.get("mode", own)](*weights)
-    return cell
+    return kinds[site.attributes.get("mode", own)](*weights)
 
 
 @converts(*(f"{kind}_cell" for kind in _KINDS), implied=("w_ih", "w_hh", "b_ih", "b_hh"))
