@@ -94,6 +94,15 @@ def test_compile_then_disassemble_then_view(folder, capsys, example):
     assert ", 0 on the device" not in Path("graph.html").read_text(encoding="utf-8")
 
 
+def test_a_graph_that_is_compiled_again_is_saved_with_the_new_chip(folder):
+    first = "compile NET.ONNX --calibration unnamed.npz --hardware bravo --out a"
+    for command in (first, "compile a/graph.lgf --hardware bravo-noisy --out b"):
+        assert main(command.split()) == 0
+    (program,) = lt.compile_graph(lt.import_graph("b/graph.lgf"))
+    assert program.manifest.sim_params == lt.get_default_config("bravo-noisy").sim_params
+    assert Path("b/program0.opu").read_bytes() == lt.encode(program)
+
+
 def test_a_printed_configuration_reads_back(folder, capsys):
     assert main(["config", "Bravo", "--set", "hw_specs.dimension=32"]) == 0
     Path("chip.json").write_text(text := capsys.readouterr().out, encoding="utf-16")

@@ -6,7 +6,7 @@
 __all__ = ['COMPILE_EXAMPLES', 'DISASSEMBLE_EXAMPLES', 'add_compile_arguments', 'transformed', 'compile_model',
            'add_disassemble_arguments', 'disassemble_file']
 
-# %% ../../nbs/cli/02_programs.ipynb #0b9464dd
+# %% ../../nbs/cli/02_programs.ipynb #e0a29110
 import re
 import tempfile
 from argparse import ArgumentParser, Namespace
@@ -23,9 +23,10 @@ from ..isa.program import Program
 from ..pipeline.graphs import import_graph
 from ..pipeline.simulate import compile_graph
 from ..pipeline.transform import transform_graph
+from ..runtime.configuration import with_config
 from ..settings.config import describe_chip
 
-# %% ../../nbs/cli/02_programs.ipynb #9afec8f4
+# %% ../../nbs/cli/02_programs.ipynb #72ca174f
 COMPILE_EXAMPLES = """\
 lt-sdk compile net.onnx --calibration samples.npz --hardware bravo --out build
 lt-sdk run build/graph.lgf --inputs x.npz"""
@@ -58,7 +59,7 @@ def compile_model(options: Namespace) -> None:
     graph = transformed(job)
     programs = {f"program{n}.opu": each for n, each in enumerate(compile_graph(graph, job.config))}
     contents = {folder / name: encode(program) for name, program in programs.items()}
-    write_files(contents | {folder / "graph.lgf": _lgf_bytes(graph)})
+    write_files(contents | {folder / "graph.lgf": _lgf_bytes(with_config(graph, job.config))})
     for path in set(folder.glob("program*.opu")) - set(contents):
         if re.fullmatch(r"program\d+", path.stem) and path.is_file():
             path.unlink()

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Stage', 'float_stages', 'Compiled', 'programs_of', 'noise_for', 'device_stages']
 
-# %% ../../nbs/runtime/03_stages.ipynb #27b1e7cb
+# %% ../../nbs/runtime/03_stages.ipynb #da927070
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TypeAlias
 
@@ -23,7 +23,7 @@ from ..ops.interpreter import Exact, Interpreter
 from ..proto.tensors import Array
 from .partition import partition
 from ..settings.config import LightConfig
-from ..settings.names import exactly
+from ..settings.names import check_patterns
 
 # %% ../../nbs/runtime/03_stages.ipynb #3b1b8393
 Stage: TypeAlias = Callable[[Sequence[Mapping[str, Array]]], list[dict[str, Array]]]
@@ -73,7 +73,7 @@ def float_stages(
         for part in partition(graph)
     ]
 
-# %% ../../nbs/runtime/03_stages.ipynb #56a5c63b
+# %% ../../nbs/runtime/03_stages.ipynb #d2e01899
 class Compiled:
     "The parts of a graph, ready to run."
 
@@ -100,9 +100,9 @@ def programs_of(graph: LightGraph, config: LightConfig) -> list[Program]:
 
 def noise_for(graph: LightGraph, config: LightConfig) -> Noise:
     "A configuration's errors, if the layers that they name are the graph's."
-    products = product_layers(graph) if config.sim_params.layers else []
-    for name in config.sim_params.layers:
-        exactly(name, products, "product on the device, in sim_params.layers")
+    if entries := config.sim_params.layers:
+        products = product_layers(graph)
+        check_patterns(entries, products, "product on the device, in sim_params.layers")
     return Noise(config)
 
 
