@@ -11,6 +11,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+PRESETS = ("broadcast", "mesh", "rings", "pcm", "coherent", "lightening-b", "lightmatter")
+
 
 def cpu_seconds(work: Callable[[], Any]) -> float:
     start = time.process_time()
@@ -19,7 +21,7 @@ def cpu_seconds(work: Callable[[], Any]) -> float:
 
 
 def speed(*presets: str) -> None:
-    """ResNet-18 on one core. The first call programs the tiles and compiles the network."""
+    """ResNet-18 on one core: the best of three runs, and programming its tiles before them."""
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     import numpy as np
     import onnxruntime
@@ -31,11 +33,12 @@ def speed(*presets: str) -> None:
     model, options = lt.zoo.resnet18(), onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    imported = lt.import_graph(model)
     feed = {"image": np.random.default_rng(0).standard_normal((1, 3, 224, 224), np.float32)}
 
     def measure(preset: str) -> str:
         config = lt.get_default_config(preset)
-        graph = lt.transform_graph(lt.import_graph(model), config, feed)
+        graph = lt.transform_graph(imported, config, feed)
         engine = engine_for(lt.compile_graph(graph)[0], "jax")
         programming = cpu_seconds(lambda: engine.with_noise(Noise(config)))
         works = (lambda: lt.run_functional_simulation(graph, feed), lambda: session.run(None, feed))
@@ -44,28 +47,38 @@ def speed(*presets: str) -> None:
             f"{ours / theirs:.1f} x ONNX Runtime's {theirs:.3f} s; programming {programming:.1f} s"
         )
 
-    for preset in presets or ("broadcast", "mesh", "rings", "pcm", "coherent"):
+    for preset in presets or PRESETS:
         print(preset, measure(preset), flush=True)
 
 
-def gain(folder: str, images: str = "500") -> None:
-    """ResNet-50 in lightmatter's arithmetic, at 8 bits and without the receiver's noise."""
+def gain(folder: str, images: str = "20") -> None:
+    """ResNet-50's top-1 on lightmatter, with the gain before its ADCs at 1 and at 8."""
+    import numpy as np
     from photographs import load_photographs
 
     import lt_sdk as lt
 
     photographs, labels, calibration = load_photographs(Path(folder))
-    some, model = slice(None, None, len(labels) // int(images)), lt.import_graph(lt.zoo.resnet50())
+    some = np.arange(int(images)) * len(labels) // int(images)
+    model, preset = lt.import_graph(lt.zoo.resnet50()), lt.get_default_config("lightmatter")
+    watts_for_each = preset.hw_specs.devices.laser_wall_watts / preset.hw_specs.devices.adc_gain
     quiet = {"shot_noise": False, "tia_noise_pa_per_sqrt_hz": 0, "laser_rin_per_hz": 0}
-    config = lt.get_default_config("lightmatter").replace(
-        {f"hw_specs.{name}_precision": 8 for name in ("input", "weight", "output")}
-        | {f"sim_params.analog_params.{name}": each for name, each in quiet.items()}
-    )
-    for each in (8, 1):
-        chip = config.replace({"hw_specs.devices.adc_gain": each})
+    eight_bits = {f"hw_specs.{name}_precision": 8 for name in ("input", "weight", "output")}
+    simulated = eight_bits | {f"sim_params.analog_params.{k}": v for k, v in quiet.items()}
+
+    def show(name: str, graph: Any, config: lt.LightConfig | None = None) -> None:
+        (scores,) = lt.run_functional_simulation(graph, photographs[some], config).values()
+        print(f"{name}: {(scores.argmax(1) == labels[some]).sum()} of {len(some)}", flush=True)
+
+    show("float", model)
+    for each in (1, 8):
+        chip = preset.replace({"hw_specs.devices.adc_gain": each})
+        lit = chip.replace({"hw_specs.devices.laser_wall_watts": (watts := watts_for_each * each)})
         graph = lt.transform_graph(model, chip, calibration[:1])
-        (scores,) = lt.run_functional_simulation(graph, photographs[some]).values()
-        print(f"gain {each}: top-1 {(scores.argmax(1) == labels[some]).mean():.0%}", flush=True)
+        show(f"gain {each}, nothing else changed", graph, chip)
+        show(f"gain {each}, from {watts:.1f} W of laser", graph, lit)
+        graph = lt.transform_graph(model, chip.replace(simulated), calibration[:1])
+        show(f"gain {each}, 8 bits and no noise", graph)
 
 
 if __name__ == "__main__":

@@ -119,6 +119,56 @@ def test_a_core_that_cannot_be_programmed_at_run_time_leaves_attention_to_the_ho
     assert not row.supported and "run time" in row.reason
 
 
+def own_core(**body):
+    lt.core("own")(type("Own", (lt.Core,), body))
+    return configured("bravo", core="own", dimension=16)
+
+
+def test_a_core_that_is_defined_again_replaces_the_old_one(dense):
+    model, data, _ = dense
+    graph, sizes = transformed(model, data, own_core()), []
+    for gain, parameters in [(1, {}), (0.5, {"spare": float})]:
+        body = {"__annotations__": parameters, "spare": 0}
+        config = own_core(**body, program=lambda self, weights, site, gain=gain: weights * gain)
+        (output,) = lt.run_functional_simulation(graph, data, config).values()
+        sizes.append(output)
+    (plain,) = lt.run_functional_simulation(graph, data, config, "reference").values()
+    assert (sizes[1] == plain).all() and (sizes[0] != plain).mean() > 0.9
+
+
+def test_whole_parameters_stay_python_numbers(dense):
+    model, data, _ = dense
+    config = own_core(
+        __annotations__={"rounds": int},
+        rounds=1,
+        program=lambda self, weights, site: sum(weights for _ in range(self.rounds)),
+        pass_clocks=lambda self, vectors, chip: 100.5 * len(range(self.rounds)),
+    )
+    path, some = "hw_specs.core_parameters.rounds", {"x": data["x"][:4]}
+    once, twice = lt.sweep(model, some, {path: [1, 2]}, None, config, data)
+    assert twice["relative_error"] > 5 * once["relative_error"]
+    assert twice["total_clocks"] > once["total_clocks"]
+    with pytest.raises(lt.ConfigError, match=r"rounds is 1\.5.*whole number"):
+        config.replace({path: 1.5})
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ({"program_pj": lambda self, cells, chip: 3.0}, "program_pj .* must give a dict"),
+        ({"program_ns": lambda self, chip: -5}, "program_ns .* not negative"),
+        ({"devices": lambda self, chip: {"memristor": 5}}, "areas_mm2 .* memristor_um2"),
+        ({"__annotations__": {"width": float}, "width": 3.0}, "'width' .* a name that lt.Core"),
+        ({"multiply": lambda self, x, cells, site: (x @ cells).T}, "multiply .* gives the shape"),
+    ],
+)
+def test_a_faulty_core_is_refused_by_its_method(dense, body, message):
+    model, data, _ = dense
+    with pytest.raises(lt.ConfigError, match=message):
+        graph = transformed(model, data, config := own_core(**body))
+        lt.run_functional_simulation(graph, data, config, "reference")
+
+
 def test_unknown_cores_and_parameters_are_refused_by_name():
     with pytest.raises(lt.ConfigError, match="Did you mean 'leaky'"):
         configured(core="leeky")

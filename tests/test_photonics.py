@@ -1,17 +1,21 @@
-"""Cores that are built from devices, against formulas and other people's figures."""
+"""Cores that are built from devices, against formulas and other people's figures.
+
+With `-s`, the tests print the figures that the docs give.
+"""
 
 import csv
 import json
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import jax
 import numpy as np
 import pytest
-from networks import ENGINES, Net, assert_close, configured, transformed
+from networks import ENGINES, Net, assert_close, configured, onnx_runtime, transformed
 from scipy.stats import unitary_group
 
 import lt_sdk as lt
-from lt_sdk.cores.clements import phases_for, realised
+from lt_sdk.cores.mesh import Mesh
 from lt_sdk.cores.noise import TileNoise
 from lt_sdk.cores.own_physics import program_all
 from lt_sdk.devices.power import adc_um2, surveyed_adc_pj
@@ -29,15 +33,26 @@ def read(reference, name):
     return json.loads((reference / "photonics" / f"{name}.json").read_text(encoding="utf-8"))
 
 
+def assert_within(tolerance, what, pairs):
+    """Each of some figures, as (ours, theirs)."""
+    ours, theirs = np.transpose(pairs)
+    worst = np.abs(ours / theirs - 1).max()
+    listed = ", ".join(f"{a:.5g} for {b:.5g}" for a, b in pairs) if len(pairs) < 4 else len(pairs)
+    print(f"\n{what}: within {worst:.2%} ({listed})")
+    assert worst <= tolerance, pairs
+
+
 def test_the_datasheet_gives_the_worked_budgets(reference):
     names = "loss_db unit_current_ua total_current_ua noise_ua noise_in_products relative_error"
+    pairs = []
     for case in read(reference, "worked_examples")["cores"]:
         config = configured(case["core"].replace("dynamic", "coherent"), dimension=case["N"])
         losses = {"waveguide_db_per_cm": 0, "mzi_loss_db": case.get("mzi_loss_db", 0.99)}
         sheet = lt.datasheet(with_devices(config, laser_wall_watts=1, **losses))
-        found = [sheet.effective_bits, *(getattr(sheet, name) for name in names.split())]
-        assert found == pytest.approx([case["bits"], *map(case.get, names.split())], rel=0.01)
+        pairs += [(getattr(sheet, name), case[name]) for name in names.split()]
+        pairs.append((sheet.effective_bits, case["bits"]))
         assert ("No usable signal" in repr(sheet)) == (case["relative_error"] > 1)
+    assert_within(0.01, "worked budgets", pairs)
 
 
 def test_it_finds_the_laser_for_some_bits_or_that_there_is_none(reference):
@@ -60,22 +75,25 @@ def test_the_default_adc_is_the_surveys_median(reference):
     assert [np.median(each) for each in ratios.values()] == pytest.approx([1, 1], rel=0.25)
 
 
-@pytest.mark.parametrize("name", CORES)
+@pytest.mark.parametrize("name", [*CORES, "lightening-b", "lightmatter"])
 def test_outputs_have_the_noise_of_the_budget(name):
-    rng, net = np.random.default_rng(0), Net(x=("N", 400, 16))
-    balanced = rng.permuted(np.tile([[1], [-1]], (8, 64)), axis=0)
-    weights = np.float32(rng.uniform(-1, 1, (16, 64)) if name == "mesh" else balanced)
-    data = {"x": np.ones((1, 400, 16), np.float32)}
-    config = with_devices(configured(name, output_precision=16), adc_gain=1).replace(
+    sheet = lt.datasheet(configured(name))
+    rows = sheet.config.hw_specs.dimension
+    rng, net = np.random.default_rng(0), Net(x=("N", 400, rows))
+    balanced = rng.permuted(np.tile([[1], [-1]], (rows // 2, 64)), axis=0)
+    weights = np.float32(rng.uniform(-1, 1, (rows, 64)) if name == "mesh" else balanced)
+    data = {"x": np.ones((1, 400, rows), np.float32)}
+    config = configured(name, output_precision=16).replace(
         {"sw_config.dynamic_input_scaling": False, "sw_config.bias_correction": False}
     )
+    config = with_devices(config, adc_gain=1, laser_wall_watts=sheet.laser_watts)
     graph = transformed(net.model(net("MatMul", "x", weights)), data, config)
-    engine = "jax" if name == "coherent" else "reference"  # whichever is quicker
+    engine = "jax" if config.hw_specs.core == "coherent" else "reference"  # whichever is quicker
     (found,) = lt.run_functional_simulation(graph, data, config, engine).values()
     chosen, core = graph.nodes[0].quantization, lt.Core.of(config.hw_specs)
     product = chosen.input_scale * core.input_full_scale * core.weight_full_scale
     variance = (found[0] / (product * chosen.weight_scales)).var(axis=0).mean()
-    assert variance**0.5 == pytest.approx(lt.datasheet(config).noise_in_products, rel=0.1)
+    assert_within(0.1, f"{name}'s noise", [(variance**0.5, sheet.noise_in_products)])
 
 
 def test_tiles_are_programmed_once_and_alike_in_both_engines(monkeypatch):
@@ -93,12 +111,21 @@ def test_tiles_are_programmed_once_and_alike_in_both_engines(monkeypatch):
     assert all((other[name] - each).std() > 0.05 * each.std() for name, each in fast.items())
 
 
-@pytest.mark.parametrize("size", [16, pytest.param(64, marks=pytest.mark.slow)])
+def test_meshes_can_be_programmed_on_several_threads():
+    mesh = lt.Core.of(configured("mesh").hw_specs)
+    tiles = np.float32(np.random.default_rng(0).normal(size=(16, 32 * 16)))
+    site = replace(plain_site(mesh, *tiles.shape), depth=16)
+    with ThreadPoolExecutor(4) as pool:
+        held = list(pool.map(lambda _: program_all(mesh, tiles, site), range(20)))
+    assert all((each == held[0]).all() for each in held)
+
+
+@pytest.mark.parametrize("size", [16, *(pytest.param(n, marks=pytest.mark.slow) for n in (32, 64))])
 def test_a_mesh_has_the_errors_of_real_weights(reference, size):
     tiles = np.float32(np.random.default_rng(0).normal(size=(size, 32 * size)))
     exact = with_devices(configured("mesh", dimension=size), phase_dac_bits=20)
     chips = np.arange(32, dtype=np.uint32).repeat(size) * 1_000_003
-    cases = read(reference, "mesh_errors")["real_gaussian_matrix_by_svd"]
+    cases, pairs = read(reference, "mesh_errors")["real_gaussian_matrix_by_svd"], []
     for case in (each for each in cases if each["N"] == size):
         for column in {"homodyne", "corrected"} & case.keys():
             config = with_devices(
@@ -110,23 +137,39 @@ def test_a_mesh_has_the_errors_of_real_weights(reference, size):
             mesh = lt.Core.of(config.hw_specs)
             site = replace(plain_site(mesh, *tiles.shape), chip_key=chips, depth=size)
             error = np.linalg.norm(program_all(mesh, tiles, site)[:-1] - tiles)
-            assert error / np.linalg.norm(tiles) == pytest.approx(case[column], rel=0.15), case
+            pairs.append((error / np.linalg.norm(tiles), case[column]))
+    assert_within(0.15, f"real weights on a mesh of {size}", pairs)
 
 
 @pytest.mark.slow
 def test_a_mesh_has_the_errors_of_random_unitaries(reference):
-    @jax.jit
-    def error(unitary, splitters, known):
-        return jax.numpy.linalg.norm(realised(phases_for(unitary, known), splitters) - unitary) / 8
-
-    rng = np.random.default_rng(0)
+    rng, laws = np.random.default_rng(0), read(reference, "mesh_errors")
     unitaries = unitary_group.rvs(64, 24, rng).astype(np.complex64)
-    for case in read(reference, "mesh_errors")["haar_splitters"]:
-        if case["N"] == 64 and case["sigma"] >= 0.01:
-            made = np.float32(rng.normal(0, case["sigma"], (24, 2, 64, 32)))
-            for column, known in (("uncorrected", 0 * made), ("corrected", made)):
-                found = np.sqrt(np.mean(np.square(list(map(error, unitaries, made, known)))))
-                assert found == pytest.approx(case[column], rel=0.15), case
+    draws = np.float32(rng.normal(size=(2, 24, 3, 64, 64)))
+    build = jax.jit(jax.vmap(Mesh.built, (None, 0, 0, 0)))
+    exact = {"splitter_error_rad": 0, "phase_error_rad": 0, "phase_dac_bits": 20}
+
+    def error(**figures):
+        mesh = lt.Core.of(
+            with_devices(configured("mesh", dimension=64), **exact | figures).hw_specs
+        )
+        built = np.asarray(build(mesh, unitaries, *draws))
+        if "mesh_imbalance_db" in figures:  # A gain that all paths share is no error.
+            built = built * np.vdot(built, unitaries) / np.vdot(built, built)
+        return np.linalg.norm(built - unitaries) / np.linalg.norm(unitaries)
+
+    (other,) = (case for case in laws["haar_other"] if case["N"] == 64)
+    pairs = [
+        (error(splitter_error_rad=case["sigma"], correct_splitters=known), case[column])
+        for case in laws["haar_splitters"]
+        if case["N"] == 64 and case["sigma"] >= 0.01
+        for column, known in (("uncorrected", False), ("corrected", True))
+    ] + [
+        (error(phase_error_rad=0.01), other["phase_noise_0p01_rad"]),
+        (error(phase_dac_bits=8), other["phase_dac_8_bits"]),
+        (error(mesh_imbalance_db=0.2), other["error_from_0p2_db_per_mzi_after_gain_fit"]),
+    ]
+    assert_within(0.15, "unitaries on a mesh of 64", pairs)
 
 
 @pytest.mark.parametrize("bits", [4, 8])
@@ -135,7 +178,8 @@ def test_lightening_b_has_its_authors_area_and_power(reference, bits):
     widths = dict.fromkeys(["input_precision", "weight_precision", "output_precision"], bits)
     sheet = lt.datasheet(configured("lightening-b", **widths))
     expected = theirs["area_mm2"]["total"], theirs["power_mw"]["total"] / 1e3
-    assert (sheet.area_mm2, sheet.power_w) == pytest.approx(expected, rel=0.01)
+    pairs = list(zip((sheet.area_mm2, sheet.power_w), expected, strict=True))
+    assert_within(0.01, f"lightening-b's mm² and W at {bits} bits", pairs)
     assert sheet.loss_db == pytest.approx(theirs["insertion_loss_db"])
 
 
@@ -175,11 +219,11 @@ def test_lightening_b_runs_deit_as_its_authors_say(reference):
     stats = lt.estimate(deit_tiny(), configured("lightening-b")).stats
     parts = ("laser", "dac", "modulator", "filter", "detector", "tia", "adc", "adder")
     ours = sum(stats.energy_by_component_pj[part] for part in parts) / 1e9
-    print(f"{stats.array_clocks} of {stats.total_clocks} clocks; {ours:.4f} mJ of", end=" ")
+    print(f"\nDeiT-T in all: {stats.total_clocks} clocks, {stats.energy_pj / 1e9:.3f} mJ, of which")
     print({part: round(pj / 1e9, 4) for part, pj in stats.energy_by_component_pj.items()})
     assert stats.host_macs == 0
-    assert stats.array_clocks == pytest.approx(clocks, rel=0.05)
-    assert ours == pytest.approx(millijoules, rel=0.1)
+    assert_within(0.05, "its clocks of matrix work", [(stats.array_clocks, clocks)])
+    assert_within(0.1, "its mJ in optics and converters", [(ours, millijoules)])
 
 
 def test_lightmatters_budget_predicts_its_measured_noise(reference):
@@ -187,7 +231,9 @@ def test_lightmatters_budget_predicts_its_measured_noise(reference):
     sheet, stated = lt.datasheet(configured("lightmatter")), chip["second_hand"]
     assert sheet.tops == pytest.approx(stated["tops"], rel=1e-3)
     codes = sheet.noise_in_products * stated["gain"] * 1023 / 128
-    assert 0.5 < codes / chip["repository"]["errors"]["residual_std_without_offsets"] < 2
+    measured = chip["repository"]["errors"]["residual_std_without_offsets"]
+    print(f"\nlightmatter: {sheet.tops:.1f} TOPS, {codes:.2f} codes of noise for {measured}")
+    assert 0.5 < codes / measured < 2
 
 
 def test_lightmatter_computes_in_block_floating_point():
@@ -214,6 +260,22 @@ def test_attention_needs_a_core_that_is_quick_to_program(name, on_device):
     graph = transformed(net.model(net("MatMul", "q", "k")), net.data(2), configured(name))
     (row,) = graph.placement()
     assert row.supported == on_device and (on_device or "run time" in row.reason)
+
+
+def test_a_depthwise_layer_takes_a_tile_for_each_channel_where_columns_share_their_inputs():
+    net = Net(x=("N", 5, 4, 4))
+    model, data = net.model(net.conv("x", 5, 5, 3, 3, group=5)), net.data(2)
+    graph = transformed(model, data, config := configured("broadcast"))
+    found = lt.run_functional_simulation(graph, data, config, "reference")
+    assert_close(found, onnx_runtime(model, data), 0.1)
+    tiles = [
+        sum(
+            each.opcode == "apw" for each in lt.run_performance_simulation(model, chip).instructions
+        )
+        for model in [lt.import_graph(model)]
+        for chip in (config, configured("bravo"))
+    ]
+    assert tiles == [5, 1]
 
 
 def test_a_phase_change_chip_is_costed_by_part_and_wears_out():

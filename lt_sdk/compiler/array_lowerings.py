@@ -53,7 +53,7 @@ def _quantizer(node: Node) -> InputQuantizer:
         scale=scale, reciprocal=1 / scale, zero_point=quantization.zero_point, dynamic=dynamic
     )
 
-# %% ../../nbs/compiler/02_array_lowerings.ipynb #a17e6da2
+# %% ../../nbs/compiler/02_array_lowerings.ipynb #26f280c8
 def describe_product(node: Node, x: Operand, w: Operand, y: Operand, chip: HardwareSpecs) -> Nest:
     "The product `y = x w` as one instruction and its weights, with no loops yet."
     operator, channels, width = operator_of(node), x.shape[-1], y.shape[-1]
@@ -74,7 +74,8 @@ def describe_product(node: Node, x: Operand, w: Operand, y: Operand, chip: Hardw
         whole.integers.append(prod(y.shape[:-1]) // prod(w.shape[:-2]))
         return Nest(whole, weights=_made_weights(node, whole, w, chip))
     groups = operator.groups if isinstance(operator, Conv) else 1
-    if isinstance(operator, Conv) and groups == channels == width > 1:
+    own_inputs = core_of(node, chip).depthwise
+    if isinstance(operator, Conv) and groups == channels == width > 1 and own_inputs:
         whole.MergeFrom(Instruction(opcode=Instruction.DEPTHWISE, window=operator.geometry))
         groups = 1
     elif isinstance(operator, Conv) and not operator.is_pointwise:

@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['Kind', 'Core', 'device', 'core', 'Digital', 'Photonic']
 
-# %% ../../nbs/cores/01_core.ipynb #fd947859
-from collections.abc import Callable
+# %% ../../nbs/cores/01_core.ipynb #df8f35be
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
-from math import inf
+from inspect import get_annotations
+from math import inf, isfinite
 from numbers import Real
 from typing import Any, ClassVar, TypeVar
 
@@ -29,13 +30,14 @@ from ..proto.tensors import AnyArray
 from ..settings.declared import DECLARED
 from ..settings.names import CORES, core_kind
 
-# %% ../../nbs/cores/01_core.ipynb #00720444
+# %% ../../nbs/cores/01_core.ipynb #c736ea4d
 @dataclass(frozen=True)
 class Core(Lit):
     "A kind of array, as it works for one layer. Its further fields are its parameters."
 
     name: ClassVar[str] = ""
     runtime_weights: ClassVar[bool] = True  # if not, products of two activations go to the host
+    depthwise: ClassVar[bool] = True  # columns can have their own inputs; if not, each takes a tile
     columnwise: ClassVar[bool] = False  # `multiply` may be given many tiles side by side
     square: ClassVar[bool] = False  # a sweep of its size scales its vectors a clock too
 
@@ -99,6 +101,12 @@ class Core(Lit):
         return [each.name for each in fields(cls)[len(fields(Widths)) :] if not each.metadata]
 
     @classmethod
+    def whole_parameters(cls) -> list[str]:
+        "Those of them that are declared as `int` or `bool`."
+        whole = {each.name for each in fields(cls) if each.type in (int, bool, "int", "bool")}
+        return [name for name in cls.parameters() if name in whole]
+
+    @classmethod
     def device_figures(cls) -> list[str]:
         "The parameters that it takes from `hw_specs.devices`."
         return [each.name for each in fields(cls) if each.metadata]
@@ -113,6 +121,13 @@ class Core(Lit):
     def check(cls, chip: HardwareSpecs) -> None:
         "Refuse a chip that this core can't be built into."
 
+    @classmethod
+    def vet(cls, chip: HardwareSpecs) -> None:
+        "`check` a chip, and then what a user's core makes of it."
+        cls.check(chip)
+        if not _is_built_in(cls):
+            _vet_own(cls, chip)
+
     @staticmethod
     def of(chip: HardwareSpecs, precision: Precision | None = None) -> "Core":
         "A chip's core, for a layer that may have widths of its own."
@@ -120,6 +135,7 @@ class Core(Lit):
         layer = precision or Precision()
         inputs = layer.inputs or chip.input_precision
         weights = layer.weights or chip.weight_precision
+        whole = kind.whole_parameters() if chip.core_parameters else ()
         return kind(
             height=chip.dimension,
             width=chip.dimension * chip.column_groups,
@@ -128,7 +144,7 @@ class Core(Lit):
             output_bits=layer.outputs or chip.output_precision,
             pass_bits=min(inputs, chip.dac_precision if kind.analog else chip.input_precision),
             slice_bits=min(weights, chip.modulator_precision or chip.weight_precision),
-            **chip.core_parameters,
+            **{name: int(v) if name in whole else v for name, v in chip.core_parameters.items()},
             **{name: float(getattr(chip.devices, name)) for name in kind.device_figures()},
         )
 
@@ -137,6 +153,49 @@ def device(name: str) -> Any:
     "Declares a parameter of a core to be the field of `hw_specs.devices` that has its name."
     usual = float(DECLARED[f"hw_specs.devices.{name}"].usual or 0)
     return field(default=usual, metadata={"device": name})
+
+# %% ../../nbs/cores/01_core.ipynb #fbcf86a2
+_COSTS = {  # each method's arguments before the chip, and whether it gives a number for each part
+    "program_ns": ((), False),
+    "pass_clocks": ((1,), False),
+    "tile_clocks": ((1, 1, 1), False),
+    "program_pj": ((1,), True),
+    "multiply_pj": ((1, 1), True),
+    "cells_pj": ((1, 1, 1), True),
+    "static_watts": ((), True),
+    "areas_mm2": ((), True),
+    "losses_db": ((), True),
+}
+
+
+def _is_built_in(kind: type[Core]) -> bool:
+    return kind.__module__.startswith("lt_sdk.")
+
+
+def _fault_of_cost(own: Core, method: str, chip: HardwareSpecs) -> str:
+    arguments, by_part = _COSTS[method]
+    try:
+        cost = getattr(own, method)(*arguments, chip)
+    except Exception as error:
+        return f"fails with {type(error).__name__}: {error}"
+    amounts = cost.values() if isinstance(cost, Mapping) else [cost]
+    sound = all(isinstance(each, Real) and isfinite(each) and float(each) >= 0 for each in amounts)
+    wanted = "a dict with a number for each part," if by_part else "a number,"
+    fits = sound and isinstance(cost, Mapping) == by_part
+    return "" if fits else f"gives {cost!r}, and must give {wanted} finite and not negative"
+
+# %% ../../nbs/cores/01_core.ipynb #478d0c76
+def _vet_own(kind: type[Core], chip: HardwareSpecs) -> None:
+    for name in kind.whole_parameters():
+        if (value := chip.core_parameters.get(name, 0)) % 1:
+            raise ConfigError(
+                f"hw_specs.core_parameters.{name} is {value:g}, and the core {kind.name!r} "
+                "declares it as a whole number."
+            )
+    own = Core.of(chip)
+    for method in _COSTS:
+        if (own.analog or method != "losses_db") and (fault := _fault_of_cost(own, method, chip)):
+            raise ConfigError(f"The method {method} of the core {kind.name!r} {fault}.")
 
 # %% ../../nbs/cores/01_core.ipynb #1427b0f4
 def _try_out(kind: type[Core], method: str, operands: int) -> None:
@@ -152,7 +211,24 @@ def _try_out(kind: type[Core], method: str, operands: int) -> None:
     ):
         raise ConfigError(f"The method {method} of the core {kind.name!r} {fault}.")
 
-# %% ../../nbs/cores/01_core.ipynb #2956265f
+# %% ../../nbs/cores/01_core.ipynb #961567b4
+def _make_pytree(kind: type[Core], name: str) -> None:
+    taken = {each.name for each in fields(Core)} | {
+        each for each in dir(Core) if not isinstance(getattr(Core, each), bool)
+    }
+    if "__dataclass_fields__" not in vars(kind):
+        dataclass(frozen=True, kw_only=True)(kind)
+    for each in (each.name for each in fields(kind) if each.name in get_annotations(kind)):
+        if each in taken:
+            raise ConfigError(f"The parameter {each!r} of {name!r} has a name that lt.Core uses.")
+        if not isinstance(getattr(kind, each, None), Real):
+            raise ConfigError(f"The parameter {each!r} of {name!r} needs a number as default.")
+    fixed = [each.name for each in fields(Widths)] + kind.whole_parameters()
+    with suppress(ValueError):  # JAX knows a class that is registered again.
+        free = [each.name for each in fields(kind) if each.name not in fixed]
+        jax.tree_util.register_dataclass(kind, free, fixed)
+
+# %% ../../nbs/cores/01_core.ipynb #f7d958af
 Kind = TypeVar("Kind", bound=type[Core])
 
 
@@ -160,23 +236,17 @@ def core(name: str) -> Callable[[Kind], Kind]:
     "Register a subclass of `lt.Core` under a name for `hw_specs.core`."
     if not isinstance(name, str) or not name.strip():
         raise ConfigError(f'A core needs a name, as in @lt.core("mine"), not {name!r}.')
+    key = name.strip().lower()
 
     def register(kind: Kind) -> Kind:
         if not (isinstance(kind, type) and hasattr(kind, "program")):
             raise ConfigError(f"The core {name!r} must be a subclass of lt.Core.")
-        if "__dataclass_fields__" not in vars(kind):
-            dataclass(frozen=True, kw_only=True)(kind)
-        for each in kind.parameters():
-            if not isinstance(getattr(kind, each, None), Real):
-                raise ConfigError(f"The parameter {each!r} of {name!r} needs a number as default.")
-        with suppress(ValueError):  # JAX knows a class that is registered again.
-            sizes = [each.name for each in fields(Widths)]
-            jax.tree_util.register_dataclass(kind, kind.parameters() + kind.device_figures(), sizes)
-        kind.name = name.strip().lower()
-        if not kind.__module__.startswith("lt_sdk."):  # Importing the library runs no JAX.
+        _make_pytree(kind, name)
+        kind.name = key
+        if not _is_built_in(kind):  # Importing the library runs no JAX.
             _try_out(kind, "program", 1)
             _try_out(kind, "multiply", 2)
-        CORES[kind.name] = kind
+        CORES[key] = kind
         return kind
 
     return register

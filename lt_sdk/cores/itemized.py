@@ -13,11 +13,12 @@ from ..errors import ConfigError
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.tensors import AnyArray
 
-# %% ../../nbs/cores/07_itemized.ipynb #a29a270f
+# %% ../../nbs/cores/07_itemized.ipynb #80585cba
 class Itemized(Core):
     "A core whose energy is that of its `hw_specs.devices`."
 
     itemized = True
+    depthwise = False
 
     def driving_pj(self, count: float, bits: int, chip: HardwareSpecs) -> dict[str, float]:
         "The energy to put some values on the light."

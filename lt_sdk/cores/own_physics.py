@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['CELLS_AT_ONCE', 'program_all', 'sources_of']
 
-# %% ../../nbs/cores/04_own_physics.ipynb #16271339
+# %% ../../nbs/cores/04_own_physics.ipynb #c481c184
+import threading
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
 
 import jax
@@ -18,6 +19,7 @@ from .core import Core
 from ..devices.array import Widths
 from ..devices.random import Site
 from ..devices.sources import Source
+from ..errors import ConfigError
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.sim_params_pb2 import AnalogParams
 from ..proto.tensors import AnyArray, namespace
@@ -39,8 +41,19 @@ def _cut(weights: AnyArray, site: Site, width: int) -> tuple[AnyArray, AnyArray,
 def _joined(tiles: AnyArray, count: int) -> AnyArray:
     return tiles.swapaxes(0, 1).reshape(tiles.shape[1], -1)[:, :count]
 
-# %% ../../nbs/cores/04_own_physics.ipynb #a5c63ceb
-CELLS_AT_ONCE = 2**13
+# %% ../../nbs/cores/04_own_physics.ipynb #cdfe9133
+def _call(own: Core, method: str, shape: tuple[int, ...], *arguments: AnyArray) -> AnyArray:
+    which = f"The method {method} of the core {own.name!r}"
+    try:
+        result = getattr(own, method)(*arguments)
+    except Exception as error:
+        raise ConfigError(f"{which} fails with {type(error).__name__}: {error}") from error
+    if np.shape(result) != shape:
+        raise ConfigError(f"{which} gives the shape {np.shape(result)}, and must give {shape}.")
+    return result
+
+# %% ../../nbs/cores/04_own_physics.ipynb #8ff821f4
+CELLS_AT_ONCE = 2**11
 
 
 @jax.jit
@@ -50,13 +63,16 @@ def _program_tiles(own: Core, key: AnyArray, depth: AnyArray, *tiles: AnyArray) 
 
     def one(tile: AnyArray, columns: AnyArray, chip_key: AnyArray) -> AnyArray:
         site = Site(own, key, chip_key, rows[:, None], columns, across, depth=depth)
-        cells = own.program(tile, site)
-        below = jnp.full((1, own.width), own.dimming(cells))
+        cells = _call(own, "program", tile.shape, tile, site)
+        below = jnp.full((1, own.width), _call(own, "dimming", (), cells))
         return jnp.vstack([jnp.where(site.rows < depth, cells, 0), below]).astype(np.float32)
 
     return jax.vmap(one)(*tiles)
 
-# %% ../../nbs/cores/04_own_physics.ipynb #b36551a9
+# %% ../../nbs/cores/04_own_physics.ipynb #6d2fac70
+_ONE_AT_A_TIME = threading.Lock()
+
+
 def program_all(own: Core, weights: AnyArray, site: Site) -> AnyArray:
     "The cells of some tiles side by side, with each column's dimming as one more row."
     parts = _cut(weights, site, own.width)
@@ -66,12 +82,13 @@ def program_all(own: Core, weights: AnyArray, site: Site) -> AnyArray:
         work = partial(
             _program_tiles, jax.tree.map(np.float32, own), site.key, np.uint32(site.depth)
         )
-        held = np.concatenate([work(*(each[turn] for each in parts)) for turn in turns])
+        with _ONE_AT_A_TIME:
+            held = np.concatenate([np.asarray(work(*(x[turn] for x in parts))) for turn in turns])
     else:
         held = _program_tiles(own, site.key, site.depth, *parts)
     return _joined(held, weights.shape[1])[np.r_[: len(weights), -1]]
 
-# %% ../../nbs/cores/04_own_physics.ipynb #893b8faa
+# %% ../../nbs/cores/04_own_physics.ipynb #149d5f0c
 def _multiply(own: Core, sums: AnyArray, site: Site) -> AnyArray:
     assert site.operands is not None
     inputs, cells = site.inputs().transpose(2, 0, 1), site.operands[1].astype(np.float32)
@@ -80,23 +97,25 @@ def _multiply(own: Core, sums: AnyArray, site: Site) -> AnyArray:
 
     def one(x: AnyArray, tile: AnyArray, columns: AnyArray, chip_key: AnyArray) -> AnyArray:
         cells = (columns - site.columns[0]) % own.width
-        return own.multiply(x, tile, replace(site, chip_key=chip_key, columns=columns, cells=cells))
+        here = replace(site, core=own, chip_key=chip_key, columns=columns, cells=cells)
+        return _call(own, "multiply", (len(x), width), x, tile, here)
 
     shared = len(inputs) == 1
     each = jax.vmap(one, (None if shared else 0, 0, 0, 0))
     results = each(inputs[0] if shared else inputs, *_cut(cells, site, width))
     return namespace(site.key).asarray(_joined(results, cells.shape[1]))
 
-# %% ../../nbs/cores/04_own_physics.ipynb #b1ce6de2
+# %% ../../nbs/cores/04_own_physics.ipynb #3aeb627d
 @dataclass(frozen=True)
 class _Method:
-    "Equal for one class and step, so that what was compiled for it is found again."
+    "Equal for one kind and step, so that what was compiled for it is found again."
 
-    kind: type[Core]
+    blank: Core  # with zeros for the parameters that come with the level
     step: Callable[[Core, AnyArray, Site], AnyArray]
 
     def __call__(self, values: AnyArray, level: AnyArray, site: Site) -> AnyArray:
-        own = jax.tree.unflatten(jax.tree.structure(site.core), list(level[1:]))
+        widths = {each.name: getattr(site.core, each.name) for each in fields(Widths)}
+        own = jax.tree.unflatten(jax.tree.structure(replace(self.blank, **widths)), list(level[1:]))
         xp, real = namespace(site.key), self.step(own, values, site)
         return xp.where(level[0] > 0, real, xp.vstack([values, real[len(values) :]]))
 
@@ -107,11 +126,16 @@ def _parameters(params: AnalogParams, chip: HardwareSpecs, widths: Widths) -> li
 
 def sources_of(chip: HardwareSpecs) -> list[Source]:
     "The steps in which a chip's core departs from the ideal product."
-    kind = type(Core.of(chip))
+    kind = type(blank := jax.tree.map(lambda _: 0, Core.of(chip)))
     own = [
         getattr(kind, name) is not getattr(Core, name)
         for name in ("program", "dimming", "multiply")
     ]
-    program = Source(f"{kind.name}.program", "cells", _parameters, _Method(kind, program_all), None)
-    multiply = Source(f"{kind.name}.multiply", "sums", _parameters, _Method(kind, _multiply), None)
+    program, multiply = (
+        Source(f"{kind.name}.{name}", stage, _parameters, _Method(blank, step), None)
+        for name, stage, step in [
+            ("program", "cells", program_all),
+            ("multiply", "sums", _multiply),
+        ]
+    )
     return [replace(program, stays=True)] * any(own[:2]) + [multiply] * own[2]

@@ -68,7 +68,7 @@ def budget_of(core: Lit, chip: HardwareSpecs, params: AnalogParams) -> Budget:
         flicker=params.laser_rin_per_hz * hertz / currents.lines,
     )
 
-# %% ../../nbs/devices/08_budget.ipynb #1230ba4b
+# %% ../../nbs/devices/08_budget.ipynb #fe1bf2d1
 def faintness(core: Lit, chip: HardwareSpecs, params: AnalogParams) -> str:
     "Why an array has no usable signal; empty if it has one."
     budget, losses = budget_of(core, chip, params), core.losses_db(chip)
@@ -85,5 +85,6 @@ def faintness(core: Lit, chip: HardwareSpecs, params: AnalogParams) -> str:
     setting = "waveguide_db_per_cm" if worst == "waveguide" else f"{worst}_loss_db"
     return (
         f"{text} The light loses {sum(losses.values()):.1f} dB, {losses[worst]:.1f} dB of it in "
-        f"the part {worst!r}. Lower hw_specs.devices.{setting} or hw_specs.dimension."
+        f"the part {worst!r}. Lower hw_specs.devices.{setting} or hw_specs.dimension, or raise "
+        f"hw_specs.devices.laser_wall_watts from {core.wall_watts(chip):.3g}."
     )

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Made', 'Program', 'check_is_program', 'blaming', 'reading_outputs', 'verify', 'check_runs_on']
 
-# %% ../../nbs/isa/03_program.ipynb #68877192
+# %% ../../nbs/isa/03_program.ipynb #d60a277f
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
@@ -24,9 +24,10 @@ from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array, Edge, frozen
 from ..settings.limits import PROGRAM_FIELDS, check_compatible
 from ..settings.memories import tmem_rows
+from ..settings.names import CORES
 from ..settings.presets import umem_rows
 
-# %% ../../nbs/isa/03_program.ipynb #aaf0382f
+# %% ../../nbs/isa/03_program.ipynb #2722caa7
 Made = TypeVar("Made")
 
 
@@ -69,10 +70,10 @@ class Program:
         return None if self._edits() else vars(self)["_loops"]
 
     def keep(self, make: Callable[["Program"], Made]) -> Made:
-        "`make(program)`, worked out only once unless the program is edited."
-        kept: dict[object, tuple[list[bytes], Made]] = vars(self).setdefault("_kept", {})
-        if (edits := self._edits()) != kept.get(make, [None])[0]:
-            kept[make] = edits, make(self)
+        "`make(program)`, worked out only once unless it is edited or its core defined anew."
+        kept: dict[object, tuple[object, Made]] = vars(self).setdefault("_kept", {})
+        if (state := (self._edits(), CORES.get(self.hardware.core))) != kept.get(make, [None])[0]:
+            kept[make] = state, make(self)
         return kept[make][1]
 
     def with_manifest(self, manifest: Manifest) -> "Program":

@@ -27,7 +27,7 @@ from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..settings.memories import chip_link_of, dram_of, host_link_of, row_bytes
 
-# %% ../../nbs/perfsim/00_durations.ipynb #677c05d2
+# %% ../../nbs/perfsim/00_durations.ipynb #215aeca5
 def streamed_rows(instruction: Instruction, chip: HardwareSpecs) -> int:
     "The clocks for which an array or ALU instruction is streaming rows."
     if instruction.opcode == Instruction.COPY:
@@ -49,8 +49,10 @@ def streamed_rows(instruction: Instruction, chip: HardwareSpecs) -> int:
     core = Core.of(chip, instruction.precision)
     if instruction.opcode in PRODUCTS:
         depth = instruction.depth.stop - instruction.depth.start
-        return core.tile_clocks(rows * core.conversions, depth, len(accesses[-1].columns), chip)
-    return core.pass_clocks(rows * core.passes, chip) if instruction.opcode in ON_ARRAY else rows
+        columns = len(accesses[-1].columns)
+        return ceil(core.tile_clocks(rows * core.conversions, depth, columns, chip))
+    on_array = instruction.opcode in ON_ARRAY
+    return ceil(core.pass_clocks(rows * core.passes, chip)) if on_array else rows
 
 # %% ../../nbs/perfsim/00_durations.ipynb #bdd906fb
 def scales_dynamically(instruction: Instruction) -> bool:

@@ -65,7 +65,7 @@ def upgrade(chip: HardwareSpecs) -> None:
         chip.host.CopyFrom(usual(Host))
         chip.num_cores, chip.num_chips = chip.num_cores or 1, chip.num_chips or 1
 
-# %% ../../nbs/settings/04_limits.ipynb #eeb8c7bd
+# %% ../../nbs/settings/04_limits.ipynb #0ad013ee
 def check_chip(chip: HardwareSpecs) -> None:
     "Refuse a chip that couldn't work."
     upgrade(chip)
@@ -90,7 +90,7 @@ def check_chip(chip: HardwareSpecs) -> None:
             f"A column's sum would need {bits} bits, and the limit is 32. Lower "
             "hw_specs.input_precision, hw_specs.weight_precision or hw_specs.dimension."
         )
-    core_kind(chip.core).check(chip)
+    core_kind(chip.core).vet(chip)
 
 # %% ../../nbs/settings/04_limits.ipynb #837dfb41
 GRAPH_FIELDS = [path.removeprefix("hw_specs.") for path in DECLARED if reaches(path, "array")]
