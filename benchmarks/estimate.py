@@ -1,4 +1,7 @@
-"""`lt.estimate` against the detailed scheduler: `python benchmarks/estimate.py [PART ...]`."""
+"""`lt.estimate` against the detailed scheduler, its speed, and what more cores gain.
+
+python benchmarks/estimate.py [models | systems | random | pieces | speed | cores ...]
+"""
 
 import sys
 import tempfile
@@ -53,22 +56,51 @@ def systems() -> None:
             print(f"{name} on {preset}, {label}: {error(graph, config.replace(changes)):+.2%}")
 
 
+def print_errors(what: str, errors: list[float]) -> None:
+    sizes = np.abs(errors)
+    print(f"{len(sizes)} {what}: mean {sizes.mean():.2%}", end=", ")
+    print(f"worst {sizes.max():.2%} (seed {sizes.argmax()})")
+
+
 def random() -> None:
-    errors = {
-        seed: abs(
-            error(lt.import_graph(randoms.random_network(seed)[0]), randoms.random_chip(seed))
+    graphs = (lt.import_graph(randoms.random_network(seed)[0]) for seed in range(60))
+    print_errors(
+        "random programs", [error(g, randoms.random_chip(n)) for n, g in enumerate(graphs)]
+    )
+
+
+def product(m: int, k: int, n: int) -> Any:
+    net = networks.Net(x=(m, k))
+    return net.model(net("MatMul", "x", net("ConstantOfShape", np.array([k, n]))))
+
+
+def pieces() -> None:
+    errors, links = [], [{}, {"hw_specs.dram.kind": "lpddr5"}, FAST]
+    for seed in range(18):
+        rng = np.random.default_rng(seed)
+        sizes = rng.integers((500, 100, 200), (1500, 400, 900)).tolist()
+        chip = {"hw_specs.sram.capacity_gb": 4e-4, "hw_specs.num_cores": rng.choice([1, 4])}
+        config = lt.get_default_config(("delta", "bravo")[seed % 2]).replace(chip | links[seed % 3])
+        errors.append(error(lt.import_graph(product(*sizes)), config))
+    print_errors("random products in 0.4 MB", errors)
+
+
+def cores() -> None:
+    graph = imported("ResNet-18")
+    slow = {"hw_specs.sram.capacity_gb": 0.002, "hw_specs.dram.gb_per_s": 2}
+    for label, changes in (("PCIe 5", {}), ("PCIe 5, 2 MB, DRAM at 2 GB/s", slow)):
+        config = lt.get_default_config("bravo").replace(
+            {"hw_specs.host_link.kind": "pcie5"} | changes
         )
-        for seed in range(60)
-    }
-    worst = max(errors, key=errors.__getitem__)
-    print(f"60 random programs: mean {np.mean([*errors.values()]):.2%}", end=", ")
-    print(f"worst {errors[worst]:.2%} (seed {worst})")
+        one, four = (lt.estimate(graph, config.replace({"hw_specs.num_cores": n})) for n in (1, 4))
+        gain = one.total_clocks / four.total_clocks
+        print(f"ResNet-18 on bravo, {label}: {one.total_clocks:,} clocks on one core", end=", ")
+        print(f"{four.total_clocks:,} on four; {gain:.2f} times as fast, bound by {four.bound}")
 
 
 def milliseconds(config: lt.LightConfig, m: int, k: int, n: int) -> str:
-    net, times = networks.Net(x=(m, k)), []
-    model = net.model(net("MatMul", "x", net("ConstantOfShape", np.array([k, n]))))
-    for _ in range(3):
+    model, times = product(m, k, n), []
+    for _ in range(7):
         start = time.process_time()
         lt.estimate(model, config)
         times.append(time.process_time() - start)
@@ -80,12 +112,12 @@ def speed() -> None:
         config = lt.get_default_config(preset)
         for size in (256, 16_384):
             print(f"{preset}, {size} x {size}: {milliseconds(config, 1, size, size)}")
-        for cores in (1, 16, 256):
-            took = milliseconds(config.replace({"hw_specs.num_cores": cores}), 2048, 4096, 11_008)
-            print(f"{preset} with {cores} cores, 2048 x 4096 x 11008: {took}")
+        for count in (1, 16, 256):
+            took = milliseconds(config.replace({"hw_specs.num_cores": count}), 2048, 4096, 11_008)
+            print(f"{preset} with {count} cores, 2048 x 4096 x 11008: {took}")
 
 
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (models, systems, random, speed)}
+    parts = {each.__name__: each for each in (models, systems, random, pieces, speed, cores)}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -66,6 +66,9 @@ def workload(op: str, shape: dict[str, Any]) -> tuple[nn.Module, list[Any]]:
     """A module, and the shapes of its inputs."""
     if op == "matmul":
         return nn.Linear(shape["k"], shape["n"], False), [(shape["m"], shape["k"])]
+    if op == "all_reduce":
+        block = nn.Sequential(nn.Linear(1024, 1024, False), nn.Linear(1024, 1024, False))
+        return block, [(shape["bytes"] // 2048, 1024)]
     if op == "attention":
         q = (shape["batch"], shape["heads"], shape["queries"], HEAD)
         kv = (shape["batch"], shape["kv_heads"], shape["context"], HEAD)
@@ -93,14 +96,16 @@ def estimated(row: dict[str, Any], config: lt.LightConfig) -> lt.Estimate:
 
 
 def error(row: dict[str, Any], config: lt.LightConfig) -> float:
-    clocks = estimated(row, config).latency_clocks
+    stats = estimated(row, config).stats
+    exchanging = stats.wait_clocks["link"] - stats.dram_clocks
+    clocks = exchanging if row["op"] == "all_reduce" else stats.latency_clocks
     return clocks / config.hw_specs.clock_ghz / 1e9 / float(row["seconds"]) - 1
 
 
 def main(path: str, *ops: str) -> None:
     config, errors = lt.get_default_config("a100"), defaultdict(list)
     for row in json.loads(Path(path).read_text())["rows"]:
-        if row["setup"] in DEVICE_CLOCK and row["op"] in (ops or {row["op"]} - {"all_reduce"}):
+        if row["setup"] in DEVICE_CLOCK and row["op"] in (ops or [row["op"]]):
             errors[row["op"]].append(found := error(row, config))
             print(row["op"], *row["shape"].values(), f"{found:+.1%}")
     for op, each in errors.items():

@@ -140,20 +140,24 @@ def attention(length, causal=True, heads=4, shared=2, size=8):
 
     scores = net("MatMul", "q", net("Transpose", repeated("k"), perm=[0, 1, 3, 2]))
     scores = net("Mul", scores, size**-0.5)
-    if causal:
-        scores = net("Add", scores, np.triu(np.full((length, length), -1e30, np.float32), 1))
+    future = np.triu(np.ones((length, length), bool), 1)
+    if causal == "filled":  # as masked_fill is converted
+        for op_type, free in (("Min", np.inf), ("Max", -np.inf)):
+            scores = net(op_type, scores, np.where(future, -1e9, free).astype(np.float32))
+    elif causal:
+        scores = net("Add", scores, np.float32(-1e30) * future + np.float32(0))
     return net.model(net("MatMul", net("Softmax", scores), repeated("v"))), net
 
 
-@pytest.mark.parametrize("preset", ["delta", "bravo"])
-def test_tiled_attention_changes_no_bit_and_its_scores_stay_on_the_chip(preset):
-    (model, net), config = attention(260), configured(preset, dimension=64)
+@pytest.mark.parametrize(("preset", "mask"), [("delta", "filled"), ("bravo", "added")])
+def test_tiled_attention_changes_no_bit_and_its_scores_stay_on_the_chip(preset, mask):
+    (model, net), config = attention(260, mask), configured(preset, dimension=64)
     graph, inputs = transformed(model, net.data(1), config), net.data(1)
     expected, tight = by_reference(graph, inputs, config), with_rows(config, 9000)
     assert_identical(by_reference(graph, inputs, tight), expected)
     whole, tiled = (lt.run_performance_simulation(graph, each) for each in (config, tight))
     assert 0.5 < tiled.macs / whole.macs < 0.75
-    assert tiled.traffic_bytes["tmem_out"] == 0
+    assert tiled.traffic_bytes["tmem_out"] == 0 and tiled.dram_bytes < 260 * 260 / 10  # nor a mask
     (nest,) = (each for each in lt.compile_graph(graph, tight)[0].loops.nests if each.pieces)
     assert [each.weights.blocks for each in nest.chain if each.weights] == [2, 2]
 
@@ -253,3 +257,9 @@ def test_keys_that_do_not_fit_send_the_scores_off_the_chip():
     tight = with_rows(config, 120)
     assert_identical(by_reference(graph, inputs, tight), by_reference(graph, inputs, config))
     assert lt.run_performance_simulation(graph, tight).traffic_bytes["tmem_out"] > 2 * 32 * 32 * 2
+
+
+def test_a_product_of_activations_in_pieces_does_not_read_a_factor_again_for_each_row():
+    net = Net(q=(1, 2, 2048, 128), k=(1, 2, 128, 2048))
+    cost = lt.estimate(net.model(net("MatMul", "q", "k")), with_rows(configured(), 4000))
+    assert cost.stats.traffic_bytes["host_in"] < 8 * 2 * (2 * 2 * 2048 * 128)

@@ -82,6 +82,13 @@ def test_a_layer_in_pieces(dram):
     assert_agrees(lt.estimate(graph, config), stats)
 
 
+def test_a_link_that_falls_behind_slowly():
+    net = Net(x=(2051, 192))
+    graph = lt.import_graph(net.model(net("MatMul", "x", net.weights(192, 256))))
+    config = configured("bravo").replace({"hw_specs.sram.capacity_gb": 3e-4})
+    assert_agrees(lt.estimate(graph, config), lt.run_performance_simulation(graph, config))
+
+
 def test_element_wise_work_is_bound_by_the_alus():
     net = Net(x=(1, 400, 128))
     model = net.model(net("Softmax", net("Softmax", "x")))

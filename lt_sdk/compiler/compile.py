@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['compile_subgraph']
 
-# %% ../../nbs/compiler/11_compile.ipynb #7cc71361
+# %% ../../nbs/compiler/11_compile.ipynb #8a0ffa56
 from collections.abc import Collection, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
@@ -15,7 +15,7 @@ from ..calibration.bias import with_corrections_added
 from . import array_lowerings  # noqa: F401 (fills the table)
 from .allocation import ENDLESS, allocate
 from .alu_lowerings import step_for
-from .attention import Attention, attentions, gathered, share_keys
+from .attention import Attention, attentions, gathered, make_masks, share_keys
 from .canonical import canonical
 from .chips import deal
 from .cutting import least_rows, whole_grid
@@ -38,7 +38,7 @@ from ..settings.config import LightConfig
 from ..settings.memories import runs_kernels
 from ..settings.presets import umem_rows
 
-# %% ../../nbs/compiler/11_compile.ipynb #eb6a9e5e
+# %% ../../nbs/compiler/11_compile.ipynb #d102d564
 def _ports(emitter: Emitter) -> Iterator[Manifest.Port]:
     address = 0
     for edge in (*emitter.graph.inputs, *emitter.graph.outputs):
@@ -71,7 +71,7 @@ def _lower_all(emitter: Emitter, runs: list[list[Node]], tiled: Sequence[Attenti
             _lower(emitter, run)
         if len(group) > 1:
             nest = Nest(emitter.nests[-1].instruction, chain=emitter.nests[start:])
-            plain = sum(bool(each.weights) for each in nest.chain) == 2 and nest.chain[0].weights
+            plain = sum(bool(each.weights) for each in nest.chain) == 2
             grid = whole_grid(nest, emitter.chip, visible[group[-1][0].outputs[0]])
             if plain and least_rows(grid) <= umem_rows(emitter.chip):
                 emitter.nests[start:] = [replace(nest, pieces=InPieces(grid))]
@@ -135,7 +135,7 @@ def _placed(loops: Loops, host_rows: int, resident_rows: int, may_stream: bool) 
             raise
     return stream(loops, host_rows, resident_rows)
 
-# %% ../../nbs/compiler/11_compile.ipynb #839d1a34
+# %% ../../nbs/compiler/11_compile.ipynb #0c1ac23d
 def compile_subgraph(
     graph: LightGraph,
     config: LightConfig,
@@ -151,6 +151,7 @@ def compile_subgraph(
         digits |= {layer: digits.get(layer, 1) * chip.num_chips for layer in dealer.repeated}
     if tiled := _to_tile(graph, config):
         graph = share_keys(graph, tiled)
+        graph, tiled = (graph, tiled) if runs_kernels(chip) else make_masks(graph, tiled)
     graph, runs = _sequenced(graph, config)
     emitter = Emitter(graph, chip, batch_size)
     emitter.dealt = dealt

@@ -64,7 +64,7 @@ def _largest(grid: Grid, cut: Cut, room: int) -> Cut | None:
         sizes[axis] = choices[0]
     return None
 
-# %% ../../nbs/compiler/06_cutting.ipynb #989bce39
+# %% ../../nbs/compiler/06_cutting.ipynb #50ba2570
 QUERIES = 128  # in a piece of masked attention
 
 
@@ -73,9 +73,10 @@ def _candidates(grid: Grid, room: int) -> Iterator[Cut]:
     if grid.visible:
         lead[-1] = min(lead[-1], QUERIES)
     yield Cut((*lead, width))
-    if (weights := grid.chain[-1].weights) and weights.constant:
-        grain = _grains(grid.chain)[-1]
+    weights, grain = grid.chain[-1].weights, _grains(grid.chain)[-1]
+    if weights and grain < width:
         yield Cut((*lead, grain))
+    if weights and weights.constant:
         for share in (0.5, 0.8):
             fitting = int(width * share * room / weights.rows)
             if columns := width if fitting >= width else fitting // grain * grain:
@@ -83,13 +84,16 @@ def _candidates(grid: Grid, room: int) -> Iterator[Cut]:
 
 
 def traffic(grid: Grid) -> int:
-    "The rows of its input and weights that a product reads from off the chip."
-    x, weights, runs = grid.operands[0], grid.chain[-1].weights, grid.trips[len(grid.trips) - 1]
-    bands, w = grid.count // runs, weights.rows if weights and weights.constant else 0
-    once = 0 if x.address in grid.near else bands * rows_of(x, grid.boxes(0)[0], grid.chip)
-    return w + once * (runs if bands > 1 else 1) if grid.cut.stays else once + w * bands
+    "The rows of its two factors that a product reads from off the chip."
+    weights, runs = grid.chain[-1].weights, grid.trips[len(grid.trips) - 1]
+    factors = grid.operands[: 2 if weights and weights.made_by else 1]
+    each = zip(factors, grid.boxes(0), grid.periods, strict=False)
+    far = ((x, box, period) for x, box, period in each if x.address not in grid.near)
+    rows = sum(rows_of(x, box, grid.chip) * grid.count // period for x, box, period in far)
+    passes = 1 if grid.cut.stays else grid.count // runs
+    return rows + (weights.rows * passes if weights and weights.constant else 0)
 
-# %% ../../nbs/compiler/06_cutting.ipynb #81d620b8
+# %% ../../nbs/compiler/06_cutting.ipynb #57d59e72
 def smallest_first(nest: Nest, buffers: Sequence[Buffer]) -> list[int]:
     numbers = dict.fromkeys(each.address for each in nest.operands)
     return sorted(numbers, key=lambda number: buffers[number].rows)
@@ -107,7 +111,7 @@ def choose_cut(grid: Grid, tensors: dict[int, int]) -> Grid | None:
             grid = replace(grid, near=frozenset(own))
             cuts = (_largest(grid, replace(e, lean=lean), room) for e in _candidates(grid, room))
             if grids := [replace(grid, cut=cut) for cut in cuts if cut]:
-                return min(grids, key=lambda each: (traffic(each), each.count))
+                return min(grids, key=lambda each: (traffic(each), each.cut.stays, each.count))
     return None
 
 

@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['Cut', 'Grid', 'piece_of', 'rows_of', 'floor_plan', 'some_pieces']
 
-# %% ../../nbs/compiler/06_grid.ipynb #28dcb5a8
+# %% ../../nbs/compiler/06_grid.ipynb #7171f9e9
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import product
+from itertools import pairwise, product
 from math import prod
 
 from .boxes import Box, reach
@@ -20,7 +20,7 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.tensors import Shape
 
-# %% ../../nbs/compiler/06_grid.ipynb #606ea86a
+# %% ../../nbs/compiler/06_grid.ipynb #04c8392e
 @dataclass(frozen=True)
 class Cut:
     "How a chain of nests is cut."
@@ -61,6 +61,17 @@ class Grid:
     def count(self) -> int:
         return prod(self.trips.values())
 
+    @cached_property
+    def periods(self) -> list[int]:
+        "For how many pieces in a row each operand's box stays the same."
+        first, stride = self.boxes(0), 1
+        periods = [1] * len(first)
+        for trips in reversed(self.trips.values()):
+            for index, box in enumerate(self.boxes(stride) if trips > 1 else ()):
+                periods[index] *= trips if periods[index] == stride and box == first[index] else 1
+            stride *= trips
+        return periods
+
     def box(self, number: int) -> Box:
         spans = [range(size) for size in self.operands[-1].shape]
         for axis, trips in reversed(self.trips.items()):
@@ -68,15 +79,19 @@ class Grid:
             spans[axis] = spans[axis][trip * self.cut.sizes[axis] :][: self.cut.sizes[axis]]
         return tuple(spans)
 
+    def keys(self, queries: range) -> int:
+        "Those in the tiles that some queries see."
+        seen = max(self.visible[queries.start : queries.stop])
+        return min(seen + -seen % self.chip.dimension, self.chain[-1].instruction.depth.stop)
+
     def boxes(self, number: int, masked: bool = False) -> list[Box]:
         "What a piece reaches of each operand. If `masked`, only the tiles of keys that it sees."
-        box, keys, found = self.box(number), None, list[Box]()
-        if masked and self.visible:
-            keys = max(self.visible[box[-2].start : box[-2].stop])
-            keys += -keys % self.chip.dimension
+        box, found = self.box(number), list[Box]()
+        keys = self.keys(box[-2]) if masked and self.visible else None
         wanted = {self.operands[-1].address: box}
-        for index, nest in reversed(list(enumerate(self.chain))):
-            own = reach(nest, wanted[nest.operands[-1].address], keys if index else None)
+        for nest in reversed(self.chain):
+            sums_keys = nest is self.chain[-1] or not nest.weights
+            own = reach(nest, wanted[nest.operands[-1].address], keys if sums_keys else None)
             wanted |= {each.address: span for each, span in zip(nest.operands, own, strict=True)}
             found = own + found
         return found
@@ -124,24 +139,36 @@ def floor_plan(grid: Grid) -> dict[tuple[str, int, int], int]:
             plan["slots", index, 0] = _slot_rows(grid, piece_of(nest.weights, own))
     return plan
 
-# %% ../../nbs/compiler/06_grid.ipynb #75484e1b
-def _kept(trips: int, uneven: bool, inner: int) -> list[tuple[int, float]]:
-    "A piece fetches for the next, so the innermost trips need two to settle and two to end."
-    settling = 2 if uneven or inner < 4 else 1
-    if (between := trips - settling - 2) <= settling:
+# %% ../../nbs/compiler/06_grid.ipynb #e4e78b51
+def _about_the_mean(between: range, keys: Sequence[int]) -> list[tuple[int, float]]:
+    mean = sum(keys[trip] for trip in between) / len(between)
+    low, high = min(
+        pairwise(between), key=lambda two: max(keys[two[0]] - mean, mean - keys[two[1]])
+    )
+    rise = keys[high] - keys[low]
+    upper = len(between) * ((mean - keys[low]) / rise if rise else 0.5)
+    upper = min(max(upper, 1), len(between) - 1)
+    return [(low, len(between) - upper), (high, upper)]
+
+
+def _kept(trips: int, inner: int, keys: Sequence[int]) -> list[tuple[int, float]]:
+    "A piece fetches for the next, so the innermost trips need three to settle and two to end."
+    settling = 3 if inner < 4 else 1
+    between = range(settling, trips - 2)
+    if len(between) <= 1 + (inner < 4 or bool(keys)):
         return [(trip, 1) for trip in range(trips)]
-    middle = sorted({(trips - settling + 1) // 2, trips // 2})
-    if not uneven and (middle[0] - settling) % 2:  # Two bays take turns, and must go on doing so.
-        middle = [trip - 1 for trip in middle]
+    middle = between[: 1 + (inner < 4)]
+    alike = [(trip, len(between) / len(middle)) for trip in middle]
     ends = [(trip, 1.0) for trip in (*range(settling), trips - 2, trips - 1)]
-    return sorted([*ends, *((trip, between / len(middle)) for trip in middle)])
+    return sorted(ends + (_about_the_mean(between, keys) if keys else alike))
 
-
+# %% ../../nbs/compiler/06_grid.ipynb #f36f38ab
 def some_pieces(grid: Grid) -> Iterator[tuple[int, float]]:
     "The numbers of a few pieces, and for how many each stands."
-    queries, counts = len(grid.trips) - 2 if grid.visible else None, list(grid.trips.values())
+    queries, counts, step = len(grid.trips) - 2, list(grid.trips.values()), grid.cut.sizes[-2]
+    keys = [grid.keys(range(first, first + step)) for first in range(0, len(grid.visible), step)]
     kept = (
-        _kept(trips, axis == queries, prod(counts[index + 1 :]))
+        _kept(trips, prod(counts[index + 1 :]), keys * (axis == queries))
         for index, (axis, trips) in enumerate(grid.trips.items())
     )
     for chosen in product(*kept):

@@ -76,7 +76,7 @@ def _made_from(source: Operand, part: Instruction, weights: Weights) -> Weights:
     part.integers[0] = part.positions.stop // weights.blocks
     return replace(weights, made_by=maker)
 
-# %% ../../nbs/compiler/06_pieces.ipynb #288fe82b
+# %% ../../nbs/compiler/06_pieces.ipynb #c9d0c6ee
 @dataclass(frozen=True, eq=False)
 class InPieces:
     "A grid, and where its far operands lie."
@@ -94,17 +94,6 @@ class InPieces:
     def rows(self) -> int:
         return sum(map(len, self.plan.values()))
 
-    @cached_property
-    def periods(self) -> list[int]:
-        "For how many pieces in a row each operand's box stays the same."
-        first, stride = self.grid.boxes(0), 1
-        periods = [1] * len(first)
-        for trips in reversed(self.grid.trips.values()):
-            for index, box in enumerate(self.grid.boxes(stride) if trips > 1 else ()):
-                periods[index] *= trips if periods[index] == stride and box == first[index] else 1
-            stride *= trips
-        return periods
-
     def parts(self, nest: Nest, abridged: bool) -> Iterator[tuple[Nest, float]]:
         every = ((number, 1) for number in range(self.grid.count))
         for number, times in some_pieces(self.grid) if abridged else every:
@@ -119,7 +108,7 @@ class InPieces:
         dark = last.quantizer.zero_point == -(1 << core.input_bits - 1) and not core.signed_inputs
         return not self.grid.visible or not core.converts or dark
 
-# %% ../../nbs/compiler/06_pieces.ipynb #dd74682e
+# %% ../../nbs/compiler/06_pieces.ipynb #fefe0c7b
 class _Piece:
     def __init__(self, pieces: InPieces, nest: Nest, number: int) -> None:
         self.pieces, self.grid, self.nest, self.number = pieces, pieces.grid, nest, number
@@ -137,7 +126,7 @@ class _Piece:
         return _Held.at(operand, box, far.address, far.memory)
 
     def bay(self, index: int, number: int) -> _Held:
-        turn = number // self.pieces.periods[index] % 2 * (("bay", index, 1) in self.pieces.plan)
+        turn = number // self.grid.periods[index] % 2 * (("bay", index, 1) in self.pieces.plan)
         return self.room(("bay", index, turn), index, self.grid.boxes(number)[index])
 
     def fetches(self) -> Iterator[Nest]:
@@ -146,7 +135,7 @@ class _Piece:
         due = [(index, now) for index in far if not now or ("bay", index, 1) not in plan]
         due += [(index, now + 1) for index in far if ("bay", index, 1) in plan]
         for index, number in due:
-            changes = number < self.grid.count and not number % self.pieces.periods[index]
+            changes = number < self.grid.count and not number % self.grid.periods[index]
             if changes and all((bay := self.bay(index, number)).box):
                 yield _carry(self.whole(index), bay, self.layer)
 

@@ -59,7 +59,7 @@ class Buffer:
         "The most of its first `rows` that can lie apart from the rest."
         return self.rows if rows >= self.rows else 0
 
-# %% ../../nbs/isa/07_buffers.ipynb #41abcea5
+# %% ../../nbs/isa/07_buffers.ipynb #8f07191b
 @dataclass(frozen=True, eq=False)
 class Weights(Buffer):
     "Matrices of depth x width. Their values are a `Tile` whose first axes are blocks x tiles."
@@ -93,6 +93,11 @@ class Weights(Buffer):
     def tile_rows(self) -> int:
         "The rows of the largest tile."
         return self._heights[0] * self._groups(min(self.tile_width, self.shape[1]))
+
+    def rows_of_tile(self, depth: range, columns: range) -> int:
+        tile, strip = self._heights
+        above = depth.start // self.chip.dimension * tile
+        return (strip - above if depth.stop == self.shape[0] else tile) * self._groups(len(columns))
 
     def offset(self, block: int, depth: range, columns: range) -> int:
         "The first row of a tile."

@@ -153,7 +153,7 @@ class Access(NamedTuple):
             return [slice(address, self.extent(chip).stop)]
         return Layout.at(operand, chip).row_spans(address, self.columns, self.positions)
 
-# %% ../../nbs/isa/02_instructions.ipynb #60516710
+# %% ../../nbs/isa/02_instructions.ipynb #a483f6ca
 def _piece(operand: Operand, move: Instruction) -> Access:
     sizes, first, last = moved(move).shape, 0, 0
     piece = tuple(slice(at, at + n) for at, n in zip(move.place.corner, sizes, strict=True))
@@ -180,7 +180,7 @@ def reads(instruction: Instruction) -> Iterator[Access]:
     "What an instruction reads: its sources, then its steps' operands."
     for source in instruction.sources:
         if instruction.opcode in PRODUCTS:
-            yield Access.whole(source)._replace(columns=as_range(instruction.channels))
+            yield Access(source, as_range(instruction.channels), range(prod(source.shape[:-1])))
         elif instruction.opcode == Instruction.PHASIFY:
             yield Access.whole(source)._replace(columns=as_range(instruction.columns))
         elif instruction.opcode == Instruction.LDW:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SPANS', 'Box', 'Shares', 'Loop', 'Pieces', 'Nest', 'count', 'form', 'Loops']
 
-# %% ../../nbs/isa/08_loops.ipynb #8238506e
+# %% ../../nbs/isa/08_loops.ipynb #1c0ea67f
 from bisect import bisect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
@@ -16,7 +16,6 @@ from typing import NamedTuple, Protocol, TypeAlias
 
 from .buffers import Buffer, Home, Weights
 from .instructions import PRODUCTS, as_range, tile_of, umem_operands
-from .tiles import weight_rows
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
@@ -91,11 +90,12 @@ class Nest:
         "The instructions of some trips, or of all, and for how many each stands."
         return _abridged(self, self.body, self.box, shares, 1)
 
-# %% ../../nbs/isa/08_loops.ipynb #4b7dde06
+# %% ../../nbs/isa/08_loops.ipynb #4bbc94a4
 def _narrowed(nest: Nest, whole: Instruction, box: Box) -> Instruction | None:
     if whole.opcode == Instruction.MOVE and nest.weights:
         return _fetch(nest, nest.weights, box)
-    instruction, depth = copy(whole), box["depth"]
+    instruction, depth = Instruction(), box["depth"]
+    instruction.CopyFrom(whole)
     if whole.opcode == Instruction.PHASIFY:
         box = {**box, "positions": box["blocks"]}
     for axis in filter(whole.HasField, SPANS):
@@ -121,7 +121,7 @@ def _abridged(
         elif instruction := _narrowed(nest, item, box):
             yield instruction, box, times
 
-# %% ../../nbs/isa/08_loops.ipynb #8596d0f6
+# %% ../../nbs/isa/08_loops.ipynb #b5c5ce27
 def _fetch(nest: Nest, weights: Weights, box: Box) -> Instruction | None:
     offset, chip = nest.offset(box), weights.chip
     home = next((each for each in nest.homes if offset in each.rows), None)
@@ -129,7 +129,7 @@ def _fetch(nest: Nest, weights: Weights, box: Box) -> Instruction | None:
         return None
     if box["positions"].start and weights.live <= len(nest.slots):
         return None
-    rows = weight_rows((len(box["depth"]), len(box["columns"])), chip, weights.precision)
+    rows = weights.rows_of_tile(box["depth"], box["columns"])
     shape, address = (rows, chip.dimension), home.address + offset - home.rows.start
     return Instruction(
         opcode=Instruction.MOVE,

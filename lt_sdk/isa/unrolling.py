@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['REST', 'Stands', 'abridge', 'unroll', 'pack']
 
-# %% ../../nbs/isa/12_unrolling.ipynb #210f67ed
+# %% ../../nbs/isa/12_unrolling.ipynb #ed7beb5a
 from collections.abc import Hashable, Iterator
 from itertools import cycle, product
 from typing import NamedTuple
@@ -14,7 +14,7 @@ import numpy as np
 
 from .addresses import first_fit
 from .dependencies import add_dependencies
-from .instructions import Access, tile_of, umem_operands
+from .instructions import ON_ALU, Access, tile_of, umem_operands
 from .loops import Loops, Nest, Shares
 from .ordering import in_order, overlap_alus
 from ..proto.subgraph_binary_pb2 import Operand, OPUBinary
@@ -70,7 +70,7 @@ def _write(
                     pc, (nest, offset), len(Access.whole(tile, True).extent(loops.chip)), tile
                 )
 
-# %% ../../nbs/isa/12_unrolling.ipynb #6558af5f
+# %% ../../nbs/isa/12_unrolling.ipynb #b64fd083
 REST = 32
 
 
@@ -86,7 +86,9 @@ def abridge(loops: Loops, shares: Shares | None) -> tuple[OPUBinary, list[Stands
             for use in uses:
                 use.operand.address = places[use.key].start
     add_dependencies(binary, loops.chip, loops.prefetch)
-    order = overlap_alus(binary, loops.chip) if loops.overlap else range(len(times))
+    if not loops.overlap or ON_ALU.isdisjoint(each.opcode for each in binary.instr):
+        return binary, times
+    order = overlap_alus(binary, loops.chip)
     return in_order(binary, order), [times[pc] for pc in order]
 
 

@@ -5,10 +5,9 @@
 # %% auto #0
 __all__ = ['Step', 'Ledger', 'as_run']
 
-# %% ../../nbs/perfsim/06_ledger.ipynb #abe3999c
+# %% ../../nbs/perfsim/06_ledger.ipynb #74f95d8e
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from copy import copy
 from itertools import repeat
 from math import inf
 from typing import TypeAlias
@@ -49,9 +48,9 @@ def _with_sram(job: Job, done: Work, chip: HardwareSpecs) -> Job:
     least = clocks_in(sram.streaming_ns(size), chip)
     return job._replace(clocks=clocks_in(sram.latency_ns, chip) + max(job.clocks, least))
 
-# %% ../../nbs/perfsim/06_ledger.ipynb #d9806de9
+# %% ../../nbs/perfsim/06_ledger.ipynb #44f53212
 def _kind(instruction: Instruction, chip: HardwareSpecs) -> bytes:
-    bare = copy(instruction)
+    (bare := Instruction()).CopyFrom(instruction)
     for name in ("dependencies", "layer", "noise_key"):
         bare.ClearField(name)
     for operand in (*bare.sources, *[bare.destination] * bare.HasField("destination")):
@@ -75,7 +74,7 @@ def _priced(binary: OPUBinary, chip: HardwareSpecs) -> Iterator[tuple[Job, Work]
             prices[key] = _with_sram(job, done, chip), done
         yield prices[key]
 
-# %% ../../nbs/perfsim/06_ledger.ipynb #dacb50a3
+# %% ../../nbs/perfsim/06_ledger.ipynb #be2fa9b1
 def _is_dram(job: Job, chip: HardwareSpecs) -> bool:
     return job.spills and (job.claim.unit == "dram" or not dram_has_link(chip))
 
@@ -86,10 +85,11 @@ def _charge(
     for timeline, by_itself in ((alone, True), (steady, False)):
         for (pc, cause), clocks in charge_clocks(timeline, chip).items():
             job, counts = timeline.jobs[pc], payers[pc].counts
-            times = 1 + (job.times - 1) * steady.slots[pc].beside
+            trips = job.times / job.pieces
+            times = 1 + (trips - 1) * steady.slots[pc].beside
             if by_itself:
-                counts["latency"] += clocks * job.times
-                times = job.times - times
+                counts["latency"] += clocks * trips
+                times = trips - times
             counts[cause] += clocks * times
             counts["dram_clocks"] += clocks * times * (cause == "link" and _is_dram(job, chip))
     for payer, job in zip(payers, steady.jobs, strict=True):

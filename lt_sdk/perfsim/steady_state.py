@@ -36,7 +36,7 @@ def _early_moves(manifest: Manifest, binary: OPUBinary) -> set[int]:
         )
     }
 
-# %% ../../nbs/perfsim/04_steady_state.ipynb #0a06a3b3
+# %% ../../nbs/perfsim/04_steady_state.ipynb #f39a93d1
 class Timeline(NamedTuple):
     "A program's instructions in time. The `early` moves bring the next run's inputs."
 
@@ -64,7 +64,8 @@ def _overlapped(jobs: Sequence[Job], early: set[int], chip: HardwareSpecs) -> Ti
     for pc in filter(moves_in.__contains__, order):  # The link is chained again, in the new order.
         waits[pc] |= dict.fromkeys(readers.get(pc, []) + previous, False)
         previous = [pc]
-    jobs = [job._replace(waits=own) for job, own in zip(jobs, waits, strict=True)]
+    pairs = zip(jobs, waits, strict=True)
+    jobs = [job if own == job.waits else job._replace(waits=own) for job, own in pairs]
     return Timeline(jobs, schedule(jobs, chip, order), frozenset(early))
 
 
@@ -72,8 +73,8 @@ def timelines(
     manifest: Manifest, binary: OPUBinary, jobs: Sequence[Job], chip: HardwareSpecs
 ) -> tuple[Timeline, Timeline]:
     "A run by itself, and a run in a steady stream. Overlapping is a choice, never a duty."
-    alone = Timeline(jobs, schedule(jobs, chip))
-    steady = _overlapped(jobs, _early_moves(manifest, binary), chip)
+    alone, early = Timeline(jobs, schedule(jobs, chip)), _early_moves(manifest, binary)
+    steady = _overlapped(jobs, early, chip) if early else alone
     return alone, min(alone, steady, key=lambda each: each.clocks)
 
 # %% ../../nbs/perfsim/04_steady_state.ipynb #5a78044f

@@ -5,11 +5,13 @@
 # %% auto #0
 __all__ = ['CAUSES', 'charge_clocks']
 
-# %% ../../nbs/perfsim/05_waits.ipynb #d755e12b
-from collections import Counter
-from collections.abc import Iterator
+# %% ../../nbs/perfsim/05_waits.ipynb #2a78b74c
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from itertools import accumulate, groupby
 
-from ..isa.instructions import COLLECTIVES, ON_ARRAY
+from ..isa.instructions import COLLECTIVES, ON_ALU, ON_ARRAY
 from .steady_state import Timeline
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
@@ -49,10 +51,48 @@ def _path(
         yield slot.ready, pc, "issue"
         pc, time, needed = slot.after, slot.ready, slot.after in job.waits
 
-# %% ../../nbs/perfsim/05_waits.ipynb #c5c0c51d
-def charge_clocks(timeline: Timeline, chip: HardwareSpecs) -> Counter[tuple[int, str]]:
+# %% ../../nbs/perfsim/05_waits.ipynb #5541a63f
+_WORK = ON_ARRAY | ON_ALU
+
+
+def _real_time(timeline: Timeline) -> Callable[[int], float]:
+    "The clock of the whole program, for one of the abridged program."
+    if all(job.pieces == 1 for job in timeline.jobs):
+        return int
+    pairs = zip(timeline.jobs, timeline.slots, strict=True)
+    work = sorted((slot.end, job.pieces) for job, slot in pairs if job.opcode in _WORK)
+    ends, rates = zip((0, 1.0), *work, (timeline.clocks, 1.0), strict=True)
+    spans = zip(ends, ends[1:], rates[1:], strict=False)
+    passed = list(accumulate(((end - start) * rate for start, end, rate in spans), initial=0.0))
+
+    def real(time: int) -> float:
+        index = bisect_left(ends, time)
+        return float(passed[index] - (ends[index] - time) * rates[index])
+
+    return real
+
+# %% ../../nbs/perfsim/05_waits.ipynb #f1abab4c
+def _arrears(timeline: Timeline) -> Iterator[tuple[int, float]]:
+    "A move, and the clocks for which the pieces that are left out wait for its link."
+    jobs, slots, done = timeline.jobs, timeline.slots, 0
+    in_order = (pc for pc, job in enumerate(jobs) if job.opcode not in ON_ALU)
+    runs = [(times, list(pcs)) for times, pcs in groupby(in_order, lambda pc: jobs[pc].pieces)]
+    for index, (times, pcs) in enumerate(runs[:-1]):
+        ends = (slots[pc].end for pc in range(pcs[0], pcs[-1] + 1) if jobs[pc].opcode in _WORK)
+        began, done = done, max(ends, default=done)
+        moves = {slots[pc].unit: pc for pc in pcs if jobs[pc].opcode == Instruction.MOVE}
+        if moves and done > began and (left_out := times - runs[index + 1][0]) > 0:
+            busy = Counter[str]()
+            for slot in (slots[pc] for pc in pcs):
+                busy[slot.unit] += slot.end - slot.ready
+            link = max(moves, key=busy.__getitem__)
+            yield moves[link], left_out * max(0, busy[link] - (done - began))
+
+# %% ../../nbs/perfsim/05_waits.ipynb #2505572b
+def charge_clocks(timeline: Timeline, chip: HardwareSpecs) -> dict[tuple[int, str], float]:
     "A run's clocks, by instruction and cause. The array's own work has the cause `array`."
-    charged, slots, idle_since = Counter[tuple[int, str]](), timeline.slots, timeline.stall
+    charged, real = defaultdict[tuple[int, str], float](int), _real_time(timeline)
+    slots, idle_since = timeline.slots, timeline.stall
     if timeline.stall:
         opcodes = [job.opcode for job in timeline.jobs]
         charged[opcodes.index(Instruction.APW), "weights"] = timeline.stall
@@ -62,12 +102,15 @@ def charge_clocks(timeline: Timeline, chip: HardwareSpecs) -> Counter[tuple[int,
             if time <= idle_since:
                 break
             if began < time:
-                charged[pc, cause] += time - max(began, idle_since)
+                charged[pc, cause] += real(time) - real(max(began, idle_since))
                 time = began
 
     on_array = (pc for pc, job in enumerate(timeline.jobs) if job.opcode in ON_ARRAY)
     for pc in sorted(on_array, key=slots.__getitem__):
         charge_wait(pc, slots[pc].start)
-        charged[pc, "array"], idle_since = slots[pc].end - slots[pc].start, slots[pc].end
+        idle_since = slots[pc].end
+        charged[pc, "array"] = real(idle_since) - real(slots[pc].start)
     charge_wait(max(range(len(slots)), key=lambda pc: slots[pc].end, default=-1), timeline.clocks)
+    for pc, clocks in _arrears(timeline):
+        charged[pc, "link"] += clocks * timeline.jobs[pc].pieces / timeline.jobs[pc].times
     return charged

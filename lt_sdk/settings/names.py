@@ -17,7 +17,7 @@ from google.protobuf.message import Message
 from ..errors import ConfigError
 from .declared import in_order
 
-# %% ../../nbs/settings/01_names.ipynb #e0e1f19d
+# %% ../../nbs/settings/01_names.ipynb #cf422fa9
 def choose(name: object, known: Iterable[str], what: str) -> str:
     "The member of `known` that `name` means."
     choices = {choice.lower(): choice for choice in known}
@@ -43,7 +43,8 @@ CORES: dict[str, Any] = {}  # filled by lt.core
 
 def core_kind(name: str) -> Any:
     "The class of core that `hw_specs.core` names."
-    return CORES[choose(name, CORES, "core for hw_specs.core (lt.core registers your own)")]
+    what = "core for hw_specs.core (lt.core registers your own)"
+    return CORES[name if name in CORES else choose(name, CORES, what)]
 
 # %% ../../nbs/settings/01_names.ipynb #82ce5a23
 def _dotted(name: str) -> str:
