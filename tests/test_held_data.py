@@ -56,6 +56,11 @@ HELD = {
     "sparse": lambda: [csr_matrix(X), Y],
     "a dictionary": lambda: [{"x": X, "labels": Y}],
     "a column": lambda: [pd.DataFrame(X).assign(kind=Y), "kind"],
+    "lists of batches": lambda: [np.array_split(X, 3), np.array_split(Y, 3)],
+    "batches without labels": lambda: [[[each] for each in np.split(X, 4)], Y],
+    "other entries": lambda: [{"image": X, "idx": Y, "path": ["a.png"] * 40, "label": Y}],
+    "features named x and y": lambda: [pd.DataFrame(X, columns=list("xyzuvw")), Y],
+    "vectors in cells": lambda: [pd.DataFrame({"features": list(X), "label": Y})],
     "a series": lambda: [pd.DataFrame(X), pd.Series(Y)],
 }
 
@@ -68,6 +73,21 @@ def test_held_data_gives_what_its_arrays_give(form, plain):
 def test_an_estimate_reads_only_a_stream_s_first_batch():
     found = lt.estimate(dense(), None, repeat((X[:8], Y[:8])))
     assert found.macs == 8 * W.size
+
+
+def test_a_metric_gets_labels_that_are_named_or_ragged(plain):
+    def named(outputs, labels):
+        return (outputs.argmax(1) == labels["kind"]).mean()
+
+    def any_of(outputs, labels):
+        return (outputs.argmax(1)[:, None] == labels).any(axis=1).mean()
+
+    for metric, *data in (
+        (named, X, {"kind": Y}),
+        (named, ((x, {"kind": y}) for x, y in zip(X, Y, strict=True))),
+        (any_of, ((X[at], [Y[at]] * (1 + at % 3)) for at in range(40))),
+    ):
+        assert lt.evaluate(plain.graph, *data, metric=metric).float_metric == 0.75
 
 
 def test_one_generator_may_both_calibrate_and_run(plain):
@@ -101,7 +121,7 @@ def test_pytorch_s_loaders():
     module.weight.data = torch.tensor(W.T)
     data, plain = TensorDataset(torch.tensor(X), torch.tensor(Y)), lt.evaluate(module, X, Y)
     assert plain.model == "Linear"
-    for held in (data, DataLoader(data, 16)):
+    for held in (data, DataLoader(data, 16), list(DataLoader(data, 16))):
         assert_same(lt.evaluate(module, held), plain)
     assert lt.estimate(module, None, DataLoader(data, 16)).macs == 16 * W.size
     shuffled, loss = DataLoader(data, 16, shuffle=True), torch.nn.functional.cross_entropy

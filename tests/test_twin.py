@@ -12,6 +12,7 @@ from lt_sdk.settings.names import CORES
 pytestmark = pytest.mark.full
 torch = pytest.importorskip("torch")
 nn, functional = torch.nn, torch.nn.functional
+checkpoint = pytest.importorskip("torch.utils.checkpoint").checkpoint
 
 BRAVO = lt.get_default_config("bravo")
 NOISY = BRAVO.replace({"sim_params.analog_params.adc_noise_lsb": 2})
@@ -109,6 +110,70 @@ def test_any_control_flow_and_shape():
         assert 0 < error(twin(x), module(x)) < 0.05
 
 
+class Remembering(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.step, self.last = nn.Linear(8, 8), None
+
+    def forward(self, x):
+        before, self.last = x if self.last is None else self.last, x
+        return self.step(before) + x
+
+
+def test_a_module_s_state_is_no_weight_and_outlasts_calibration():
+    module, x = Remembering().eval(), torch.randn(4, 8)
+    twin = lt.to_torch(module, None, torch.randn(64, 8))
+    assert twin.last is None
+    for _ in range(2):
+        with torch.no_grad():
+            assert 0 < error(twin(x), module(x)) < 0.05
+            for each in (twin, module):
+                each.step.weight *= 2  # so it calibrates again, on a batch of another size
+
+
+def test_nan_is_not_hidden():
+    twin, x = lt.to_torch(nn.Linear(8, 8), None, torch.randn(16, 8)), torch.randn(4, 8)
+    x[1, 3] = torch.nan
+    assert twin(x).isnan().all(1).tolist() == [False, True, False, False]
+
+
+class Calling(nn.Module):
+    def __init__(self, function):
+        super().__init__()
+        self.dense, self.function = nn.Linear(8, 8), function
+
+    def forward(self, given, more=None):
+        return self.function(self.dense, given, more)
+
+
+def test_checkpointing_repeats_the_noise():
+    x, found = torch.randn(4, 8), []
+    for call in (lambda f, x, _: f(x), lambda f, x, _: checkpoint(f, x, use_reentrant=False)):
+        torch.manual_seed(0)
+        twin = lt.to_torch(Calling(call), NOISY, x)
+        twin(x).square().sum().backward()
+        found.append(twin.dense.weight.grad)
+    assert found[0].equal(found[1])
+
+
+ROWS = torch.randn(1100, 8, generator=torch.Generator().manual_seed(0))
+
+
+@pytest.mark.parametrize(
+    ("function", "data", "arguments"),
+    [
+        (lambda f, x, _: f(x), iter([ROWS[:12].view(2, 6, 8), ROWS[:6].view(2, 3, 8)]), [ROWS[:4]]),
+        (lambda f, x, _: f(x.flatten(1)), [[x, x] for x in ROWS[:32].split(8)], [ROWS[:4]]),
+        (lambda f, x, _: f(x["rows"]), {"rows": ROWS}, [{"rows": ROWS[:4]}]),
+        (lambda f, x, edges: f(x)[edges], (ROWS, torch.tensor([1099])), [ROWS[:4], [0, 3]]),
+    ],
+    ids=["two lengths", "a list of batches", "one dictionary", "a graph"],
+)
+def test_calibration_data_as_it_is_held(function, data, arguments):
+    module = Calling(function)
+    assert 0 < error(lt.to_torch(module, None, data)(*arguments), module(*arguments)) < 0.05
+
+
 class Mixed(nn.Module):
     def __init__(self):
         super().__init__()
@@ -140,7 +205,13 @@ def test_noise_is_fresh_and_follows_its_seeds():
     torch.manual_seed(1)
     first, second = twin(x), twin(x)
     torch.manual_seed(1)
-    assert first.equal(twin(x)) and first.equal(alike(x)) and not first.equal(second)
+    assert first.equal(twin(x)) and not first.equal(second)
+    alike(x)  # What a twin did before makes no difference.
+    torch.manual_seed(1)
+    assert first.equal(alike(x))
+    torch.manual_seed(2)
+    assert not first.equal(lt.to_torch(module, NOISY, x)(x))
+    torch.manual_seed(1)
     assert not first.equal(lt.to_torch(module, NOISY.replace({"sim_params.seed": 5}), x)(x))
     wanted = error(compiled(module, x, NOISY, x), module(x))
     assert error(first, module(x)) == pytest.approx(wanted, rel=0.15)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Inputs', 'named_arrays', 'working_batch', 'random_arrays']
 
-# %% ../../nbs/data/00_inputs.ipynb #78fc368b
+# %% ../../nbs/data/00_inputs.ipynb #c57f268e
 from collections.abc import Iterable, Mapping, Sequence
 from math import prod
 from typing import Any, TypeAlias
@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .held import Slots, as_array, unpack
+from .held import Slots, as_array, reading, unpack
 from .spool import blocks
 from ..errors import InputError
 from ..proto.inference_pb2 import InferenceInput
@@ -88,7 +88,7 @@ def _check_shape(array: Array, edge: Edge, label: str) -> None:
             f"{label} has shape {array.shape}, and the model expects ({sizes}){samples}."
         )
 
-# %% ../../nbs/data/00_inputs.ipynb #758d3054
+# %% ../../nbs/data/00_inputs.ipynb #05cb3c14
 def _check_values(array: Array, label: str, finite: bool) -> None:
     if array.dtype.kind != "f" and array.dtype != BFLOAT16:
         return
@@ -106,12 +106,9 @@ def named_arrays(
 ) -> dict[str, Array]:
     "`inputs` as an array for each edge, checked for name, type, shape and NaN."
     inputs, _ = unpack(inputs, Slots.of(edges), what=what)
-    try:
+    with reading(what):
         given = _by_name(inputs, [edge.name for edge in edges], what)
         arrays = {edge.name: as_array(given[edge.name]) for edge in edges}
-    except (ValueError, TypeError, RuntimeError) as error:
-        advice = " Pad the samples to one length." * ("inhomogeneous" in str(error))
-        raise InputError(f"The {what} can't be read as arrays: {error}{advice}") from error
     for edge in edges:
         array, label = arrays[edge.name], f"In the {what}, {edge.name!r}"
         if array.size == 0:

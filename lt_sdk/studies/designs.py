@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['GAINS', 'Designs', 'same_arithmetic', 'Loss']
 
-# %% ../../nbs/studies/12_designs.ipynb #2d6556e6
+# %% ../../nbs/studies/12_designs.ipynb #07486539
 import copy
 from collections.abc import Mapping
 from contextlib import suppress
@@ -24,7 +24,7 @@ from ..settings.config import LightConfig
 from ..settings.names import matches
 from .choices import Design, choice_of, has_open_scaling, open_layers
 from .evaluate import Workload, score
-from .own_metric import higher_is_better
+from .own_metric import metric_goal_of
 
 # %% ../../nbs/studies/12_designs.ipynb #03403673
 class Designs:
@@ -83,28 +83,30 @@ def same_arithmetic(first: LightGraph, second: LightGraph) -> bool:
         for a, b in zip(first.nodes, second.nodes, strict=True)
     )
 
-# %% ../../nbs/studies/12_designs.ipynb #a78c6acf
+# %% ../../nbs/studies/12_designs.ipynb #1e6ec062
 GAINS = (-2, -1.5, 1.5, 2)
 
 
 class Loss:
     "How much worse than in float some outputs are."
 
-    def __init__(self, workload: Workload) -> None:
+    def __init__(self, workload: Workload, goal: str | None = None) -> None:
         task, metric, self.workload = workload.task, workload.metric, workload
         self.is_scored = bool(metric or (task and task.truth is not None))
-        self.rises = higher_is_better(metric, workload.float_outputs, task) if metric else True
-        if self.rises is None:
+        goal = metric_goal_of(metric, workload.float_outputs, task, goal) if metric else "max"
+        if goal is None:
             raise InputError(
-                "The metric is the same for worse outputs, so it can't guide a search."
+                "The metric is the same, or no number, for right and for shuffled outputs, so it "
+                'can\'t guide a search. Check it, or give metric_goal="max" or "min".'
             )
+        self.sign = 1 if goal == "max" else -1
 
     def measured(self, outputs: Mapping[str, Array]) -> float:
         scores, task = score(self.workload, outputs), self.workload.task
         for found, wanted in (scores[-2:], (scores.accuracy, scores.float_accuracy)):
             if found is not None and wanted is not None:
-                lost = wanted - found if self.rises else found - wanted
-                return float(np.nan_to_num(lost, nan=np.inf, posinf=np.inf))
+                lost = self.sign * (wanted - found)
+                return np.inf if np.isnan(lost) else float(lost)
         if task and task.is_sure and scores.agreement is not None:
             return 1 - scores.agreement
         return max(each or 0 for each in scores.relative_error.values())

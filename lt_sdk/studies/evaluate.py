@@ -106,7 +106,7 @@ def _not_finite(outputs: Mapping[str, Array]) -> Iterator[str]:
                     "input can make them. The error leaves them out."
                 )
 
-# %% ../../nbs/studies/02_evaluate.ipynb #ed06f76a
+# %% ../../nbs/studies/02_evaluate.ipynb #79e4f2c8
 @dataclass(frozen=True, eq=False, repr=False)
 class Workload:
     "An imported model, its data, and what it gives in float."
@@ -160,11 +160,10 @@ def prepare(
     graph, fixed, expected = float_reference(shaped_for(graph, arrays), arrays, config)
     calibration = calibration and shaped_like(calibration, arrays, fixed)
     with suppress(ValueError, TypeError):  # A metric may take labels of any kind.
-        labels = None if labels is None else as_array(labels)
+        labels = labels if isinstance(labels, Mapping | None) else as_array(labels)
     samples = _samples(fixed, arrays, labels)
     task, doubts = _task(graph, expected, samples, labels, metric is not None)
-    is_torch = graph.meta.framework == "torch"
-    own, value = fitted_metric(metric, expected, labels, is_torch) if metric else (None, None)
+    own, value = fitted_metric(metric, expected, labels) if metric else (None, None)
     imported = graph if graph.hardware is None else graph.imported
     if imported is not None and calibration is None and inputs is not None:
         calibration = {key: _bounded(x) for key, x in some_of(imported, arrays).items()}

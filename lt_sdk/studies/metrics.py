@@ -5,24 +5,34 @@
 # %% auto #0
 __all__ = ['IGNORED', 'Task', 'label_array', 'labelled_task', 'unlabelled_task', 'misnumbering']
 
-# %% ../../nbs/studies/00_metrics.ipynb #55cf546f
+# %% ../../nbs/studies/00_metrics.ipynb #37b0c408
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..data.held import as_array
-from ..data.spool import blocks
+from ..data.spool import blocks, empty
 from ..errors import InputError
 from ..ir.graph import LightGraph
 from ..proto.tensors import Array
 
-# %% ../../nbs/studies/00_metrics.ipynb #01cf2850
+# %% ../../nbs/studies/00_metrics.ipynb #403cf6d4
 IGNORED = -1
 
 
+def _by_blocks(function: Callable[[Array], Array], array: Array) -> Array:
+    "Its results as samples x places. With a place for each pixel, they may not fit in memory."
+    first = function(array[:1])
+    found = empty((len(array), first.size), first.dtype, in_memory=2**24)
+    for block, place in blocks(array, found):
+        place[...] = function(block).reshape(place.shape)
+    return found
+
+# %% ../../nbs/studies/00_metrics.ipynb #2e992b54
 @dataclass(frozen=True, eq=False)
 class Task:
     "How an output predicts classes, and the true ones if they are known."
@@ -35,8 +45,7 @@ class Task:
 
     def predict(self, outputs: Mapping[str, Array]) -> Array:
         "The classes, as samples x places."
-        parts = [self._classes(block) for (block,) in blocks(outputs[self.output])]
-        return np.concatenate(parts).reshape(len(outputs[self.output]), -1)
+        return _by_blocks(self._classes, outputs[self.output])
 
     def _classes(self, values: Array) -> Array:
         if self.axis is not None:
@@ -45,9 +54,15 @@ class Task:
 
     def share(self, found: Array, wanted: Array) -> float:
         "How many of the places that count are alike."
-        return float((found == wanted).mean(where=self.truth is None or self.truth != IGNORED))
+        alike = counted = 0
+        for ours, theirs, truth in blocks(
+            found, wanted, found if self.truth is None else self.truth
+        ):
+            counts = (truth != IGNORED) | (self.truth is None)
+            alike, counted = alike + (counts & (ours == theirs)).sum(), counted + counts.sum()
+        return float(alike / counted)
 
-# %% ../../nbs/studies/00_metrics.ipynb #e970d99b
+# %% ../../nbs/studies/00_metrics.ipynb #8fdc9fbb
 def label_array(labels: Any, samples: int) -> Array:
     "`labels` as numbers, with the samples on axis 0."
     try:
@@ -60,7 +75,7 @@ def label_array(labels: Any, samples: int) -> Array:
         raise InputError(
             f"The labels have shape {array.shape}, and the inputs have {samples} samples."
         )
-    if np.isnan(array).any():
+    if any(np.isnan(block).any() for (block,) in blocks(array)):
         raise InputError("The labels hold NaN. Leave out the samples that have none.")
     return array
 
@@ -68,22 +83,22 @@ def label_array(labels: Any, samples: int) -> Array:
 def _sizes(shape: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(size for size in shape[1:] if size != 1)
 
-# %% ../../nbs/studies/00_metrics.ipynb #676058b5
+# %% ../../nbs/studies/00_metrics.ipynb #69f296f1
 def _class_numbers(labels: Array, classes: int) -> Array:
-    labels = labels.reshape(len(labels), -1)
-    blanks = [-100, -1, 255] if labels.shape[1] > 1 else [-100]
-    valid = np.isin(labels, np.arange(classes))
-    if (wrong := ~valid & ~np.isin(labels, blanks)).any() or not valid.any():
-        from_one = np.isin(labels, [*range(1, classes + 1), *blanks]).all() and wrong.any()
+    blanks = [-100, -1, 255] if labels[0].size > 1 else [-100]
+    values = np.unique(np.concatenate([np.unique(block) for (block,) in blocks(labels)]))
+    valid = np.isin(values, known := np.arange(classes))
+    if (wrong := ~valid & ~np.isin(values, blanks)).any() or not valid.any():
+        from_one = np.isin(values, [*range(1, classes + 1), *blanks]).all() and wrong.any()
         raise InputError(
-            f"The labels hold {labels[wrong if wrong.any() else ~valid][0]}, and the model's "
+            f"The labels hold {values[wrong if wrong.any() else ~valid][0]}, and the model's "
             f"classes are 0 to {classes - 1}." + " They start at 1, so subtract 1." * int(from_one)
         )
-    return np.where(valid, labels.astype(np.int64), IGNORED)
+    return _by_blocks(lambda x: np.where(np.isin(x, known), x.astype(np.int32), IGNORED), labels)
 
 
 def _are_shares(values: Array, axis: int) -> bool:
-    return bool(values.min() >= 0 and np.allclose(values.sum(axis), 1, atol=0.01))
+    return all(x.min() >= 0 and np.allclose(x.sum(axis), 1, atol=0.01) for (x,) in blocks(values))
 
 
 def _class_axes(output: Array, graph: LightGraph) -> list[int]:
@@ -92,25 +107,38 @@ def _class_axes(output: Array, graph: LightGraph) -> list[int]:
     is_first = len(axes) > 2 and graph.meta.framework != "tensorflow"
     return (axes[:1] + axes[-1:])[:: 1 if is_first else -1]
 
-# %% ../../nbs/studies/00_metrics.ipynb #bf490651
+# %% ../../nbs/studies/00_metrics.ipynb #a822d706
 def _is_probability(output: Array, graph: LightGraph) -> bool:
     kinds = [kind for _, kind in graph.meta.origins] + [node.op_type for node in graph.nodes]
     squashes = re.search("sigmoid|logistic|softmax", " ".join(kinds), re.IGNORECASE)
-    return bool(squashes) and not ((output < 0) | (output > 1)).any()
+    return bool(squashes) and not any(((x < 0) | (x > 1)).any() for (x,) in blocks(output))
 
 
+def _are_logits_of(output: Array, labels: Array) -> bool:
+    "Whether a sigmoid brings the output far closer to the labels. A regression needs none."
+    squashed = (1 + np.tanh(output / 2)) / 2
+    is_closer = np.abs(squashed - labels).mean() < np.abs(output - labels).mean() / 2
+    return bool(is_closer and ((output > 0) == (labels > 0.5)).mean() > 0.7)
+
+# %% ../../nbs/studies/00_metrics.ipynb #df71e9d7
 def _value_by_value(name: str, output: Array, labels: Array, graph: LightGraph) -> Task | None:
     "The task of labels that are as many as the output's values, or None for a regression."
     labels, flat = labels.reshape(output.shape), labels.reshape(len(labels), -1)
     for axis in _class_axes(output, graph):
         if _are_shares(labels, axis):
-            return Task(name, axis, truth=labels.argmax(axis).reshape(len(labels), -1))
+            return Task(name, axis, truth=_by_blocks(partial(np.argmax, axis=axis), labels))
     if output.dtype.kind != "f":
         return Task(name, truth=flat)
     is_probability = _is_probability(output, graph)
-    is_soft = is_probability and flat.shape[1] == 1 and 0 <= flat.min() <= flat.max() <= 1
-    if is_soft or np.isin(flat, (0, 1)).all() or np.isin(flat, (-1, 1)).all():
-        return Task(name, threshold=0.5 * is_probability, truth=(flat > 0.5).astype(np.int8))
+    is_soft = flat.shape[1] == 1 if is_probability else _are_logits_of(output[:256], labels[:256])
+    forms = (
+        lambda x: is_soft and 0 <= x.min() <= x.max() <= 1,
+        lambda x: np.isin(x, (0, 1)).all(),
+        lambda x: np.isin(x, (-1, 1)).all(),
+    )
+    if any(all(fits(block) for (block,) in blocks(flat)) for fits in forms):
+        truth = _by_blocks(lambda x: (x > 0.5).astype(np.int8), flat)
+        return Task(name, threshold=0.5 * is_probability, truth=truth)
     return None
 
 # %% ../../nbs/studies/00_metrics.ipynb #9424e485
@@ -147,12 +175,14 @@ def unlabelled_task(outputs: Mapping[str, Array], samples: int) -> Task | None:
                 tasks.append(Task(name, output.shape.index(sizes[0], 1), is_sure=is_sure))
     return max(tasks, key=lambda task: task.is_sure, default=None)
 
-# %% ../../nbs/studies/00_metrics.ipynb #a9e2332b
+# %% ../../nbs/studies/00_metrics.ipynb #7610bbf9
 def misnumbering(task: Task, predicted: Array) -> Iterator[str]:
     "A warning, if other numbers for the labels would suit the float model far better."
     if task.truth is None or (accuracy := task.share(predicted, task.truth)) > 0.7:
         return
-    truth, predicted = (each[task.truth != IGNORED][:100_000] for each in (task.truth, predicted))
+    some = slice(max(10**6 // task.truth.shape[1], 1))
+    counted = task.truth[some] != IGNORED
+    truth, predicted = (each[some][counted][:100_000] for each in (task.truth, predicted))
     for shift, cause in ((1, "start at 1, so subtract 1"), (-1, "lack its class 0, so add 1")):
         better = (truth - shift == predicted).mean()
         if task.axis and len(set(truth)) > 2 and len(truth) >= 8 and better > accuracy + 0.45:

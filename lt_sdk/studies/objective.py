@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Loss', 'LABELS', 'Objective']
 
-# %% ../../nbs/studies/06_objective.ipynb #feba086b
+# %% ../../nbs/studies/06_objective.ipynb #eaeba246
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
@@ -15,7 +15,9 @@ import numpy as np
 
 from ..cores.numbers import as_float32
 from ..data.batches import Batches
+from ..data.held import spooled
 from ..data.inputs import Inputs, named_arrays
+from ..data.spool import blocks, let_go
 from ..errors import InputError
 from ..ir.graph import LightGraph
 from ..ops.builder import operator_of
@@ -75,7 +77,7 @@ def _usual_loss(task: Task | None, labels: Array, size: int) -> tuple[Loss, Arra
         return lambda y, wanted: _cross_entropy(y, wanted, axis), shares
     return lambda y, wanted: _binary_cross_entropy(y, wanted, bool(task.threshold)), labels.clip(0)
 
-# %% ../../nbs/studies/06_objective.ipynb #b50da611
+# %% ../../nbs/studies/06_objective.ipynb #e643dc1d
 LABELS = "\0labels"  # no tensor's name
 
 
@@ -100,8 +102,8 @@ class Objective:
                 f"{self.scores!r}, isn't that. Give neither, to train against the float model."
             )
         stages = float_stages(graph) if {*names} - {*arrays} else []
-        found = list(stream(stages, batches, names, {}, label="Running in float", threads=threads))
-        stacked = {name: as_float32(np.stack([each[name] for each in found])) for name in names}
+        found = stream(stages, batches, names, {}, label="Running in float", threads=threads)
+        stacked = spooled(({n: as_float32(x[n])[None] for n in names} for x in found), "input data")
         self.given = {name: stacked[name] for name in entering}
         self.targets = {name: stacked[name] for name in leaving}
         self.count, self.shape = len(batches), stacked[self.scores].shape[1:] if is_scored else ()
@@ -121,18 +123,20 @@ class Objective:
             task = labelled_task({self.scores: output}, labels, graph)
             self.own, labels = _usual_loss(task, labels, output.size)
             self.scores = _scores_behind(graph) if task and task.axis else self.scores
-        filled = labels[np.arange(len(batches) * rows).clip(max=samples - 1)]
-        return np.asarray(filled.reshape(-1, rows, *labels.shape[1:]))
+        if samples % rows:
+            labels = labels[np.arange(len(batches) * rows).clip(max=samples - 1)]
+        return np.asarray(labels.reshape(-1, rows, *labels.shape[1:]))
 
     def __len__(self) -> int:
         return self.count
 
     def examples(self, indices: Iterable[int]) -> tuple[dict[str, Array], ...]:
         "The device's inputs, and the targets, of some batches."
-        rows = list(indices)
-        return tuple(
-            {name: x[rows] for name, x in part.items()} for part in (self.given, self.targets)
-        )
+        rows, parts = list(indices), (self.given, self.targets)
+        found = tuple({name: x[rows] for name, x in part.items()} for part in parts)
+        for each in (*self.given.values(), *self.targets.values()):
+            let_go(each)
+        return found
 
     def loss(self, tensors: Mapping[str, AnyArray], targets: Mapping[str, AnyArray]) -> AnyArray:
         total = jnp.zeros(())
@@ -152,4 +156,5 @@ class Objective:
 
 
 def _power(values: Array) -> float:
-    return float(np.square(np.where(np.abs(values) < 1e15, values, 0), dtype=float).mean()) or 1
+    known = (np.where(np.abs(block) < 1e15, block, 0) for (block,) in blocks(values))
+    return float(sum(np.square(each, dtype=float).sum() for each in known)) / values.size or 1

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['sweep', 'load_sweep']
 
-# %% ../../nbs/sweeps/04_sweep.ipynb #eecfb8c1
+# %% ../../nbs/sweeps/04_sweep.ipynb #e56008d5
 import warnings
 from contextlib import closing, suppress
 from typing import Any
@@ -16,15 +16,14 @@ from ..data.workers import with_progress
 from ..errors import ConfigError, FileError, LTWarning, require
 from ..pipeline.graphs import Model, config_for
 from ..settings.config import LightConfig, checked
-from ..settings.names import choose
 from ..studies.evaluate import Workload, prepare
-from ..studies.own_metric import MetricFunction, higher_is_better
+from ..studies.own_metric import MetricFunction, metric_goal_of
 from .grid import Grid, points_of
 from .pareto import Sweep
 from .stages import run_here, run_on_cluster
 from .store import RESULTS, Store, read_header, read_record
 
-# %% ../../nbs/sweeps/04_sweep.ipynb #a1668946
+# %% ../../nbs/sweeps/04_sweep.ipynb #baa6be44
 def _check_client(client: Any) -> None:
     if not isinstance(client, require("distributed", "dask").Client):
         raise ConfigError(f"client must be a distributed.Client, not {type(client).__name__}.")
@@ -35,10 +34,7 @@ def _check_client(client: Any) -> None:
 def _blank_row(workload: Workload, goal: str | None) -> dict[str, Any]:
     if workload.metric is None:
         return dict.fromkeys(RESULTS)
-    if goal is None:
-        higher = higher_is_better(workload.metric, workload.float_outputs, workload.task)
-        goal = "min" if higher is False else "max"
-    goal = choose(goal, ("max", "min"), "metric_goal")
+    goal = metric_goal_of(workload.metric, workload.float_outputs, workload.task, goal) or "max"
     return dict.fromkeys(("metric", "float_metric", *RESULTS)) | {"metric_goal": goal}
 
 # %% ../../nbs/sweeps/04_sweep.ipynb #d08b44f2

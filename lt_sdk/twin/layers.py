@@ -23,7 +23,7 @@ from ..proto.tensors import Array
 from .calls import Call, Tensor
 from .kernels import Kernels, Programmed, times_activation
 
-# %% ../../nbs/twin/04_layers.ipynb #a53c6f28
+# %% ../../nbs/twin/04_layers.ipynb #7de08d8c
 def values_of(x: Tensor) -> Array:
     x = x.detach().cpu()
     return as_float32(np.from_dlpack(x if x.element_size() >= 4 else x.float()))
@@ -33,11 +33,11 @@ WHOLE_SAMPLE, SAMPLED_VALUES = 2**14, 512
 
 
 def sample_of(x: Tensor) -> Array:
-    "All of a small tensor, and evenly spread values of a large one."
-    if x.numel() > WHOLE_SAMPLE:
-        places = np.arange(SAMPLED_VALUES) * (x.numel() // SAMPLED_VALUES - 1 | 1)
-        x = x.detach().take(pytorch().from_numpy(places).to(x.device))
-    return values_of(x).flatten()
+    if (values := values_of(x)).size <= WHOLE_SAMPLE:
+        return values.flatten()
+    places = np.arange(SAMPLED_VALUES) * (values.size // SAMPLED_VALUES - 1 | 1)
+    checksum = int(values.view(np.uint32).sum(dtype=np.uint64)) % (2**31 - 1)
+    return np.append(values.flat[places], checksum * 2.0**-60)
 
 # %% ../../nbs/twin/04_layers.ipynb #375b62ee
 def folded(call: Call, norm: Any) -> tuple[Array | None, Array]:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CALLS_BETWEEN_LOOKS', 'DRIFT', 'Draws', 'OnCore', 'Twin', 'to_torch']
 
-# %% ../../nbs/twin/07_to_torch.ipynb #698d92ed
+# %% ../../nbs/twin/07_to_torch.ipynb #a0dec1b5
 import json
 import tempfile
 import warnings
@@ -22,22 +22,28 @@ from ..ops.array import Conv, MatMul
 from ..proto.tensors import Array
 from ..settings.config import LightConfig, checked, get_default_config
 from ..settings.names import check_patterns
-from .calls import Call, Run, Tensor
-from .examples import Examples, examples_of
+from .calls import Call, Run, Tensor, held_by
+from .examples import Examples, readings
 from .kernels import Kernels
 from .layers import Layer, on_core, restored, sample_of, saved
 from .survey import Key, Seen, Survey, Tape, layers_of
 from .watching import Watcher
 
-# %% ../../nbs/twin/07_to_torch.ipynb #fd8df576
+# %% ../../nbs/twin/07_to_torch.ipynb #b17ed43b
+def _mark(generator: Any = None) -> int:
+    return int(pytorch().randint(2**62, (), generator=generator, device="cpu"))
+
+
 class Draws:
     REMEMBERED, FIRST, ROOM = 2**16, 2**56, 2**32  # apart from the samples of a simulation
 
     def __init__(self) -> None:
-        self.count, self._counts = 0, dict[int, int]()
+        self.count, self.seed, self._counts = 0, pytorch().initial_seed(), dict[int, int]()
 
     def next(self) -> int:
-        mark = int(pytorch().randint(2**62, (), device="cpu"))
+        mark, seed = _mark(), pytorch().initial_seed()
+        if (first := _mark(pytorch().Generator().manual_seed(seed))) == mark or seed != self.seed:
+            self.count, self.seed = first % 2**30, seed
         self.count = self._counts.setdefault(mark, self.count) + 1
         if len(self._counts) > self.REMEMBERED:
             self._counts = dict(list(self._counts.items())[self.REMEMBERED // 2 :])
@@ -53,11 +59,15 @@ def _log_peaks(weights: Tensor) -> Tensor:
     along = (weights * seventh).sum(rows) / peaks
     return (along - along.detach()) / (along.detach() + 1e-6)
 
-# %% ../../nbs/twin/07_to_torch.ipynb #5b695025
+# %% ../../nbs/twin/07_to_torch.ipynb #be509062
 class OnCore(Run):
     def __init__(self, twin: "Twin") -> None:
-        super().__init__(twin.module)
+        super().__init__(twin.module, twin.varying)
         self.twin = twin
+
+    def end(self) -> None:
+        left = (each for each in held_by(self.module) if not self.constants.origin(each[1]))
+        self.twin.varying |= {place for place, x in left if type(x) is pytorch().Tensor}
 
     def multiply(self, call: Call, exact: Callable[[], Tensor]) -> Tensor:
         torch, twin = pytorch(), self.twin
@@ -67,6 +77,8 @@ class OnCore(Run):
         norm = self.module.get_submodule(layer.norm) if layer.norm else None
         found = on_core(layer, call, norm, twin.kernels, draw)
         found = found.movedim(-1, 1) if (is_conv := isinstance(call.operator, Conv)) else found
+        if call.x.detach().sum().isnan():  # A quantizer would hide that training has diverged.
+            found = found.masked_fill(exact().isnan().cpu(), np.nan)
         if not torch.is_grad_enabled():
             return found.to(call.x).contiguous()
         result, is_noisy = exact(), twin.kernels.noise and isinstance(call.operator, MatMul)
@@ -77,7 +89,7 @@ class OnCore(Run):
         result.data.copy_(found)
         return result
 
-# %% ../../nbs/twin/07_to_torch.ipynb #37a97689
+# %% ../../nbs/twin/07_to_torch.ipynb #cb7c22ff
 CALLS_BETWEEN_LOOKS, DRIFT = 100, 0.1
 
 
@@ -97,47 +109,53 @@ def _has_moved(module: Any, then: dict[str, Array], share: float) -> bool:
         if not share or sizes.get(name, 0) > 1
     )
 
-
+# %% ../../nbs/twin/07_to_torch.ipynb #996d75af
 @contextmanager
 def _undisturbed(module: Any) -> Iterator[None]:
-    "In `eval()` mode, and then back to the modes, buffers and random numbers of before."
+    "In `eval()` mode, and then back to the attributes, buffers and random numbers of before."
     torch = pytorch()
-    modes = [(each, each.training, dict(each._buffers)) for each in module.modules()]
-    values = [(x, x.clone()) for x in module.buffers()]
+    tables = [(x, dict(x)) for each in module.modules() for x in (vars(each), each._buffers)]
+    values = [(x, x.clone()) for x in module.buffers() if x.layout == torch.strided]
     with torch.inference_mode(False), torch.no_grad(), torch.random.fork_rng([]):
         try:
             module.eval()
             yield
         finally:
-            for each, training, buffers in modes:
-                each.training = training
-                each._buffers.update(buffers)
+            for table, entries in tables:
+                table.clear()
+                table.update(entries)
             for x, before in values:
                 if not x.equal(before):
                     x.data = before
 
-# %% ../../nbs/twin/07_to_torch.ipynb #524b901f
+# %% ../../nbs/twin/07_to_torch.ipynb #8d56d494
+def _survey(twin: "Twin", survey: Survey, part: Examples) -> None:
+    "Each part starts from the state that the module was given in."
+    for path, name in twin.varying & twin.start.keys():
+        vars(twin.module.get_submodule(path))[name] = twin.start[path, name]
+    try:
+        with twin.running(survey):
+            twin.module(*part.args, **part.kwargs)
+    except LTError:
+        raise
+    except Exception as error:  # The user's own code runs here.
+        raise InputError(f"The module itself fails on the calibration data: {error}") from error
+
+# %% ../../nbs/twin/07_to_torch.ipynb #cd6d4f99
 def _surveyed(twin: "Twin") -> dict[Key, Layer]:
     module, config, seen, pools = twin.module, twin.config, dict[Key, Seen](), set[str]()
-    with tempfile.TemporaryFile() as file, _undisturbed(module):
+    with tempfile.TemporaryFile() as file:
         tape = Tape(file)
-        for part in twin.examples.parts():
-            try:
-                with twin.running(Survey(module, tape, seen, pools)):
-                    module(*part.args, **part.kwargs)
-            except LTError:
-                raise
-            except Exception as error:  # The user's own code runs here.
-                raise InputError(
-                    f"The module itself fails on the calibration data: {error}"
-                ) from error
+        for part in (part for each in twin.examples for part in each.parts()):
+            with _undisturbed(module):
+                _survey(twin, Survey(module, tape, seen, pools), part)
         seen = {key: each for key, each in seen.items() if not twin.on_host(each.call)}
         names = [each.call.layer for each in seen.values()]
         if not seen:
             raise ModelError("On the calibration data, the module has no product for the core.")
         check_patterns(config.sw_config.layers, [*names, *pools], "layer, in sw_config.layers")
         check_patterns(config.sim_params.layers, names, "product, in sim_params.layers")
-        return layers_of(seen, module, tape, twin.examples.samples, config)
+        return layers_of(seen, module, tape, sum(each.samples for each in twin.examples), config)
 
 # %% ../../nbs/twin/07_to_torch.ipynb #e49e7255
 def _improvised(twin: "Twin", call: Call) -> Layer:
@@ -154,15 +172,25 @@ def _improvised(twin: "Twin", call: Call) -> Layer:
         (layer,) = layers_of({("", 0): seen}, twin.module, tape, 1, config).values()
     return layer
 
-# %% ../../nbs/twin/07_to_torch.ipynb #aa789117
+# %% ../../nbs/twin/07_to_torch.ipynb #552aef25
 class Twin(Watcher):
     "What a twin has beside its module's own state."
 
-    def __init__(self, module: Any, config: LightConfig, examples: Examples) -> None:
+    def __init__(self, module: Any, config: LightConfig, data: Any) -> None:
         super().__init__(module)
-        self.config, self.examples, self.draws = config, examples, Draws()
-        self.kernels = Kernels(config)
-        self.calibrate()
+        self.config, self.draws, self.kernels, errors = config, Draws(), Kernels(config), []
+        self.varying = set[tuple[str, str]]()
+        self.start = {
+            (at, n): x for at, each in module.named_modules() for n, x in vars(each).items()
+        }
+        for examples in readings(module, data):
+            self.examples = examples
+            try:
+                self.calibrate()
+                return
+            except InputError as error:
+                errors.append(error)
+        raise errors[0]
 
     def calibrate(self) -> None:
         self.layers, self.weights, self.calls = _surveyed(self), _weights(self.module), 0
@@ -208,7 +236,7 @@ def _load(module: Any, state: Any, prefix: str, metadata: dict[str, Any], *_: An
             twin.weights = {name: x.cpu().numpy() for name, x in found["weights"].items()}
             twin.calls = 0
 
-# %% ../../nbs/twin/07_to_torch.ipynb #86994154
+# %% ../../nbs/twin/07_to_torch.ipynb #78b48a8a
 def to_torch(module: Any, config: LightConfig | None = None, calibration_data: Any = None) -> Any:
     "A copy of a PyTorch module whose products run on the simulated core, and which can be trained."
     torch = pytorch()
@@ -218,8 +246,7 @@ def to_torch(module: Any, config: LightConfig | None = None, calibration_data: A
             "For a graph, lt.export_graph gives a module."
         )
     config = get_default_config() if config is None else checked(config).replace({})
-    examples, twin = examples_of(module, calibration_data), plain_copy(module)
-    Twin(twin, config, examples)
+    Twin(twin := plain_copy(module), config, calibration_data)
     twin.register_state_dict_post_hook(_save)
     twin.register_load_state_dict_pre_hook(_load)
     return twin

@@ -88,7 +88,7 @@ def _outside(run: Run, mode: Any, function: Any, types: Any, args: Any, kwargs: 
     run.saw(name, (*args, *kwargs.values()), result)
     return result
 
-# %% ../../nbs/twin/02_watching.ipynb #f9fab370
+# %% ../../nbs/twin/02_watching.ipynb #724fad0c
 class Watcher:
     "Sends a module's products to a `Run`."
 
@@ -108,6 +108,7 @@ class Watcher:
         try:
             with _mode(base, "__torch_function__", partial(_outside, run)):
                 yield
+            run.end()
         finally:
             del self.runs[thread]
 
