@@ -15,7 +15,7 @@ __all__ = ['get_default_config', 'load_config', 'save_config', 'LightConfig', 'd
            'tensor_from_proto', 'LTError', 'FileError', 'ModelError', 'InputError', 'ConfigError', 'CompileError',
            'ProgramError', 'LTWarning']
 
-# %% ../nbs/reference/05___init__.ipynb #66820182
+# %% ../nbs/reference/05___init__.ipynb #db1f6e4f
 from . import data, finn, runtime, zoo
 from .calibration.clipping import clipping_rates
 from .cores.core import Core, core
@@ -36,7 +36,8 @@ from .isa.disassembler import disassemble
 from .isa.encoding import decode, encode
 from .isa.program import Program
 from .perfsim.layers import layer_costs
-from .pipeline.graphs import export_graph, import_graph
+from .pipeline.export import export_graph
+from .pipeline.graphs import import_graph
 from lt_sdk.pipeline.simulate import (
     compile_graph,
     run_functional_simulation,

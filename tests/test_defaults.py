@@ -1,5 +1,7 @@
 """What a graph does when it is told nothing: its configuration, its data, each layer's scaling."""
 
+import importlib
+
 import numpy as np
 import pytest
 from networks import Net, assert_close, assert_identical, on_both_engines, onnx_runtime, transformed
@@ -44,13 +46,42 @@ def test_the_noise_goes_wherever_the_graph_does(tmp_path):
 def test_a_graph_without_data_is_calibrated_on_each_calls_inputs(tmp_path):
     (model, large), (_, small) = dense(300), dense(1 / 300)
     graph = transformed(model, None)
-    for each in (graph, reloaded(graph, tmp_path / "a.lgf")):
+    for each in (graph, *(reloaded(graph, tmp_path / name) for name in ("a.lgf", "a.onnx"))):
         for data in (large, small, large):
             found = run(each, data, engine="reference")
             assert_identical(found, run(transformed(model, data), data, engine="reference"))
             assert_close(found, onnx_runtime(model, data), 0.03)
     assert lt.explain(graph, large, max_batches=1)[0]["own_error"] < 0.03
     assert lt.fine_tune(graph, large, epochs=1).imported is None
+
+
+@pytest.mark.filterwarnings("ignore:No calibration data")
+def test_fixed_scales_from_random_data_are_warned_of_where_they_are_used():
+    model, data = dense()
+    graph = transformed(model, None)
+    program = lt.decode(lt.encode(lt.compile_graph(graph)[0]))
+    session = lt.runtime.session(lt.export_graph(graph))
+    with pytest.warns(lt.LTWarning, match="random data"):
+        lt.run_program(program, data, engine="reference")
+    with pytest.warns(lt.LTWarning, match="random data"):
+        session.run(None, data)
+
+
+@pytest.mark.full
+@pytest.mark.filterwarnings("ignore:No calibration data")
+@pytest.mark.parametrize("framework", ["torch", "keras"])
+def test_a_model_exported_without_data_is_calibrated_on_its_inputs(framework):
+    package, x = importlib.import_module(framework), dense(300)[1]["x"]
+    if framework == "torch":
+        model, given = package.nn.Linear(16, 4).requires_grad_(False), package.tensor(x)
+        imported = lt.import_graph(model, example_inputs=given)
+    else:
+        model, given = package.Sequential([package.Input((16,)), package.layers.Dense(4)]), x
+        imported = lt.import_graph(model)
+    graph = lt.transform_graph(imported)
+    ((name, expected),), found = run(graph, x).items(), lt.export_graph(graph)(given)
+    np.testing.assert_array_equal(found if framework == "torch" else found[name], expected)
+    assert_close({name: expected}, {name: np.asarray(model(given))}, 0.03)
 
 
 def with_outliers():

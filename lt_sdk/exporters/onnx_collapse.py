@@ -40,7 +40,7 @@ from ..runtime.stages import float_stages, noise_for, programs_of
 from ..settings.config import LightConfig, checked
 from ..settings.limits import GRAPH_FIELDS, check_compatible
 
-# %% ../../nbs/exporters/01_onnx_collapse.ipynb #db0d4ffa
+# %% ../../nbs/exporters/01_onnx_collapse.ipynb #11987f09
 def _for_chip(graph: LightGraph, config: LightConfig | None) -> LightGraph:
     if graph.hardware is None:
         raise ModelError("This graph isn't transformed. Call lt.transform_graph first.")
@@ -51,7 +51,8 @@ def _for_chip(graph: LightGraph, config: LightConfig | None) -> LightGraph:
         )
     config = config_of(graph) if config is None else checked(config)
     check_compatible(graph.hardware, config.hw_specs, GRAPH_FIELDS, "graph")
-    size = sum(array.nbytes for array in graph.constants.values())
+    held = filter(None, (graph, graph.imported))
+    size = sum(array.nbytes for each in held for array in each.constants.values())
     if size > 0.55 * MAX_FILE_BYTES:  # The weights' codes add a quarter, and base64 a third.
         raise ModelError(
             f"The weights take {size:,} bytes, too many for one ONNX file of 2 GB once they are "
@@ -139,7 +140,7 @@ def _declare_opsets(model: onnx.ModelProto, graph: LightGraph) -> None:
     model.opset_import.extend(helper.make_opsetid(*each) for each in versions.items())
     model.ir_version = max(model.ir_version, 8)  # the first with functions
 
-# %% ../../nbs/exporters/01_onnx_collapse.ipynb #465f664f
+# %% ../../nbs/exporters/01_onnx_collapse.ipynb #6bc1eb56
 def _outline(graph: LightGraph, initializers: Collection[str]) -> LightGraph:
     parts = [part for part in partition(graph) if part.nodes[0].supported]
     stored = {*initializers, *(name for part in parts for name in part.constants)}
@@ -152,6 +153,7 @@ def _outline(graph: LightGraph, initializers: Collection[str]) -> LightGraph:
             name: np.zeros(0) if name in stored else array
             for name, array in graph.constants.items()
         },
+        imported=graph.imported,
     )
 
 

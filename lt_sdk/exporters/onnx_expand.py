@@ -16,7 +16,7 @@ from ..ir.graph import LightGraph
 from ..proto.sim_params_pb2 import SimulationParams
 from ..runtime.onnx_nodes import NODE_TYPE, fingerprint, is_custom, stored_texts, unpack
 
-# %% ../../nbs/exporters/02_onnx_expand.ipynb #1ba03aa9
+# %% ../../nbs/exporters/02_onnx_expand.ipynb #f972f559
 def _sim_params(texts: dict[str, bytes]) -> bytes:
     try:
         SimulationParams.FromString(stored := base64.b64decode(texts["sim_params"]))
@@ -48,4 +48,5 @@ def expand(graph: LightGraph) -> LightGraph:
     return outline.replace(
         nodes=tuple(nodes.get(node.outputs, node) for node in outline.nodes),
         constants={name: arrays.get(name, array) for name, array in outline.constants.items()},
+        imported=outline.imported,
     )

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LGF_ATTRIBUTE', 'Tensors', 'to_tensorflow']
 
-# %% ../../nbs/exporters/20_tf_export.ipynb #590bad52
+# %% ../../nbs/exporters/20_tf_export.ipynb #1b3831cf
 import inspect
 import keyword
 import re
@@ -21,7 +21,7 @@ from ..ir.graph import LightGraph
 from ..ir.nodes import Names
 from ..proto.tensors import STACKED, Array, Edge
 from ..runtime.partition import partition
-from ..runtime.stages import Stage, device_stages, float_stages
+from ..runtime.stages import Simulate, Stage, device_stages, float_stages
 from ..settings.config import LightConfig, checked
 from ..settings.limits import GRAPH_FIELDS, check_compatible
 
@@ -126,7 +126,7 @@ def _in_batches(
         for edge in graph.outputs
     }
 
-# %% ../../nbs/exporters/20_tf_export.ipynb #6b5d674d
+# %% ../../nbs/exporters/20_tf_export.ipynb #95e677dc
 def _parameter(name: str, taken: Names) -> inspect.Parameter:
     name = re.sub(r"\W", "_", name, flags=re.ASCII)
     name = name if name[:1].isalpha() and not keyword.iskeyword(name) else f"input_{name}"
@@ -135,7 +135,19 @@ def _parameter(name: str, taken: Names) -> inspect.Parameter:
     )
 
 
-def to_tensorflow(graph: LightGraph, config: LightConfig) -> Any:
+def _whole(graph: LightGraph, simulate: Simulate, inputs: Tensors) -> dict[str, Any]:
+    "The outputs of a graph that is calibrated on its inputs."
+
+    def run(*arrays: Array) -> list[Array]:
+        found = simulate(dict(zip(inputs, arrays, strict=True)))
+        return [found[edge.name] for edge in graph.outputs]
+
+    tf, types = tensorflow(), [tf_dtype(edge.dtype) for edge in graph.outputs]
+    results = tf.nest.flatten(tf.numpy_function(run, list(inputs.values()), types, name="lt_graph"))
+    return {edge.name: result for edge, result in zip(graph.outputs, results, strict=True)}
+
+# %% ../../nbs/exporters/20_tf_export.ipynb #0b96f986
+def to_tensorflow(graph: LightGraph, config: LightConfig, simulate: Simulate | None = None) -> Any:
     "A `tf.function` that computes what `run_functional_simulation` does."
     tf, config, sizes = tensorflow(), checked(config), {}
     if (chip := graph.hardware) is not None:
@@ -148,6 +160,8 @@ def to_tensorflow(graph: LightGraph, config: LightConfig) -> Any:
     def model(*args: Any, **kwargs: Any) -> dict[str, Any]:
         tensors = signature.bind(*args, **kwargs).args
         inputs = {edge.name: tensor for edge, tensor in zip(graph.inputs, tensors, strict=True)}
+        if simulate:
+            return _whole(graph, simulate, inputs)
         return _in_batches(graph, sizes, trace, inputs) if sizes else trace(inputs)
 
     def spec(edge: Edge, name: str) -> Any:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Stages', 'subgraph_operator', 'to_torch']
 
-# %% ../../nbs/exporters/10_torch_export.ipynb #f32da720
+# %% ../../nbs/exporters/10_torch_export.ipynb #38aac8d5
 import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
@@ -29,6 +29,7 @@ from ..proto.sim_params_pb2 import SimulationParams
 from ..proto.tensors import STACKED, Edge
 from ..runtime.batching import fix_batch
 from ..runtime.partition import partition
+from ..runtime.stages import Simulate, noise_for
 from ..settings.config import LightConfig, checked
 from ..settings.limits import GRAPH_FIELDS, check_compatible
 
@@ -191,12 +192,12 @@ def _forward(
         return run(tensors)
     return _in_batches(fix_batch(graph, arrays), run, tensors, arrays)
 
-# %% ../../nbs/exporters/10_torch_export.ipynb #125ac520
+# %% ../../nbs/exporters/10_torch_export.ipynb #5b2c0b87
 def _buffer_names(names: Sequence[str]) -> dict[str, str]:
     return {name: f"{name.replace('.', '_')}_{index}" for index, name in enumerate(names)}
 
 
-def to_torch(graph: LightGraph, config: LightConfig) -> Any:
+def to_torch(graph: LightGraph, config: LightConfig, simulate: Simulate | None = None) -> Any:
     "A graph from PyTorch as an `nn.Module`, whose supported subgraphs run on `config`'s chip."
     torch, config = pytorch(), checked(config)
     if graph.meta.framework != "torch":
@@ -206,6 +207,7 @@ def to_torch(graph: LightGraph, config: LightConfig) -> Any:
         )
     if (chip := graph.hardware) is not None:
         check_compatible(chip, config.hw_specs, GRAPH_FIELDS, "graph")
+        noise_for(graph, config)
         subgraph_operator()
     stages, stored = _stages(graph, config)
     buffers, outlines = _buffer_names(list(stored)), json.loads(graph.meta.source)
@@ -213,6 +215,9 @@ def to_torch(graph: LightGraph, config: LightConfig) -> Any:
     def forward(self: Any, *args: Any, **kwargs: Any) -> Any:
         weights = {name: getattr(self, buffer) for name, buffer in buffers.items()}
         given = _given(outlines["arguments"], args, kwargs)
+        if simulate and not torch.compiler.is_exporting():
+            found = simulate({name: to_array(x) for name, x in given.items()})
+            return fill(outlines["result"], {name: to_tensor(x) for name, x in found.items()})
         results = _forward(graph, lambda batch: _run_stages(stages, weights | batch), given)
         return fill(outlines["result"], results)
 

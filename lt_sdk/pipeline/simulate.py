@@ -6,7 +6,7 @@
 __all__ = ['CostModel', 'compile_graph', 'cost_of', 'run_performance_simulation', 'float_outputs', 'run_in_float',
            'run_functional_simulation', 'run_program']
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #8eb9e081
+# %% ../../nbs/pipeline/02_simulate.ipynb #06c8bc8b
 import copy
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -31,6 +31,7 @@ from ..perfsim.simulate import simulate_performance
 from .graphs import config_for
 from .reshaping import shaped_for
 from .shapes import transform_shapes
+from .transform import RANDOM_DATA_WARNING
 from .uncalibrated import calibrated_on
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.inference_pb2 import ExecutionStats, InferenceInput, InferenceOutput
@@ -47,7 +48,7 @@ from ..settings.config import LightConfig, checked
 from ..settings.memories import dram_has_link, dram_of
 from ..settings.names import choose
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #405d5169
+# %% ../../nbs/pipeline/02_simulate.ipynb #7705f34d
 def _programs(graph: LightGraph, config: LightConfig) -> list[Program]:
     if graph.hardware is None:
         raise ModelError(
@@ -66,7 +67,7 @@ def compile_graph(graph: LightGraph, config: LightConfig | None = None) -> list[
         manifest = copy.copy(shared.manifest)
         manifest.hardware.CopyFrom(config.hw_specs)
         manifest.sim_params.CopyFrom(config.sim_params)
-        manifest.guessed_scales = graph.imported is not None
+        manifest.guessed_scales = RANDOM_DATA_WARNING in graph.meta.warnings
         programs.append(shared.with_manifest(manifest))
     return programs
 
@@ -118,7 +119,7 @@ def run_performance_simulation(
     graph, _ = transform_shapes(graph, config)
     return cost_of(graph, config, partial(simulate_performance, steady=steady))
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #3ad1b1f3
+# %% ../../nbs/pipeline/02_simulate.ipynb #7d5a72d2
 def _run(
     graph: LightGraph,
     stages: list[Stage],
@@ -245,6 +246,8 @@ def run_program(
     "The outputs of one program, for inputs that go by its subgraph's names."
     check_is_program(program)
     config, engine = _config_for_program(program, config), choose(engine, ENGINES, "engine")
+    if program.manifest.guessed_scales:
+        warnings.warn(RANDOM_DATA_WARNING, LTWarning, stacklevel=2)
     batches = Batches(
         named_arrays(inputs, program.inputs), program.inputs, program.manifest.samples_interact
     )

@@ -50,16 +50,17 @@ def _with_scales(
         return _with_scales(with_preparations(floating, remedies), config, observing, prepared)
     return floating, graph, means
 
-# %% ../../nbs/pipeline/01_transform.ipynb #b5d9620a
+# %% ../../nbs/pipeline/01_transform.ipynb #2666d59d
 def calibrated(
     graph: LightGraph,
     config: LightConfig,
     observing: Observing,
     real: bool = True,
     prepared: dict[str, str] | None = None,
+    keep: Callable[[str, LightGraph], LightGraph] = lambda stage, graph: graph,
 ) -> LightGraph:
     "A converted graph with its scales, weight codes, corrections and ADC steps."
-    keep, guessed = DebugFolder(config).graph, bool(uncalibrated(graph))
+    guessed = bool(uncalibrated(graph))
     floating, graph, means = _with_scales(graph, config, observing, prepared if real else {})
     graph = fold_phasify(keep("activation_scales", graph), config)
     graph = keep("fold_phasify", correct_biases(graph, means, config.hw_specs) if real else graph)
@@ -73,7 +74,7 @@ def calibrated(
         sim_params=config.sim_params.SerializeToString(),
     )
 
-# %% ../../nbs/pipeline/01_transform.ipynb #35cdfd07
+# %% ../../nbs/pipeline/01_transform.ipynb #3cf8d8fa
 def _attempt(
     imported: LightGraph, config: LightConfig, data: dict[str, Array], real: bool
 ) -> tuple[LightGraph, Batches]:
@@ -83,7 +84,7 @@ def _attempt(
     check_fit(graph, config)
     batches, threads = Batches(data, graph.inputs), config.sim_params.num_runtime_threads
     observing = partial(observer, batches=batches, threads=threads)
-    return keep("transformed", calibrated(graph, config, observing, real)), batches
+    return keep("transformed", calibrated(graph, config, observing, real, keep=keep)), batches
 
 # %% ../../nbs/pipeline/01_transform.ipynb #c257840c
 ROUNDS = 4
@@ -102,12 +103,12 @@ def transformed_on(imported: LightGraph, config: LightConfig, data: dict[str, Ar
             best, least = graph, damage
     return with_recipe(best.with_warning(str(least)) if least else best, model, data)
 
-# %% ../../nbs/pipeline/01_transform.ipynb #a1e46ce2
+# %% ../../nbs/pipeline/01_transform.ipynb #9ff7c2dd
 RANDOM_BATCHES = 8
 RANDOM_DATA_WARNING = (
     "No calibration data was given, so the scales come from random data. That will do for clocks "
     "and energy, and a simulation calibrates again on its own inputs. For scales that stay, and "
-    "for a program or an exported model, give a few dozen real samples as calibration data."
+    "for a program or an ONNX session, give a few dozen real samples as calibration data."
 )
 
 

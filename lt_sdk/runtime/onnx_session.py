@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['with_operator', 'Session', 'session']
 
-# %% ../../nbs/runtime/13_onnx_session.ipynb #91d074d1
+# %% ../../nbs/runtime/13_onnx_session.ipynb #55c7fcaf
 import base64
 import itertools
 import logging
 import os
 import re
 import threading
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -28,7 +29,7 @@ from ..data.batches import Batches
 from ..data.files import PathLike, check_version
 from ..data.inputs import named_arrays
 from ..data.workers import map_in_order
-from ..errors import ConfigError, FileError, InputError, LTError, ModelError
+from ..errors import ConfigError, FileError, InputError, LTError, LTWarning, ModelError
 from ..frontends.onnx.host import SESSION_SETTINGS
 from ..frontends.onnx.importer import read_onnx
 from ..funcsim.engines import DeviceRun
@@ -46,7 +47,7 @@ from lt_sdk.runtime.onnx_nodes import (
 )
 from ..settings.config import LightConfig, checked
 
-# %% ../../nbs/runtime/13_onnx_session.ipynb #ac51cdbc
+# %% ../../nbs/runtime/13_onnx_session.ipynb #12ba9cf4
 def _stacked(edge: Edge, array: Array) -> tuple[Edge, Array]:
     "An input as `Batches` can cut it."
     # ONNX Runtime may skip a rounding to float16 that a wider cast follows, so we round.
@@ -67,6 +68,8 @@ class _Subgraph:
         graph = unpack(self.text, "A custom node's subgraph")
         if graph.hardware is None:
             raise FileError("A custom node's subgraph names no hardware. Export the model again.")
+        for text in graph.meta.warnings:
+            warnings.warn(text, LTWarning, stacklevel=1)
         params = SimulationParams.FromString(base64.b64decode(self.params))
         params.compiled_batch_size, self.threads = 1, params.num_runtime_threads
         config = checked(LightConfig(graph.software, graph.hardware, params))

@@ -46,18 +46,22 @@ def core_kind(name: str) -> Any:
     what = "core for hw_specs.core (lt.core registers your own)"
     return CORES[name if name in CORES else choose(name, CORES, what)]
 
-# %% ../../nbs/settings/01_names.ipynb #82ce5a23
+# %% ../../nbs/settings/01_names.ipynb #a9ea5134
 def _dotted(name: str) -> str:
     return name.replace("/", ".").strip(".")
 
 
+def _modules(layer: str) -> list[str]:
+    "The modules above a layer, and the layer itself."
+    return [layer[: end.start()] for end in re.finditer(r"(?<=.)[./#]|$", layer)]
+
+
 def matches(pattern: str, layer: str) -> bool:
     "Whether `pattern` names the layer, or a module above it."
-    name, wanted = _dotted(layer), _dotted(pattern)
-    modules = [name[: end.start()] for end in re.finditer(r"[.#]|$", name)]
-    return any(each == wanted or fnmatchcase(each, wanted) for each in modules)
+    wanted = _dotted(pattern)
+    return any(each == wanted or fnmatchcase(each, wanted) for each in _modules(_dotted(layer)))
 
-# %% ../../nbs/settings/01_names.ipynb #8ca29781
+# %% ../../nbs/settings/01_names.ipynb #6b44b0c9
 Entry = TypeVar("Entry", bound=Message)
 
 
@@ -71,11 +75,23 @@ def layer_settings(layer: str, entries: Mapping[str, Entry], usual: Entry) -> En
         merged.MergeFrom(entry)
     return merged
 
+# %% ../../nbs/settings/01_names.ipynb #e2d8eb5a
+def _nearest(pattern: str, layers: Iterable[str]) -> list[str]:
+    wanted = _dotted(pattern).strip("*.").lower()
+
+    def likeness(name: str) -> float:
+        parts = _dotted(name).lower().split(".")
+        ends = (".".join(parts[start:]) for start in range(len(parts)))
+        return max(difflib.SequenceMatcher(None, end, wanted).ratio() for end in ends)
+
+    names = dict.fromkeys(name for layer in layers for name in _modules(layer))
+    return sorted(names, key=likeness, reverse=True)[:3]
+
 
 def check_patterns(patterns: Iterable[str], layers: Collection[str], what: str) -> None:
     "Refuse an entry that matches none of `layers`."
     for pattern in patterns:
         if not any(matches(pattern, layer) for layer in layers):
-            near = difflib.get_close_matches(pattern, list(dict.fromkeys(layers)), n=3, cutoff=0)
+            near = _nearest(pattern, layers)
             hint = f"Did you mean {' or '.join(map(repr, near))}?" if near else "There are none."
             raise ConfigError(f"{pattern!r} is not a known {what}, and matches none. {hint}")
