@@ -211,6 +211,19 @@ def test_a_transformer_layer_on_two_chips_has_two_all_reduces(layer):
     assert np.linalg.norm(wrong - expected) > 0.2 * np.linalg.norm(expected)
 
 
+def test_each_chip_takes_its_own_heads_of_earlier_keys():
+    net, one = Net(x=("N", 1, 16), past=("N", 2, 30, 8)), configured(dimension=8)
+    new = net("Reshape", net("MatMul", "x", net.weights(16, 16)), np.array([-1, 2, 1, 8]))
+    keys = net("Transpose", net("Concat", "past", new, axis=2), perm=[0, 1, 3, 2])
+    graph = transformed(net.model(net("MatMul", new, keys)), net.data(2), one)
+    inputs, two = net.data(1), changed(one, num_chips=2)
+    (program,) = lt.compile_graph(graph, two)
+    assert sum(each.opcode in COLLECTIVES for each in program.binary.instr) == 1  # the output's
+    expected = by_reference(graph, inputs, one)
+    for found in (*every_way(graph, inputs, two), by_reference(graph, inputs, with_rows(two, 80))):
+        assert_identical(found, expected)
+
+
 def test_each_chip_has_its_own_errors_on_both_engines():
     net = Net(x=("N", 8))
     config = configured("bravo", dimension=8, output_precision=16, num_chips=2)

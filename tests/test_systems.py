@@ -139,14 +139,14 @@ def test_a100_against_measured_products(reference):
 
 
 @pytest.mark.full
-def test_a100_against_a_measured_llama_layer(reference):
+def test_a100_against_measured_llama_layers(reference):
     pytest.importorskip("torch")
     import gpu
 
     rows = json.loads((reference / "systems/measured.json").read_text())["rows"]
-    layers = [each for each in rows if each["shape"].get("model") == "Llama-3-8B"]
-    row = next(each for each in layers if each["shape"]["batch"] == 64)
-    assert abs(gpu.error(row, configured("a100"))) < 0.15
+    layers = [r for r in rows if r["setup"] == "a100_composite" and r["shape"]["batch"] > 1]
+    assert [each["shape"]["chips"] for each in layers] == [1, 8]
+    assert all(abs(gpu.error(row, configured("a100"))) < 0.15 for row in layers)
 
 
 def test_a100_runs_a_model_too(example):

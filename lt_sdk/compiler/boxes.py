@@ -39,8 +39,14 @@ def _seen(whole: Instruction, box: Box) -> list[Box]:
         spans[axis] = range(first - before, last + 1 - before) if is_cut else range(source[axis])
     return [(*spans[:-1], range(source[-1]) if whole.opcode in PRODUCTS else box[-1])]
 
-# %% ../../nbs/compiler/06_boxes.ipynb #17662bbc
+# %% ../../nbs/compiler/06_boxes.ipynb #50cc619a
 def _sliced(whole: Instruction, box: Box) -> list[Box]:
+    if len(whole.sources) > 1:  # Each chip takes a part of its own.
+        axes = zip(whole.sources[0].shape, whole.destination.shape, box, strict=True)
+        return [
+            tuple(range(old) if old > new else s for old, new, s in axes),
+            (range(1),) * len(box),
+        ]
     runs = zip(whole.integers, whole.integers[len(box) :], box, strict=False)
     ends = [sorted(start + step * n for n in (span[0], span[-1])) for start, step, span in runs]
     return [tuple(range(low, high + 1) for low, high in ends)]

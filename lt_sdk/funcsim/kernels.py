@@ -71,7 +71,7 @@ def _reduce(instruction: Instruction, x: AnyArray) -> AnyArray:
     weight = {"sum": 1, "mean": 1 / prod(x.shape[axis] for axis in axes)}[instruction.function]
     return to_bfloat16(tree_sum(x, axes) * np.float32(weight))
 
-# %% ../../nbs/funcsim/00_kernels.ipynb #839c0b47
+# %% ../../nbs/funcsim/00_kernels.ipynb #86153e5b
 def _pool(instruction: Instruction, x: AnyArray, bits: int) -> AnyArray:
     window, quantizer, xp = window_of(instruction), instruction.quantizer, namespace(x)
     if x.dtype == np.int32:
@@ -97,6 +97,14 @@ def _pad(before: Shape, x: AnyArray, shape: Shape) -> AnyArray:
     return Slice(starts, (1,) * x.ndim, shape).compute(Pad(ahead, tuple(after)).compute(x))
 
 
+def _slice(integers: Shape, sources: Sequence[AnyArray], shape: Shape) -> AnyArray:
+    "A second source picks one of the equal parts along the axis that shrinks."
+    x, *number = sources
+    for axis in (n for n, size in enumerate(shape) if number and size < x.shape[n]):
+        x = namespace(x).take(x, number[0].ravel() * shape[axis] + np.arange(shape[axis]), axis)
+    return Slice(integers[: x.ndim], integers[x.ndim :], shape).compute(x)
+
+
 def execute(
     instruction: Instruction, sources: Sequence[AnyArray], shape: Shape, chip: HardwareSpecs
 ) -> AnyArray:
@@ -113,7 +121,7 @@ def execute(
         Instruction.REDUCE: lambda: _reduce(instruction, x),
         Instruction.RESHAPE: lambda: x.reshape(shape),
         Instruction.TRANSPOSE: lambda: x.transpose(integers),
-        Instruction.SLICE: lambda: Slice(integers[: x.ndim], integers[x.ndim :], shape).compute(x),
+        Instruction.SLICE: lambda: _slice(integers, sources, shape),
         Instruction.PAD: lambda: _pad(integers, x, shape),
         Instruction.CONCAT: lambda: Concat(integers[0]).compute(*sources),
     }
