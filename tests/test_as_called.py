@@ -175,6 +175,22 @@ def test_packed_sequences(torch, lengths):
 
 
 @pytest.mark.full
+def test_lengths_as_a_list_and_a_result_that_stays_packed(torch):
+    def state(self, x, lengths):
+        return self.rnn(pack(x, lengths.tolist(), True, False))[1][0]
+
+    def data(self, x, lengths):
+        return self.rnn(pack(x, lengths, True, False))[0].data
+
+    pack = torch.nn.utils.rnn.pack_padded_sequence
+    inputs, rnn = (torch.randn(4, 3, 2), torch.tensor([2, 1, 3, 2])), torch.nn.GRU(2, 3)
+    stats = called(torch, module(torch, state, rnn=rnn), inputs).stats
+    assert stats.macs and not stats.host_macs
+    with pytest.raises(lt.ModelError, match="pad_packed_sequence"):
+        lt.import_graph(module(torch, data, rnn=rnn), example_inputs=inputs)
+
+
+@pytest.mark.full
 def test_a_packed_argument_and_result(torch):
     rnn, model = torch.nn.utils.rnn, torch.nn.GRU(3, 4)
     x = rnn.pack_sequence([torch.randn(length, 3) for length in (3, 2, 1)])
@@ -202,3 +218,22 @@ def test_a_keras_subclass_that_loops_over_axis_0():
     model.dense.bias.assign([1, 2, 3])
     with pytest.raises(lt.InputError, match="weights have changed"):
         run(graph, x[:3])
+
+
+@pytest.mark.full
+def test_tensorflow_arguments_that_are_plain_or_shared():
+    import tensorflow as tf
+
+    net = Net()
+    weights, x, shift = net.weights(4, 3), net.weights(8, 4), net.weights(3)
+
+    @tf.function
+    def model(x, shift, mode="cool", kept=3, extra=None):
+        return (x @ weights + shift)[:, :kept] * (2 if mode == "hot" else 1)
+
+    evaluated(model, (x, shift), [model(x, shift)])
+    named = {"x": x, "shift": shift, "mode": "hot", "kept": 2, "extra": None}
+    graph = evaluated(model, tuple(named.values()), [model(**named)]).graph
+    assert_close(run(graph, named), {"output_0": model(**named).numpy()}, 0.05)
+    with pytest.raises(lt.InputError, match="kept=2"):
+        run(graph, named | {"kept": 1})

@@ -35,7 +35,7 @@ def check_onnx(text, inputs, constants=None, opset=17, functions="", **expected)
         f"{types[x.dtype.name]}{list(x.shape)} {name}" for name, x in inputs.items()
     )
     model = parse_model(
-        f'<ir_version: 10, opset_import: ["" : {opset}, "mine" : 1]> '
+        f'<ir_version: 10, opset_import: ["" : {opset}, "mine" : 1, "com.microsoft" : 1]> '
         f"g ({declared}) => {text} {functions}"
     )
     for name, array in (constants or {}).items():
@@ -126,6 +126,47 @@ def test_an_onnx_loop_of_known_length_is_written_out():
     check_onnx(text, {"x": normal(1, 6)}, constants, macs=3 * 36)
 
 
+def test_a_branch_that_the_shapes_decide_and_a_loop_inside_a_loop():
+    text = """(y) {
+        sizes = Shape(x)  size = Gather(sizes, one)  thin = Equal(size, one)
+        h = If(thin) <then_branch = a () => (u) { u = Squeeze(x, axes) },
+                      else_branch = b () => (v) { v = Identity(x) }>
+        y = Loop(two, , h) <body = b (int64 i, bool c, float[1, 6] a) => (bool d, float[1, 6] z) {
+            d = Identity(c)
+            z = Loop(two, , a) <body = b (int64 j, bool e, float[1, 6] p) => (bool f, q) {
+                f = Identity(e)  q = MatMul(p, w)
+            }>
+        }>
+    }"""
+    constants = {"w": normal(6, 6), "one": np.int64(1), "two": np.int64(2), "axes": np.int64([1])}
+    check_onnx(text, {"x": normal(1, 1, 6)}, constants, macs=4 * 36)
+
+
+def test_a_product_after_an_operator_that_only_onnx_runtime_has():
+    text = """(y) { n = SimplifiedLayerNormalization(x, g)  h = MatMul(n, w)
+        a = com.microsoft.BiasGelu(h, g)  y = MatMul(a, w) }"""
+    constants, theirs = {"w": normal(6, 6), "g": normal(6)}, ["SimplifiedLayerNormalization"]
+    check_onnx(text, {"x": normal(1, 2, 6)}, constants, macs=144, on_host=[*theirs, "BiasGelu"])
+
+
+@pytest.mark.parametrize("per_gate", [(), (12,)])
+def test_onnx_runtimes_quantized_lstm(per_gate):
+    text = """(y, h) { y, h = com.microsoft.DynamicQuantizeLSTM
+        <hidden_size = 3, direction = "bidirectional"> (x, w, r, , , , , , s, z, s, z) }"""
+    constants = {name: np.uint8(64 + 40 * normal(2, n, 12)) for name, n in (("w", 5), ("r", 3))}
+    constants["s"] = 0.01 + abs(normal(2, *per_gate)) / 100
+    constants["z"] = np.full((2, *per_gate), 64, np.uint8)
+    check_onnx(text, {"x": normal(3, 1, 5)}, constants, macs=2 * 12 * (15 + 6), exactly=0.02)
+
+
+def test_packed_weights_of_eight_bits():
+    text = (
+        "(y) { y = com.microsoft.MatMulNBits <K = 16, N = 3, bits = 8, block_size = 16>(x, w, s) }"
+    )
+    constants = {"w": np.uint8(128 + 80 * normal(3, 1, 16)), "s": normal(3)}
+    check_onnx(text, {"x": normal(1, 16)}, constants, macs=48)
+
+
 def test_int8_codes_that_are_reshaped_stay_on_the_device():
     text = """(y) {
         h = MatMul(x, w)  q = QuantizeLinear(h, s, z)  r = Reshape(q, shape)  t = Transpose(r)
@@ -181,6 +222,10 @@ def test_pytorch_layers(subtests):
     def on_waves(layer, x):
         return torch.view_as_real(layer(torch.complex(x, x.flip(1))))
 
+    def other_names(layer, x):
+        y = torch.linalg.multi_dot([torch.inner(x, layer.weight), layer.weight, layer.weight])
+        return torch.addmv(x[:, 0], torch.linalg.matmul(y, layer.weight), layer.bias, alpha=2)
+
     torch.manual_seed(0)
     first, waves = {"batch_first": True}, ["aten.flip", "aten.complex", "aten.view_as_real"]
     cases = [
@@ -195,6 +240,7 @@ def test_pytorch_layers(subtests):
         (Calling(nn.Bilinear(6, 4, 3), lambda mix, x: mix(x, x[..., :4])), (2, 6), 2 * 72),
         (Calling(nn.Conv1d(4, 2, 3, dtype=torch.cfloat), on_waves), (4, 5), 4 * 3 * 24),
         (Calling(nn.Sequential(nn.RMSNorm(6), nn.Linear(6, 2))), (6,), 12),
+        (Calling(nn.Linear(2, 2), other_names), (2,), None),
     ]
     for model, shape, macs in cases:
         with subtests.test(str(model.layer)), torch.no_grad():
@@ -219,7 +265,7 @@ def test_keras_layers(subtests, tmp_path):
         ([layers.Conv2DTranspose(3, (3, 2), (2, 3), "same")], (2, 3, 4)),
         ([layers.Conv3DTranspose(2, 2, 3)], (2, 2, 2, 2)),
         ([layers.Conv2D(4, 2, **first), layers.MaxPool2D(**first)], (2, 5, 5)),
-        ([layers.Dense(8), layers.EinsumDense("abc,cd->abd", (3, 2))], (3, 4)),
+        ([layers.Dense(8), layers.EinsumDense("abc,cde->abde", (3, 2, 2))], (3, 4)),
     ]
     for stack, shape in cases:
         with subtests.test(stack[0].name):
@@ -232,3 +278,21 @@ def test_keras_layers(subtests, tmp_path):
     model = keras.Sequential([keras.Input((3, 4), name="x"), layers.LSTM(2)])
     model.export(tmp_path / "saved", verbose=False)
     check(lt.import_graph(tmp_path / "saved"), {"x": x}, [model(x)], macs=8 * (12 + 4))
+
+
+@pytest.mark.full
+def test_a_file_as_keras_2_wrote_it(tmp_path):
+    import h5py
+    import keras
+    from keras import layers
+
+    keras.utils.set_random_seed(0)
+    steps = keras.Input((2, 4), name="x")
+    read = layers.Bidirectional(layers.SimpleRNN(2, return_sequences=True), name="a_b")(steps)
+    model, x = keras.Model(steps, layers.DepthwiseConv1D(2)(read)), normal(4, 2, 4)
+    model.save(tmp_path / "old.h5")
+    with h5py.File(tmp_path / "old.h5", "r+") as file:
+        text = file.attrs["model_config"].replace('"a_b"', '"a/b"')
+        text = text.replace('"unroll"', '"time_major": false, "unroll"')
+        file.attrs["model_config"] = text.replace('"strides"', '"groups": 1, "strides"')
+    check(lt.import_graph(tmp_path / "old.h5"), {"x": x}, [model(x)])

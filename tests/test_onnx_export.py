@@ -41,7 +41,8 @@ def exported(graph, *feeds):
         ]
         assert_identical(found, expected)
     assert sum(map(is_custom, model.graph.node)) == len(lt.compile_graph(graph))
-    assert expand(from_onnx(model)).to_lgf() == graph.to_lgf()
+    # An exported file takes no other shapes, so it doesn't hold the imported model.
+    assert expand(from_onnx(model)).to_lgf() == graph.replace(recipe=None).to_lgf()
     return model
 
 

@@ -75,9 +75,10 @@ def verdict(model, inputs, expected):
     try:
         graph = lt.transform_graph(lt.import_graph(model), None, inputs)
         outputs = lt.run_functional_simulation(graph, inputs, engine="reference")
-        on_device = lt.run_performance_simulation(graph).total_clocks > 0
+        steps = lt.run_performance_simulation(graph).instructions
     except lt.LTError as error:
         return f"refused: {type(error).__name__}"
+    on_device = any(step.unit_name != "host" for step in steps)
     tolerance = 0.05 if on_device else 2e-3
     if matches(outputs, expected, tolerance):
         return "right on the device" if on_device else "right on the host"

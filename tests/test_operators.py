@@ -1,5 +1,7 @@
 """Each supported operator reaches the device, and means what it means to ONNX Runtime."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from networks import Net, assert_close, configured, on_both_engines, onnx_runtime, transformed
@@ -16,6 +18,12 @@ CEILING = {"kernel_shape": [3, 3], "strides": [2, 3], "pads": [1, 1, 1, 1], "cei
 
 def positive(net):
     return net("Add", net("Abs", "x"), 0.5)
+
+
+def recurrent(kind, gates, net):
+    matrices = (net.weights(1, 4 * gates, 4, fan_in=8) for _ in "WR")
+    steps = net(kind, net("Transpose", "x", perm=[1, 0, 2]), *matrices, hidden_size=4)
+    return net("Transpose", steps, perm=[2, 0, 1, 3])
 
 
 CASES = {
@@ -133,6 +141,14 @@ CASES = {
         IMAGE,
         lambda n: n.conv(n("Pad", n.conv("x", 6, 3, 1, 1), [0, 1, 2, 0, 0, 0, 1, 3]), 4, 2, 3, 3),
     ),
+    "transposed": (IMAGE, lambda n: n("ConvTranspose", "x", n.weights(6, 2, 2, 3), strides=[2, 1])),
+    "einsum": (ROWS, lambda n: n("Einsum", "x", n.weights(20, 3), equation="btd,dk->bkt")),
+    "rms norm": (ROWS, lambda n: n("RMSNormalization", "x", n.weights(20))),
+    "attention": ((2, 3, 4), lambda n: n("Attention", "x", "x", "x", is_causal=1)),
+    **{
+        kind: ((2, 4), partial(recurrent, kind, gates))
+        for kind, gates in {"RNN": 1, "GRU": 3, "LSTM": 4}.items()
+    },
     "requantize": (
         ROWS,
         lambda n: n(
@@ -144,7 +160,7 @@ CASES = {
 
 def build(case):
     shape, make = CASES[case]
-    net = Net(x=("N", *shape))
+    net = Net(opset=23 if case in ("rms norm", "attention") else 20, x=("N", *shape))
     outputs = make(net)
     return net.model(*([outputs] if isinstance(outputs, str) else outputs)), net
 

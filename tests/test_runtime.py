@@ -19,10 +19,10 @@ from lt_sdk.settings.limits import GRAPH_FIELDS
 
 def test_a_second_call_compiles_nothing(example, monkeypatch):
     compiled, events = [], []
-    original = lt_sdk.runtime.stages.compile_subgraph
+    original = lt_sdk.runtime.stages.compile_together
     monkeypatch.setattr(
         lt_sdk.runtime.stages,
-        "compile_subgraph",
+        "compile_together",
         lambda *args: compiled.append(1) or original(*args),
     )
     jax.monitoring.register_event_duration_secs_listener(

@@ -20,7 +20,7 @@ from .spool import Spool
 from ..errors import InputError, LTError
 from ..proto.tensors import Array, Edge
 
-# %% ../../nbs/data/07_held.ipynb #d73f4fce
+# %% ../../nbs/data/07_held.ipynb #ec6318ce
 class Slots(NamedTuple):
     "A model's inputs in order, each with its number of axes if that is known."
 
@@ -36,8 +36,12 @@ class Slots(NamedTuple):
     @classmethod
     def of_module(cls, module: Any) -> "Slots":
         "A PyTorch module's. Its first layer may tell its first input's axes or width."
-        if not hasattr(module, "forward"):  # TensorFlow's models take their inputs as one
-            return cls({"input": None}, 1)
+        if not hasattr(module, "forward"):  # Most of TensorFlow's models take their inputs as one.
+            takes = inspect.signature(getattr(module, "call", module)).parameters
+            own = {name: each for name, each in takes.items() if name != "training"}
+            needed = [each for each in own.values() if each.default is each.empty]
+            count = sum(each.kind is each.POSITIONAL_OR_KEYWORD for each in needed)
+            return cls(dict.fromkeys(own), count) if count > 1 else cls({"input": None}, 1)
         every = inspect.signature(module.forward).parameters.values()
         named = [each for each in every if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
         first: Any = next((each for each in module.modules() if hasattr(each, "weight")), None)

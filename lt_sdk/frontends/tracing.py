@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = ['Results', 'alike', 'minds_batch_size', 'few_samples', 'LiveModel']
 
-# %% ../../nbs/frontends/08_tracing.ipynb #7ef8d06d
+# %% ../../nbs/frontends/08_tracing.ipynb #edd03912
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations, count, islice
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import ml_dtypes
 import numpy as np
@@ -81,7 +81,7 @@ def few_samples(results: Results, arrays: Sequence[Array]) -> Sequence[Array]:
         arrays if sum(np.prod(x.shape) for x in arrays) <= _WHOLE else next(_cuts(arrays), arrays)
     )
 
-# %% ../../nbs/frontends/08_tracing.ipynb #ed1c290f
+# %% ../../nbs/frontends/08_tracing.ipynb #6623747c
 class LiveModel(ABC):
     "A model that can be called and traced. Its arrays come in the order of its graph's inputs."
 
@@ -99,6 +99,10 @@ class LiveModel(ABC):
     @abstractmethod
     def whole(self, arrays: Sequence[Array]) -> LightGraph:
         "Its graph for just these shapes, in one call."
+
+    def without_plain(self, inputs: Any) -> Any:
+        "Data without the arguments that only the tracer knows to be built into its graphs."
+        return inputs
 
     def exact(self, arrays: Sequence[Array]) -> LightGraph:
         "The same, but it may also rely on these values."

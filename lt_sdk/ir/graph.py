@@ -70,13 +70,14 @@ def in_running_order(nodes: Sequence[Node], given: Collection[str]) -> tuple[Nod
         raise ModelError(f"The graph has a cycle: node {stuck.name!r} can never run.")
     return tuple(nodes[index] for index in order)
 
-# %% ../../nbs/ir/01_graph.ipynb #2507c8b7
+# %% ../../nbs/ir/01_graph.ipynb #703028e3
 class Tracer(Protocol):
     "The [live model](../frontends/08_tracing.ipynb) that a graph was traced from."
 
     def results(self, arrays: Sequence[Array]) -> list[Array]: ...
     def traced(self, arrays: Sequence[Array]) -> "LightGraph": ...
     def exact(self, arrays: Sequence[Array]) -> "LightGraph": ...
+    def without_plain(self, inputs: Any) -> Any: ...
 
 
 class Recipe(NamedTuple):

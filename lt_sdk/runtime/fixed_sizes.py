@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['with_working_batch', 'with_measured_shapes']
 
-# %% ../../nbs/runtime/02_fixed_sizes.ipynb #15f98f80
+# %% ../../nbs/runtime/02_fixed_sizes.ipynb #fb40334a
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -17,6 +17,8 @@ from ..data.batches import Batches
 from ..data.inputs import working_batch
 from ..errors import ModelError
 from ..frontends.frameworks import framework_of
+from ..frontends.onnx.packed import UNPACKED
+from ..frontends.onnx.restore import original_node
 from ..frontends.torch.calls import Call
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
@@ -88,26 +90,37 @@ def with_working_batch(graph: LightGraph, data: Tensors) -> LightGraph:
             return _with_batch(graph, old, size)
     return graph
 
-# %% ../../nbs/runtime/02_fixed_sizes.ipynb #f8c12d5e
+# %% ../../nbs/runtime/02_fixed_sizes.ipynb #3ff37812
 _LOOPS = {"Loop", "Scan", "ConcatFromSequence", "While", "StatelessWhile", "TensorListStack"}
 _LOOPS |= {"higher_order.while_loop"}
 
 
+def _hides_shapes(node: Node, graph: LightGraph) -> bool:
+    if node.op_type in _LOOPS or graph.meta.framework != "onnx" or node.supported:
+        return node.op_type in _LOOPS
+    if node.op_type in UNPACKED or node.op_type.startswith("QLinear"):
+        return False
+    domain = original_node(node).domain
+    return domain == "com.microsoft" or (domain, node.op_type) == (
+        "",
+        "SimplifiedLayerNormalization",
+    )
+
+
 def _before_products(graph: LightGraph) -> list[str]:
-    "The results of loops that some product depends on."
+    "The tensors of hidden shape that some product depends on."
+    hidden = [name for node in graph.nodes if _hides_shapes(node, graph) for name in node.outputs]
     needed = set[str]()
-    for node in reversed(graph.nodes):
+    for node in reversed(graph.nodes if hidden else ()):
         is_product = node.op_type not in _LOOPS and macs_of(node, graph) != 0
         if is_product or not needed.isdisjoint(node.outputs):
             needed.update(filter(None, node.inputs))
-    loops = (node for node in graph.nodes if node.op_type in _LOOPS)
-    return [name for node in loops for name in node.outputs if name in needed]
+    return [name for name in hidden if name in needed]
 
-# %% ../../nbs/runtime/02_fixed_sizes.ipynb #abf64ec6
+# %% ../../nbs/runtime/02_fixed_sizes.ipynb #693ad110
 def with_measured_shapes(graph: LightGraph, data: Tensors) -> LightGraph:
-    "A graph whose inputs have fixed shapes, with the shapes of its loops' results as well."
-    has_loops = any(node.op_type in _LOOPS for node in graph.nodes)
-    if not (has_loops and (names := _before_products(graph))):
+    "A graph whose inputs have fixed shapes, with the shapes that only a run can tell as well."
+    if not (names := _before_products(graph)):
         return graph
     batches = [Batches(data, graph.inputs)[0]]
     if any(edge.batch_axis == 0 for edge in graph.inputs):

@@ -19,7 +19,7 @@ from ..frontends.torch.structure import flat_arguments
 from ..ir.graph import LightGraph, Recipe
 from ..proto.tensors import Array, Edge
 
-# %% ../../nbs/runtime/02_other_shapes.ipynb #175bb032
+# %% ../../nbs/runtime/02_other_shapes.ipynb #fc108c86
 def _open_inputs(graph: LightGraph) -> list[Edge]:
     model = graph.recipe.model if graph.recipe else graph
     if model is graph and not graph.tracer:
@@ -37,6 +37,8 @@ def arrays_for(
     "`inputs` as checked arrays, of any shapes that the graph's model may take."
     if graph.meta.framework == "torch":
         inputs = flat_arguments(json.loads(graph.meta.source)["arguments"], inputs)
+    elif tracer := (graph.recipe.model if graph.recipe else graph).tracer:
+        inputs = tracer.without_plain(inputs)
     return named_arrays(inputs, _open_inputs(graph), what, finite)
 
 # %% ../../nbs/runtime/02_other_shapes.ipynb #2dc50cb1

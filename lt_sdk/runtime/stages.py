@@ -25,14 +25,14 @@ from .partition import partition
 from ..settings.config import LightConfig
 from ..settings.names import check_patterns
 
-# %% ../../nbs/runtime/03_stages.ipynb #7b70a6c7
+# %% ../../nbs/runtime/03_stages.ipynb #824e46a8
 Stage: TypeAlias = Callable[[Sequence[Mapping[str, Array]]], list[dict[str, Array]]]
 Simulate: TypeAlias = Callable[[Mapping[str, Array]], dict[str, Array]]  # a whole graph
 
 
 def _host_stage(graph: LightGraph) -> Stage:
-    loops = (node for node in graph.nodes if node.attributes.get("measured"))
-    measured = [name for node in loops for name in node.outputs if name and graph.edges[name].shape]
+    held = (node for node in graph.nodes if node.attributes.get("measured"))
+    measured = [name for node in held for name in node.outputs if name and graph.edges[name].shape]
     names = dict.fromkeys([*(edge.name for edge in graph.outputs), *measured])
     host = framework_of(graph).runner(graph.nodes, list(names), graph.constants)
 
@@ -41,9 +41,9 @@ def _host_stage(graph: LightGraph) -> Stage:
         for name in measured:
             if (edge := graph.edges[name]).is_static and results[name].shape != edge.shape:
                 raise InputError(
-                    f"The loop {graph.producers[name].layer!r} gives the shape "
+                    f"Node {graph.producers[name].layer!r} gives the shape "
                     f"{results[name].shape} here, and {edge.shape} on all the calibration data. "
-                    "Add such a sample to that, and what follows the loop will stay on the host."
+                    "Add such a sample to that, and what follows it will stay on the host."
                 )
         return results
 

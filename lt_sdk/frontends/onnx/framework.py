@@ -21,12 +21,13 @@ from ..site import Unsupported
 from ...ir.nodes import Node
 from ...ops.builder import Builder
 
-# %% ../../../nbs/frontends/onnx/06_framework.ipynb #a511cfe1
+# %% ../../../nbs/frontends/onnx/06_framework.ipynb #e2ed9cea
 class Onnx(OnnxHost):
     "ONNX as a `Framework`."
 
     def simpler(self, node: Node, draft: Rewriter) -> list[Node] | None:
-        rules = (rewrites.inlined, rewrites.unrolled, rewrites.dequantized_first, unpacked)
+        opening = rewrites.inlined, rewrites.branch_taken, rewrites.unrolled
+        rules = (*opening, rewrites.dequantized_first, unpacked)
         return next(filter(None, (rule(self, node, draft) for rule in rules)), None)
 
     def convert(self, node: Node, builder: Builder) -> list[str]:

@@ -5,8 +5,10 @@
 # %% auto #0
 __all__ = ['KERAS_SUFFIXES', 'is_undeclared', 'from_tensorflow', 'read_tensorflow']
 
-# %% ../../../nbs/frontends/tensorflow/01_importer.ipynb #afab69b0
+# %% ../../../nbs/frontends/tensorflow/01_importer.ipynb #9eead942
 import inspect
+import json
+import re
 import shutil
 import tempfile
 import zlib
@@ -51,7 +53,7 @@ def _from_function(function: Any) -> LightGraph:
     # The names of the placeholders are lower-cased; these are the ones that a caller uses.
     return freeze(function, function._arg_keywords, _output_names(function))
 
-# %% ../../../nbs/frontends/tensorflow/01_importer.ipynb #5be563ef
+# %% ../../../nbs/frontends/tensorflow/01_importer.ipynb #b58c4204
 class _LiveTensorFlow(LiveModel):
     def __init__(
         self, model: Any, call: Callable[..., Any], inputs: dict[str, str], outputs: Sequence[str]
@@ -59,7 +61,19 @@ class _LiveTensorFlow(LiveModel):
         "`call` takes a tensor for each of the `inputs`, which have their types by name."
         super().__init__()
         self.model, self.call, self.inputs, self.outputs = model, call, inputs, outputs
-        self.weights = self._checksums()
+        self.weights, self.plain, self.order = self._checksums(), dict[str, Any](), list(inputs)
+
+    def without_plain(self, inputs: Any) -> Any:
+        if self.plain and isinstance(inputs, tuple) and len(inputs) == len(self.order):
+            inputs = dict(zip(self.order, inputs, strict=True))
+        if not (self.plain and isinstance(inputs, dict)):
+            return inputs
+        for name, value in self.plain.items():
+            if not _is_plain(found := inputs.get(name, value)) or found != value:
+                raise InputError(
+                    f"The model was imported with {name}={value!r}, and takes no other value."
+                )
+        return {name: x for name, x in inputs.items() if name not in self.plain}
 
     def _checksums(self) -> list[int]:
         weights = getattr(self.model, "weights", None) or getattr(self.model, "variables", ())
@@ -127,29 +141,43 @@ def _from_keras(model: Any) -> LightGraph:
     inputs = {name: each.dtype for name, each in zip(names(takes), ends, strict=True)}
     return _LiveTensorFlow(model, call, inputs, names(gives)).frozen([each.shape for each in ends])
 
-# %% ../../../nbs/frontends/tensorflow/01_importer.ipynb #fc7bc0a8
-def _from_examples(model: Any, given: Any, is_all: bool) -> LightGraph:
-    keras, kind = _keras(), type(given)
+# %% ../../../nbs/frontends/tensorflow/01_importer.ipynb #41e5dd36
+def _by_name(given: Any, takes: Mapping[str, inspect.Parameter]) -> dict[str, Any]:
+    if isinstance(given, Mapping):
+        return dict(given)
+    parts = given if isinstance(given, tuple) else (given,)
+    needed = [name for name, each in takes.items() if each.default is each.empty]
+    if 1 < len(parts) <= len(takes if any(map(_is_plain, parts)) else needed):
+        return dict(zip(takes, parts, strict=False))
+    return (
+        {f"input_{at}": each for at, each in enumerate(parts)} if parts[1:] else {"input": parts[0]}
+    )
+
+
+def _is_plain(value: Any) -> bool:
+    return isinstance(value, int | float | str | None)
+
+# %% ../../../nbs/frontends/tensorflow/01_importer.ipynb #fdae433a
+def _from_examples(model: Any, examples: Any, is_all: bool) -> LightGraph:
+    keras = _keras()
     is_layer = isinstance(model, keras.Layer)
     takes = inspect.signature(model.call if is_layer else model).parameters
-    needed = [name for name, each in takes.items() if each.default is each.empty]
-    if not isinstance(given, Mapping):
-        parts = given if isinstance(given, tuple) else (given,)
-        names = list(takes) if len(needed) >= len(parts) > 1 else None
-        names = names or ([f"input_{at}" for at in range(len(parts))] if parts[1:] else ["input"])
-        given = dict(zip(names, parts, strict=False))
-    arrays, options = list(map(np.asarray, given.values())), {"training": False} if is_layer else {}
+    given, options = _by_name(examples, takes), {"training": False} if is_layer else {}
+    plain = {name: x for name, x in given.items() if _is_plain(x) and name in list(takes)[1:]}
+    arrays = {name: np.asarray(x) for name, x in given.items() if name not in plain}
 
     def call(*tensors: Any) -> Any:
-        named = dict(zip(inputs, tensors, strict=True))
+        named = dict(zip(arrays, tensors, strict=True))
         if named.keys() <= takes.keys():
-            return model(**named, **options)
-        together = named if issubclass(kind, Mapping) else tensors if tensors[1:] else tensors[0]
-        return model(together, **options)
+            return model(**named, **options | plain)
+        together = tensors if tensors[1:] else tensors[0]
+        return model(named if isinstance(examples, Mapping) else together, **options | plain)
 
-    types = (keras.config.floatx() if x.dtype == float else x.dtype.name for x in arrays)
-    live = _LiveTensorFlow(model, call, inputs := dict(zip(given, types, strict=True)), ())
-    return live.traced(arrays) if is_all else live.imported(arrays)
+    floats = keras.config.floatx()
+    types = {name: floats if x.dtype == float else x.dtype.name for name, x in arrays.items()}
+    live = _LiveTensorFlow(model, call, types, ())
+    live.plain, live.order = plain, list(given)
+    return (live.traced if is_all else live.imported)(list(arrays.values()))
 
 # %% ../../../nbs/frontends/tensorflow/01_importer.ipynb #d5fc9040
 def is_undeclared(model: Any) -> bool:
@@ -214,33 +242,51 @@ def _read_saved_model(folder: Path) -> LightGraph:
             )
         return _from_function(loaded.signatures[names[0] if len(names) == 1 else "serving_default"])
 
-# %% ../../../nbs/frontends/tensorflow/01_importer.ipynb #218ca633
-KERAS_SUFFIXES = (".h5", ".hdf5", ".keras")
-
-_UNUSED = {"groups": 1, "time_major": False}
-_KERNEL = ("kernel_initializer", "kernel_regularizer", "kernel_constraint")
-_KERAS_2_LAYERS = {
-    **{f"{kind}Conv{rank}D": _KERNEL for kind in ("Depthwise", "Separable") for rank in (1, 2)},
-    **{f"Conv{rank}DTranspose": () for rank in (1, 2, 3)},
-    **dict.fromkeys(("LSTM", "GRU", "SimpleRNN", "ConvLSTM2D"), ()),
+# %% ../../../nbs/frontends/tensorflow/01_importer.ipynb #903e2ad0
+_NEUTRAL = {"groups": 1, "time_major": False}
+_UNUSED = {"kernel_initializer", "kernel_regularizer", "kernel_constraint"}
+_LAYERS = {  # a pattern of classes, and what they don't take at all
+    "(Depthwise|Separable)Conv.D": _UNUSED,
+    "Conv.DTranspose|LSTM|GRU|(Simple)?RNN|ConvLSTM.D": set(),
+    "MultiHeadAttention": {"query_shape", "key_shape", "value_shape"},
 }
 
 
-def _lenient(name: str, ignored: tuple[str, ...]) -> type:
-    layer = getattr(_keras().layers, name)
+def _for_keras_3(description: str | bytes) -> str:
+    slashed = set[str]()
 
-    def from_config(_: type, config: dict[str, Any]) -> Any:
-        unused = {*ignored, *(key for key in _UNUSED if config.get(key) == _UNUSED[key])}
-        return layer.from_config({key: config[key] for key in config if key not in unused})
+    def mended(entry: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(config := entry.get("config"), dict):
+            slashed.update(name for name in [str(config.get("name"))] if "/" in name)
+            for kinds, unused in _LAYERS.items():
+                if re.fullmatch(kinds, str(entry.get("class_name"))):
+                    neutral = {key for key in _NEUTRAL if config.get(key) == _NEUTRAL[key]}
+                    entry["config"] = {k: config[k] for k in config if k not in unused | neutral}
+        return entry
 
-    return type(name, (layer,), {"from_config": classmethod(from_config)})
+    text = json.dumps(json.loads(description, object_hook=mended))
+    for name in map(json.dumps, slashed):
+        text = text.replace(name, name.replace("/", "_"))
+    return text
+
+# %% ../../../nbs/frontends/tensorflow/01_importer.ipynb #70fcd298
+KERAS_SUFFIXES = (".h5", ".hdf5", ".keras")
+
+
+def _mended_copy(path: Path, folder: str) -> Path:
+    copy = shutil.copyfile(path, Path(folder, "model.h5"))
+    with require("h5py", "tensorflow").File(copy, "r+") as file:
+        if "model_config" in file.attrs:
+            file.attrs["model_config"] = _for_keras_3(file.attrs["model_config"])
+    return copy
 
 
 def _read_keras(path: Path) -> LightGraph:
     path, keras = existing_file(path, "model"), _keras()
-    old = {name: _lenient(name, ignored) for name, ignored in _KERAS_2_LAYERS.items()}
     try:
-        model = keras.saving.load_model(path.absolute(), old, compile=False, safe_mode=True)
+        with tempfile.TemporaryDirectory() as folder:
+            file = path if path.suffix.lower() == ".keras" else _mended_copy(path, folder)
+            model = keras.saving.load_model(file.absolute(), compile=False, safe_mode=True)
     except Exception as error:  # each layer's own constructor may raise anything
         raise FileError(
             f"Keras can't load {path}. It is damaged, holds only weights, or needs Python code, "
@@ -249,7 +295,7 @@ def _read_keras(path: Path) -> LightGraph:
         ) from error
     return from_tensorflow(model)
 
-
+# %% ../../../nbs/frontends/tensorflow/01_importer.ipynb #e24223c0
 def read_tensorflow(path: PathLike) -> LightGraph:
     "Read a SavedModel's folder or its `saved_model.pb`, or a Keras file."
     path = as_path(path)

@@ -110,23 +110,29 @@ def without_lists(host: TensorFlowHost, node: Node, draft: Rewriter) -> list[Nod
     attributes = {"T": dtype, "Index": "int32", "shrink_axis_mask": 1, **masks}
     return [_made(draft, node, "StridedSlice", [start.inputs[0], *ends], output, **attributes)]
 
-# %% ../../../nbs/frontends/tensorflow/10_rewrites.ipynb #fa45e1c3
+# %% ../../../nbs/frontends/tensorflow/10_rewrites.ipynb #8f30f3e9
+_MOVES = ("Reshape", "Transpose", "Squeeze", "ExpandDims")
+
+
 def float_product(host: TensorFlowHost, node: Node, draft: Rewriter) -> list[Node] | None:
-    "An integer product and the cast after it, the other way round."
-    product = draft.makers.get(node.inputs[0]) if node.op_type == "Cast" else None
-    if not product or product.op_type not in _MATRICES:
+    "A cast of integer sums, and the product or the move before it, the other way round."
+    product = maker = draft.makers.get(node.inputs[0]) if node.op_type == "Cast" else None
+    while product and product.op_type in _MOVES:
+        product = draft.makers.get(product.inputs[0])
+    if not (maker and product) or product.op_type not in _MATRICES:
         return None
-    (output,) = node.outputs
+    (output,), count = node.outputs, len(maker.inputs) if maker is product else 1
     if not draft.edges[output].is_float or "int" not in draft.edges[node.inputs[0]].dtype:
         return None
-    dtype, own = draft.edges[output].dtype, original_node(product).attr
-    factors = [draft.tensor(f"{name}/float", dtype) for name in product.inputs]
+    dtype, own = draft.edges[output].dtype, original_node(maker).attr
+    factors = [draft.tensor(f"{name}/float", dtype) for name in maker.inputs[:count]]
     casts = [
         _made(draft, node, "Cast", [name], factor, SrcT=draft.edges[name].dtype, DstT=dtype)
-        for name, factor in zip(product.inputs, factors, strict=True)
+        for name, factor in zip(maker.inputs, factors, strict=False)
     ]
-    attributes = {key: dtype if key.startswith("T") else value for key, value in own.items()}
-    return [*casts, _made(draft, product, product.op_type, factors, output, **attributes)]
+    types = {key: dtype for key in own if key in ("T", "Ta", "Tb", "Tout")}
+    inputs = [*factors, *maker.inputs[count:]]
+    return [*casts, _made(draft, maker, maker.op_type, inputs, output, **dict(own) | types)]
 
 # %% ../../../nbs/frontends/tensorflow/10_rewrites.ipynb #dc711c20
 def real_products(host: TensorFlowHost, node: Node, draft: Rewriter) -> list[Node] | None:

@@ -134,7 +134,7 @@ def _adaptive_pool(site: TorchSite, x: str) -> str:
         x = _uneven_pool(site, x, axis, count, function)
     return x
 
-# %% ../../../nbs/frontends/torch/07_array.ipynb #1070cae8
+# %% ../../../nbs/frontends/torch/07_array.ipynb #2bd483a6
 @converts("matmul", "mm", "bmm", "mv", implied=("other", "mat2", "vec"))
 def _matmul(site: TorchSite, x: str) -> str:
     _, right, *rest = site.attributes.values()
@@ -157,18 +157,12 @@ def _bilinear(site: TorchSite, x: str, input2: str, weight: str, bias: str | Non
     return site.binary("add", sums, bias) if bias else sums
 
 
-@converts("addmm", "baddbmm")
-def _addmm(
-    site: TorchSite,
-    bias: str,
-    beta: float,
-    alpha: float,
-    mat1: str = "",
-    mat2: str = "",
-    batch1: str = "",
-    batch2: str = "",
-) -> str:
-    result = site.scaled(layers.matmul(site, mat1 or batch1, mat2 or batch2), alpha)
+@converts("addmm", "baddbmm", "addmv", implied=("mat1", "mat2", "batch1", "batch2", "mat", "vec"))
+def _addmm(site: TorchSite, bias: str, beta: float, alpha: float) -> str:
+    _, left, right, *rest = site.attributes.values()
+    if len(rest) > 2:
+        raise Unsupported("it asks for another type of result")
+    result = site.scaled(layers.matmul(site, left, right), alpha)
     return site.binary("add", result, site.scaled(bias, beta)) if beta else result
 
 # %% ../../../nbs/frontends/torch/07_array.ipynb #7fdc13bf

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['plain_copy', 'bound_example', 'importing', 'from_torch', 'read_pt2']
 
-# %% ../../../nbs/frontends/torch/05_importer.ipynb #5d370244
+# %% ../../../nbs/frontends/torch/05_importer.ipynb #b8776bb0
 import copy
 import inspect
 import warnings
@@ -22,11 +22,11 @@ from .archive import load_program
 from .brevitas import from_brevitas, uses_brevitas
 from .calls import pytorch, to_array, to_tensor
 from .host import host_run
-from .packed import longest_sequences, packed, padded, stand_ins
+from .packed import PACKED_RNN, longest_sequences, packed, padded, stand_ins
 from .program import from_program
 from .quantized import shapes_of_rounding, without_packing
 from .structure import as_arguments
-from ..tracing import LiveModel, minds_batch_size
+from ..tracing import LiveModel, alike, minds_batch_size
 from ...ir.graph import LightGraph
 from ...proto.tensors import Array
 
@@ -221,7 +221,7 @@ def importing(longest: Sequence[int] | None = ()) -> Iterator[None]:
     finally:
         torch.backends.mha.set_fastpath_enabled(fused)
 
-# %% ../../../nbs/frontends/torch/05_importer.ipynb #6a38b7fb
+# %% ../../../nbs/frontends/torch/05_importer.ipynb #c153dc4a
 class _LiveModule(LiveModel):
     def __init__(self, module: Any, arguments: Any) -> None:
         super().__init__()
@@ -242,6 +242,8 @@ class _LiveModule(LiveModel):
     def imported(self, arrays: Sequence[Array]) -> LightGraph:
         with importing():
             graph = _from_module(self.module, self._example(arrays))
+        if any(PACKED_RNN.startswith(node.op_type) for node in graph.nodes):
+            self._longest(arrays)
         return graph.replace(tracer=self) if graph.meta.framework == "torch" else graph
 
     def whole(self, arrays: Sequence[Array], longest: Sequence[int] = ()) -> LightGraph:
@@ -250,7 +252,19 @@ class _LiveModule(LiveModel):
         return graph.with_meta(samples_interact=True).replace(tracer=self)
 
     def exact(self, arrays: Sequence[Array]) -> LightGraph:
-        return self.whole(arrays, longest_sequences(lambda: self.results(arrays)))
+        return self.whole(arrays, self._longest(arrays))
+
+    def _longest(self, arrays: Sequence[Array]) -> list[int]:
+        "The length of each packing, once the stand-ins have given the model's results with those."
+        if longest := longest_sequences(lambda: self.results(arrays)):
+            with importing(longest):
+                ours = list(map(to_array, _results(self.module, self._example(arrays))))
+            if not all(map(alike, ours, self.results(arrays))):
+                raise ModelError(
+                    "The model's results depend on a packed sequence's .data or .batch_sizes, "
+                    "whose sizes change with the lengths. Use pad_packed_sequence first."
+                )
+        return longest
 
 # %% ../../../nbs/frontends/torch/05_importer.ipynb #fd1d384a
 def _with_arrays(given: Any, count: int) -> Any:

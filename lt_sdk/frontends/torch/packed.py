@@ -92,7 +92,7 @@ def _pad(data: Any, mask: Any, batch_first: bool, value: float, length: int) -> 
         y = _torch().cat([y, y.new_full((missing, *y.shape[1:]), value)])
     return y.transpose(0, 1) if batch_first else y, mask.sum((0, 2))
 
-# %% ../../../nbs/frontends/torch/00_packed.ipynb #f402b4ea
+# %% ../../../nbs/frontends/torch/00_packed.ipynb #14153c50
 @contextmanager
 def _swapped(changes: Sequence[tuple[Any, str, Any]]) -> Iterator[None]:
     with ExitStack() as undo:
@@ -102,13 +102,24 @@ def _swapped(changes: Sequence[tuple[Any, str, Any]]) -> Iterator[None]:
         yield
 
 
+def _taking_symbols(usual: Callable[..., Any]) -> Callable[..., Any]:
+    def as_tensor(data: Any, *args: Any, **options: Any) -> Any:
+        if isinstance(data, list) and any(isinstance(each, _torch().SymInt) for each in data):
+            return _torch().tensor(data).to(*args, **options)
+        return usual(data, *args, **options)
+
+    return as_tensor
+
+# %% ../../../nbs/frontends/torch/00_packed.ipynb #06ec7b82
 def stand_ins(longest: Sequence[int] = ()) -> Any:
     "A context in which models can be traced. `longest` has a length for each packing, or none."
     nn, pack = _torch().nn, partial(_pack, cycle(longest))
     kernels = SimpleNamespace(_pack_padded_sequence=pack, _pad_packed_sequence=_pad)
     layers = [(kind, "forward", _taking_masks(kind.forward)) for kind in (nn.RNN, nn.LSTM, nn.GRU)]
     hint = "_detect_is_causal_mask", lambda mask, is_causal=None, size=None: is_causal is True
-    return _swapped([(nn.utils.rnn, "_VF", kernels), (nn.modules.transformer, *hint), *layers])
+    lists = _torch(), "as_tensor", _taking_symbols(_torch().as_tensor)
+    hints = nn.modules.transformer, *hint
+    return _swapped([(nn.utils.rnn, "_VF", kernels), lists, hints, *layers])
 
 # %% ../../../nbs/frontends/torch/00_packed.ipynb #e03b994f
 def longest_sequences(call: Callable[[], object]) -> list[int]:

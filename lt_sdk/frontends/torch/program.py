@@ -21,11 +21,25 @@ from ...ir.graph import LightGraph, Meta
 from ...ir.nodes import Names, Node
 from ...proto.tensors import Array, Edge
 
-# %% ../../../nbs/frontends/torch/04_program.ipynb #e01a2f30
+# %% ../../../nbs/frontends/torch/04_program.ipynb #55afca5e
+def _without_numbers(graph: Any) -> None:
+    aten = pytorch().ops.aten
+    for node in graph.find_nodes(op="call_function", target=aten.scalar_tensor.default):
+        number = node.args[0]
+        reads = getattr(number, "target", None) in (
+            aten.item.default,
+            aten._local_scalar_dense.default,
+        )
+        if reads and number.args[0].meta["val"].ndim == 0:
+            node.target, node.args = aten._to_copy.default, number.args
+            node.kwargs = {"dtype": node.meta["val"].dtype}
+
+# %% ../../../nbs/frontends/torch/04_program.ipynb #592f9bfd
 def _functional(program: Any) -> Any:
     torch = pytorch()
     aten, table = torch.ops.aten, torch.export.default_decompositions()
-    products = (aten.einsum.default, aten.tensordot.default)
+    names = ("einsum", "tensordot", "inner", "linalg_matmul", "linalg_multi_dot", "chain_matmul")
+    products = [getattr(aten, name).default for name in names]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", FutureWarning)  # about PyTorch's use of its own classes
         program = program.run_decompositions({each: table[each] for each in products})
@@ -41,6 +55,7 @@ def _functional(program: Any) -> Any:
                 added = graph.call_function(aten.log.default, (ones,))
             ones.meta, added.meta = dict(node.meta), dict(node.meta)
             node.update_arg(3, added)
+    _without_numbers(graph)
     return program
 
 # %% ../../../nbs/frontends/torch/04_program.ipynb #373a8ba6
