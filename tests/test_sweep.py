@@ -75,7 +75,7 @@ def test_each_stage_runs_once_for_each_distinct_input(calls):
     assert table[0]["relative_error"] != table[6]["relative_error"]
     assert table.designs().column("seeds") == [2] * 6
     assert set(table.pareto().column(PRICE)) == {1}
-    assert table.to_pandas().shape == (12, 13)
+    assert table.to_pandas().shape == (12, 15)
 
 
 def another(value):
@@ -199,7 +199,8 @@ def test_a_version_1_store_opens_and_a_newer_one_is_refused(tmp_path, calls):
     )
     (point,) = (folder / "points").iterdir()
     stored = json.loads(text := point.read_text())["results"]
-    assert lt.load_sweep(folder) == [stored | {"library": None}]
+    unrecorded = dict.fromkeys(("area_mm2", "lifetime_inferences", "library"))
+    assert lt.load_sweep(folder) == [stored | unrecorded]
 
     with pytest.warns(lt.LTWarning) as told:
         (row,) = lt.sweep(FORMATS / "v1.lgf", x, {PRICE: [3]}, store=folder)
