@@ -184,7 +184,7 @@ def test_export_equals_the_simulation(tf, batch, monkeypatch):
     x, config = normal(7, 8), CONFIG.replace({"sim_params.compiled_batch_size": batch or 1})
     graph = lt.transform_graph(traced(tf, mixed(tf), x, batch), config, x)
     function, programs = to_tensorflow(graph, config), lt.compile_graph(graph, config)
-    monkeypatch.setattr(stages, "compile_subgraph", None)
+    monkeypatch.setattr(stages, "compile_together", None)
     for count in (1, 4, 7):
         results = {name: value.numpy() for name, value in function(x[:count]).items()}
         np.testing.assert_equal(results, lt.run_functional_simulation(graph, x[:count], config))
