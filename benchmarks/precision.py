@@ -27,7 +27,8 @@ def uniform_designs(search: Search) -> list[Design]:
     return [designs[index] for index in undominated(costs)]
 
 
-def judge(name: str, graph: LightGraph, unseen: Workload, *losses: float) -> None:
+def judge(name: str, graph: LightGraph, unseen: Workload, *losses: float) -> float:
+    """Prints how a design does, and gives the energy of its array and converters."""
     scores = score(unseen, lt.run_functional_simulation(graph, unseen.inputs))
     stats = lt.run_performance_simulation(graph)
     by_the_bit = sum(stats.energy_by_component_pj[each] for each in BY_THE_BIT)
@@ -38,6 +39,7 @@ def judge(name: str, graph: LightGraph, unseen: Workload, *losses: float) -> Non
         f"{scores.agreement:.1%} agreement, {scores.relative_error['logits']:.1%} error.",
         flush=True,
     )
+    return by_the_bit
 
 
 def main() -> None:
@@ -53,10 +55,14 @@ def main() -> None:
     found = cheapest(search := Search(seen, config), MAX_LOSS, TRIALS)
     print(found.trials, found.layers, sep="\n\n")
     (winner, *_) = sorted(found.trials, key=lambda x: abs(x["energy_pj"] - found.report.energy_pj))
-    judge("Found", found.report.graph, unseen, found.loss, winner["expected_loss"])
+    ours = judge("Found", found.report.graph, unseen, found.loss, winner["expected_loss"])
     for trial in trials_along(search, uniform_designs(search), MAX_LOSS, TRIALS):
         name = f"Uniform {tuple(trial.design['fc'])}"
-        judge(name, search.designs.graph_of(trial.design), unseen, trial.loss, trial.expected_loss)
+        graph = search.designs.graph_of(trial.design)
+        theirs = judge(name, graph, unseen, trial.loss, trial.expected_loss)
+        print(
+            f"    The search saves {1 - ours / theirs:.0%} of that array's and converters' energy."
+        )
 
 
 if __name__ == "__main__":

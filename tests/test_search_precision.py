@@ -55,6 +55,11 @@ def test_a_loss_that_no_widths_reach(preset):
     [
         ({"max_loss": -1}, lt.ConfigError, "max_loss must be"),
         ({"max_loss": "1%"}, lt.ConfigError, "max_loss must be"),
+        (
+            {"metric": squared_error, "labels": Y, "metric_goal": "up"},
+            lt.ConfigError,
+            "metric_goal",
+        ),
         ({"trials": 0}, lt.ConfigError, "trials must be"),
         ({"inputs": None}, lt.InputError, "needs inputs"),
         ({"metric": lambda outputs, labels: 1}, lt.InputError, "can't guide a search"),
