@@ -27,6 +27,18 @@ def test_version_1_files_give_the_outputs_that_they_gave(engine):
     assert_identical(outputs, {"scores": stored["scores"]})
 
 
+@pytest.mark.parametrize("engine", ENGINES)
+def test_version_2_files_keep_their_outputs_and_their_noise(engine):
+    stored = dict(np.load(FORMATS / "v2.npz"))
+    inputs = {"x": stored.pop("x")}
+    config, graph = lt.load_config(FORMATS / "v2.json"), lt.import_graph(FORMATS / "v2.lgf")
+    assert (config.hw_specs.num_cores, config.sim_params.analog_params.adc_offset_lsb) == (2, 3)
+    program = lt.decode((FORMATS / "v2.opu").read_bytes())
+    assert_identical(lt.run_functional_simulation(graph, inputs, engine=engine), stored)
+    assert_identical(lt.run_functional_simulation(graph, inputs, config, engine), stored)
+    assert_identical(lt.run_program(program, inputs, engine=engine), stored)
+
+
 def test_a_newer_lgf_is_refused_by_name(graph, tmp_path):
     message = graph.to_lgf()
     message.format_version += 1

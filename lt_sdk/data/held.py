@@ -283,7 +283,7 @@ def _in_batches(labels: Any, data: Any, inputs: Any, slots: Slots) -> bool:
         return False
     return sum(map(len, labels)) == len(next(iter(inputs.values())))
 
-# %% ../../nbs/data/07_held.ipynb #968d7f92
+# %% ../../nbs/data/07_held.ipynb #64a67ecc
 def unpack(
     data: Any, slots: Slots, labels: Any = None, what: str = "input data"
 ) -> tuple[Any, Any]:
@@ -298,7 +298,7 @@ def unpack(
         )
     with reading(what):
         inputs, inside = _unpacked(data, slots, label, what)
-        if _in_batches(beside, data, inputs, slots):
+        if beside is not None and _in_batches(beside, data, inputs, slots):
             parts = ({LABELS: np.atleast_1d(as_array(each))} for each in beside)
             beside = spooled(parts, "stream of labels")[LABELS]
     return inputs, inside if beside is None else beside

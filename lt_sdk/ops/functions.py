@@ -35,7 +35,7 @@ MIRRORED = {
     "min": "min",
 }
 
-# %% ../../nbs/ops/00_functions.ipynb #7e0bb534
+# %% ../../nbs/ops/00_functions.ipynb #ec4835bc
 def _gelu_tanh(x: Array) -> Array:
     return np.asarray(x / 2 * (1 + np.tanh(np.sqrt(2 / np.pi) * (x + 0.044715 * x**3))))
 
@@ -61,6 +61,6 @@ UNARY: dict[str, Callable[..., Array]] = {
     "elu": lambda x, alpha, gain: gain * np.where(x < 0, alpha * np.expm1(x), x),
     "hard_sigmoid": lambda x, slope, offset: np.clip(slope * x + offset, 0, 1),
     "hard_swish": lambda x: x * np.clip(x / 6 + 0.5, 0, 1),
-    "step": lambda x, below, above: np.where(x < 0, below, above),
+    "step": lambda x, below, above: np.asarray(np.where(x < 0, below, above)),
     "requantize": lambda x, scale, low, high: np.clip(np.round(x / scale), low, high) * scale,
 }

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['export_graph']
 
-# %% ../../nbs/pipeline/04_export.ipynb #75625bc5
-from functools import partial
+# %% ../../nbs/pipeline/04_export.ipynb #e1f3f400
+from collections.abc import Mapping
 from typing import Any
 
 import onnx
@@ -22,11 +22,12 @@ from ..ir.graph import LightGraph
 from ..ir.lgf import save_lgf
 from .graphs import config_for
 from .simulate import run_functional_simulation
+from ..proto.tensors import Array
 from ..runtime.configuration import with_config
 from ..settings.config import LightConfig
 from ..settings.names import choose
 
-# %% ../../nbs/pipeline/04_export.ipynb #1e01322c
+# %% ../../nbs/pipeline/04_export.ipynb #7fe90b21
 def _to_onnx(graph: LightGraph, config: LightConfig) -> onnx.ModelProto:
     if graph.hardware is None:
         return to_onnx(as_onnx(graph) if graph.meta.framework == "finn" else graph)
@@ -36,7 +37,10 @@ def _to_onnx(graph: LightGraph, config: LightConfig) -> onnx.ModelProto:
 def _to_model(graph: LightGraph, config: LightConfig) -> Any:
     live = {"torch": to_torch, "tensorflow": to_tensorflow}
     if (framework := choose(graph.meta.framework, ["onnx", "finn", *live], "framework")) in live:
-        simulate = partial(run_functional_simulation, graph, config=config)
+
+        def simulate(inputs: Mapping[str, Array]) -> dict[str, Array]:
+            return run_functional_simulation(graph, inputs, config)
+
         return live[framework](graph, config, None if graph.imported is None else simulate)
     return _to_onnx(graph, config)
 

@@ -120,13 +120,14 @@ def _are_logits_of(output: Array, labels: Array) -> bool:
     is_closer = np.abs(squashed - labels).mean() < np.abs(output - labels).mean() / 2
     return bool(is_closer and ((output > 0) == (labels > 0.5)).mean() > 0.7)
 
-# %% ../../nbs/studies/00_metrics.ipynb #df71e9d7
+# %% ../../nbs/studies/00_metrics.ipynb #15a32bd1
 def _value_by_value(name: str, output: Array, labels: Array, graph: LightGraph) -> Task | None:
     "The task of labels that are as many as the output's values, or None for a regression."
     labels, flat = labels.reshape(output.shape), labels.reshape(len(labels), -1)
     for axis in _class_axes(output, graph):
         if _are_shares(labels, axis):
-            return Task(name, axis, truth=_by_blocks(partial(np.argmax, axis=axis), labels))
+            largest: Any = partial(np.argmax, axis=axis)
+            return Task(name, axis, truth=_by_blocks(largest, labels))
     if output.dtype.kind != "f":
         return Task(name, truth=flat)
     is_probability = _is_probability(output, graph)

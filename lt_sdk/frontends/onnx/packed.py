@@ -70,7 +70,7 @@ FUSED_PRODUCTS: dict[str, Callable[..., str]] = {
     "QGemm": _gemm,
 }
 
-# %% ../../../nbs/frontends/onnx/21_packed.ipynb #06c518d8
+# %% ../../../nbs/frontends/onnx/21_packed.ipynb #fcb1a36f
 def _lstm(write: NodeWriter, given: dict[str, Any], x: str, w: str, r: str, *rest: str) -> str:
     def weights(*names: str) -> Array:
         codes, scale, zero = (given["constants"][name].astype(np.float32) for name in names)
@@ -81,7 +81,11 @@ def _lstm(write: NodeWriter, given: dict[str, Any], x: str, w: str, r: str, *res
     return write("LSTM", x, weights(w, *rest[5:7]), weights(r, *rest[7:9]), *rest[:5], **options)
 
 
-UNPACKED = FUSED_PRODUCTS | {"MatMulNBits": _n_bits, "DynamicQuantizeLSTM": _lstm}
+UNPACKED: dict[str, Callable[..., str]] = {
+    **FUSED_PRODUCTS,
+    "MatMulNBits": _n_bits,
+    "DynamicQuantizeLSTM": _lstm,
+}
 
 # %% ../../../nbs/frontends/onnx/21_packed.ipynb #fdb7aee5
 def unpacked(host: OnnxHost, node: Node, draft: Rewriter) -> list[Node] | None:
