@@ -86,7 +86,7 @@ BAD_INPUTS = {
     "type str": "images.npy",
     "is empty": IMAGES[:0],
     "NaN, first in sample 0": (IMAGES * np.nan).astype("bfloat16"),
-    "can't be read as arrays": [[1.0], [1.0, 2.0]],
+    "Pad the samples to one length": [[1.0], [1.0, 2.0]],
     "NaN, first in sample 2": np.concatenate([IMAGES[:2], IMAGES[:1] * np.nan]),
 }
 
