@@ -13,10 +13,10 @@ run: $(READY)  ## Run the embedded example from model to report
 lab: $(READY)  ## Open the notebooks in JupyterLab
 	$(BIN)/jupyter lab nbs
 
-test: $(READY)  ## The tests and every notebook; needs no network after the set-up
+test: $(READY)  ## The quick tests and notebooks; needs no network after the set-up
 	$(BIN)/pytest -n 2 -m "not full and not slow"
 
-test-full: $(HEAVY)  ## The tests that need PyTorch, TensorFlow or Chromium, or install the package
+test-full: $(HEAVY)  ## The longer tests, and those that need PyTorch, TensorFlow or Chromium, or install the package
 	$(BIN)/python tools/chromium.py
 	TQDM_DISABLE=1 $(BIN)/pytest -n 2 -m "full and not slow"
 

@@ -3,9 +3,11 @@
 import json
 
 import numpy as np
+import pytest
 from networks import assert_close, on_both_engines, transformed
 
 
+@pytest.mark.full
 def test_awkward_models(reference, subtests):
     folders = sorted((reference / "awkward").iterdir())
     assert folders

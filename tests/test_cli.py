@@ -47,6 +47,7 @@ def test_the_embedded_example(folder, capsys):
     assert f"{report['total_clocks']:,}" in Path("out/report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.full
 def test_the_command_gives_what_the_library_gives(folder, example):
     (folder / "chip.json").write_text('{"preset": "bravo"}', encoding="utf-16")
     files = "NET.ONNX --inputs x.npz --labels y.npy --calibration unnamed.npz --config chip.json"
@@ -145,6 +146,7 @@ def test_a_folder_of_images_with_labels_from_its_subfolders(folder, capsys, last
     assert "(pixel / 255 - 0,0.2,0) / 0.5" in capsys.readouterr().out
 
 
+@pytest.mark.full
 def test_images_give_what_their_arrays_give(folder, example):
     Path("pics").mkdir()
     for index, image in enumerate(example.images[:20]):

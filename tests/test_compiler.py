@@ -200,6 +200,7 @@ def as_scheduled(program):
 
 
 @pytest.mark.parametrize("seed", range(100, 112))
+@pytest.mark.full
 def test_no_dependency_is_missing_even_on_reused_memory(seed):
     (model, net), config = random_network(seed, host_nodes=False), random_chip(seed)
     graph, inputs = transformed(model, net.data(4), config), net.data(1)

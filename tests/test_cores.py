@@ -44,6 +44,7 @@ def dense():
     return model, data, transformed(model, data, leaky())
 
 
+@pytest.mark.full
 def test_both_engines_cut_the_same_tiles_for_every_kind_of_product():
     net = Net(x=["N", 6, 4, 4], q=["N", 2, 5, 20], k=["N", 2, 20, 18])
     model = net.model(

@@ -34,6 +34,7 @@ def test_at_least_half_of_a_large_loss_comes_back(example, changes, with_labels)
 
 
 @pytest.mark.filterwarnings("ignore:This file was exported with noise")
+@pytest.mark.full
 def test_a_network_with_host_nodes_and_attention_learns_and_exports(tmp_path):
     net = Net(x=["N", 4, 8])
     hidden = net("Tanh", net("MatMul", net("Sin", "x"), net.weights(8, 8, fan_in=8)))

@@ -15,12 +15,12 @@ NOTEBOOKS = sorted(
     if ".ipynb_checkpoints" not in path.parts
 )
 
-SLOW = {
-    "nbs/index.ipynb",
-    "nbs/tutorials/02_lost_accuracy.ipynb",
-    "nbs/tutorials/03_designing_a_chip.ipynb",
-    "nbs/studies/11_distortion.ipynb",
-}
+# `make test` must stay quick, so these run under the other targets.
+LONG = re.compile(
+    r"/index\.|/tutorials/0[234]_|/zoo/.*training|/cores/09_mesh|/visuals/1[034]_"
+    r"|/studies/(04_causes|05_explain|06_gradients|07_fine_tune|11_distortion)"
+)
+LONGEST = ("06_five_cores.ipynb", "07_choosing_widths.ipynb")
 
 # Forking each notebook's process from one that has done the imports saves seconds every time.
 PROCESSES = multiprocessing.get_context("forkserver")
@@ -41,10 +41,12 @@ def failure_of(notebook, tmp_path):
 
 
 def marked(notebook):
-    if notebook.endswith(("06_five_cores.ipynb", "07_choosing_widths.ipynb")):
+    if notebook.endswith(LONGEST):
         return pytest.param(notebook, marks=pytest.mark.slow)
     heavy = re.search(r"_(torch|tf)[_.]|/(torch|tensorflow|twin)/", notebook)
-    return pytest.param(notebook, marks=[pytest.mark.full] if heavy or notebook in SLOW else [])
+    return pytest.param(
+        notebook, marks=[pytest.mark.full] if heavy or LONG.search(notebook) else []
+    )
 
 
 @pytest.mark.parametrize("notebook", [marked(notebook) for notebook in NOTEBOOKS])

@@ -86,6 +86,7 @@ def test_the_ends_and_the_metadata_are_the_originals(small):
         assert getattr(model, field) == getattr(original, field)
 
 
+@pytest.mark.full
 def test_awkward_models(reference, subtests):
     for folder in sorted((reference / "awkward").iterdir()):
         with subtests.test(folder.name):
@@ -136,12 +137,20 @@ CASES = {
         [],
         None,
     ),
-    "branches that take all the samples": (
+    "a branch that a constant decides": (
         """(float[N,3,4] x) => (float[N,3,4] y) <bool yes = {1}> { h = MatMul(x, w)
         y = If(yes) <then_branch = a () => (float[?,3,4] p) { p = Floor(h) },
                      else_branch = b () => (float[?,3,4] q) { q = Neg(h) }> }""",
         [],
-        ["If"],
+        ["Floor"],
+    ),
+    "branches that the data decides": (
+        """(float[N,3,4] x) => (float[N,3,4] y) { h = MatMul(x, w)
+        top = ReduceMax <keepdims = 0> (h) yes = Equal(top, top)
+        y = If(yes) <then_branch = a () => (float[?,3,4] p) { p = Floor(h) },
+                     else_branch = b () => (float[?,3,4] q) { q = Neg(h) }> }""",
+        [],
+        None,
     ),
     "integer results": (
         """(float[N,3,4] x) => (int64[N,3,1] y, float[N,3,4] h) {

@@ -8,7 +8,9 @@ import lt_sdk as lt
 from lt_sdk.pipeline.simulate import run_in_float
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize(
+    "seed", [*range(8), *(pytest.param(seed, marks=pytest.mark.full) for seed in range(8, 30))]
+)
 def test_engines_agree_and_follow_onnx_runtime(seed):
     (model, net), config = random_network(seed), random_chip(seed)
     data = net.data(16)
@@ -23,6 +25,7 @@ def test_engines_agree_and_follow_onnx_runtime(seed):
     assert 0 < stats.total_clocks <= stats.latency_clocks
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("seed", range(200, 206))
 def test_fusion_batching_and_threads_change_no_result(seed):
     (model, net), config = random_network(seed), lt.get_default_config(["delta", "bravo"][seed % 2])

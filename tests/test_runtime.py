@@ -212,6 +212,7 @@ def test_settings_that_come_too_late_are_reported(graph, example):
 
 
 @pytest.mark.filterwarnings("ignore::lt_sdk.LTWarning")  # Some settings come too late.
+@pytest.mark.full
 def test_a_warm_compile_gives_what_a_cold_one_gives(graph):
     usual = lt.get_default_config()
     for path, value in usual.settings().items():
@@ -258,6 +259,7 @@ def test_host_nodes_of_the_newest_opset_run():
     )
 
 
+@pytest.mark.full
 def test_a_chain_of_5000_nodes():
     net, x = Net(x=("N", 4)), "x"
     for _ in range(5000):
