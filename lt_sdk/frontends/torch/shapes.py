@@ -38,7 +38,7 @@ def _twin(module: Any) -> Any:
     twin.eval()
     return twin
 
-# %% ../../../nbs/frontends/torch/10_shapes.ipynb #2484c228
+# %% ../../../nbs/frontends/torch/10_shapes.ipynb #22851fbe
 def _read(tensor: Any, rng: np.random.Generator) -> Array:
     shape, dtype = tuple(tensor.shape), np.dtype(dtype_name(tensor.dtype))
     unknown = tensor.is_meta or (tensor.is_floating_point() and 0 in tensor.stride())
@@ -64,7 +64,6 @@ def shapes_of_torch(model: Any, inputs: Any) -> LightGraph:
             )
             if uses_brevitas(model):  # Its integers decide what it costs.
                 return from_torch(model, blank)
-            model = without_packing(model)
             model = torch.export.export(_twin(model), *bound_example(model, blank))
         if not isinstance(model, torch.export.ExportedProgram):
             return from_torch(model, inputs)  # which says what is wrong with it
