@@ -2804,6 +2804,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                  'lt_sdk.ir.nodes.Quantization.__post_init__': ( 'ir/nodes.html#quantization.__post_init__',
                                                                                  'lt_sdk/ir/nodes.py')},
             'lt_sdk.ir.records': { 'lt_sdk.ir.records.Meta': ('ir/records.html#meta', 'lt_sdk/ir/records.py'),
+                                   'lt_sdk.ir.records.Meta.times': ('ir/records.html#meta.times', 'lt_sdk/ir/records.py'),
                                    'lt_sdk.ir.records._attribute_from_proto': ( 'ir/records.html#_attribute_from_proto',
                                                                                 'lt_sdk/ir/records.py'),
                                    'lt_sdk.ir.records._attribute_to_proto': ('ir/records.html#_attribute_to_proto', 'lt_sdk/ir/records.py'),

@@ -6,9 +6,10 @@
 __all__ = ['LGF_FORMAT', 'LGF_VERSION', 'node_to_proto', 'node_from_proto', 'Meta', 'meta_to_proto', 'meta_from_proto',
            'check_stamp']
 
-# %% ../../nbs/ir/00_records.ipynb #ec4d316e
+# %% ../../nbs/ir/00_records.ipynb #9ecbc5f2
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from math import prod
 from typing import Any
 
 from ..data.files import check_version
@@ -77,7 +78,7 @@ def node_from_proto(message: lgf_pb2.LNF) -> Node:
         quantization=quantization,
     )
 
-# %% ../../nbs/ir/00_records.ipynb #29d575be
+# %% ../../nbs/ir/00_records.ipynb #904d006f
 @dataclass(frozen=True)
 class Meta:
     "Where a graph came from, and what has been done to it."
@@ -91,8 +92,18 @@ class Meta:
     warnings: tuple[str, ...] = ()
     samples_interact: bool = False
     name: str = field(default="", compare=False)  # for reports; a file goes by its own
+    held: tuple[str, ...] = ()
+    repeats: tuple[tuple[str, int], ...] = ()
+    idle_weights: int = 0  # of all blocks together
 
-# %% ../../nbs/ir/00_records.ipynb #3562c425
+    def times(self, name: str) -> int:
+        "How many the layer or tensor of that name stands for."
+        blocks = (
+            n for block, n in self.repeats if f"{name}.".startswith((f"{block}.", f"{block}/"))
+        )
+        return prod(blocks)
+
+# %% ../../nbs/ir/00_records.ipynb #111849f6
 _CONFIGURATION = ("hardware", "software", "sim_params")
 
 
@@ -103,6 +114,9 @@ def meta_to_proto(meta: Meta) -> lgf_pb2.MetaGraphInfo:
         origins=[{"name": name, "op_type": op_type} for name, op_type in meta.origins],
         warnings=meta.warnings,
         samples_interact=meta.samples_interact,
+        held=meta.held,
+        repeats=[{"block": block, "count": count} for block, count in meta.repeats],
+        idle_weights=meta.idle_weights,
     )
     for name in _CONFIGURATION:
         if (stored := getattr(meta, name)) is not None:
@@ -119,6 +133,9 @@ def meta_from_proto(info: lgf_pb2.MetaGraphInfo) -> Meta:
         origins=tuple((origin.name, origin.op_type) for origin in info.origins),
         warnings=tuple(info.warnings),
         samples_interact=info.samples_interact,
+        held=tuple(info.held),
+        repeats=tuple((each.block, each.count) for each in info.repeats),
+        idle_weights=info.idle_weights,
         **{name: getattr(info, name).SerializeToString() for name in present},
     )
 

@@ -122,7 +122,7 @@ class Quantization(_message.Message):
     def __init__(self, input_scale: _Optional[float] = ..., zero_point: _Optional[int] = ..., weight_codes: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., weight_scales: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., adc_steps: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., carried_bits: _Optional[int] = ..., input_bits: _Optional[int] = ..., weight_bits: _Optional[int] = ..., output_bits: _Optional[int] = ..., dynamic: _Optional[bool] = ..., clipping_rate: _Optional[float] = ..., adc_clipping_rate: _Optional[float] = ..., correction: _Optional[_Union[_common_pb2.NamedTensor, _Mapping]] = ..., input_rms: _Optional[float] = ..., preparation: _Optional[str] = ...) -> None: ...
 
 class MetaGraphInfo(_message.Message):
-    __slots__ = ("framework", "source", "origins", "hardware", "warnings", "samples_interact", "software", "sim_params")
+    __slots__ = ("framework", "source", "origins", "hardware", "warnings", "samples_interact", "software", "sim_params", "held", "repeats", "idle_weights")
     class Origin(_message.Message):
         __slots__ = ("name", "op_type")
         NAME_FIELD_NUMBER: _ClassVar[int]
@@ -130,6 +130,13 @@ class MetaGraphInfo(_message.Message):
         name: str
         op_type: str
         def __init__(self, name: _Optional[str] = ..., op_type: _Optional[str] = ...) -> None: ...
+    class Repeat(_message.Message):
+        __slots__ = ("block", "count")
+        BLOCK_FIELD_NUMBER: _ClassVar[int]
+        COUNT_FIELD_NUMBER: _ClassVar[int]
+        block: str
+        count: int
+        def __init__(self, block: _Optional[str] = ..., count: _Optional[int] = ...) -> None: ...
     FRAMEWORK_FIELD_NUMBER: _ClassVar[int]
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     ORIGINS_FIELD_NUMBER: _ClassVar[int]
@@ -138,6 +145,9 @@ class MetaGraphInfo(_message.Message):
     SAMPLES_INTERACT_FIELD_NUMBER: _ClassVar[int]
     SOFTWARE_FIELD_NUMBER: _ClassVar[int]
     SIM_PARAMS_FIELD_NUMBER: _ClassVar[int]
+    HELD_FIELD_NUMBER: _ClassVar[int]
+    REPEATS_FIELD_NUMBER: _ClassVar[int]
+    IDLE_WEIGHTS_FIELD_NUMBER: _ClassVar[int]
     framework: str
     source: bytes
     origins: _containers.RepeatedCompositeFieldContainer[MetaGraphInfo.Origin]
@@ -146,4 +156,7 @@ class MetaGraphInfo(_message.Message):
     samples_interact: bool
     software: _sw_config_pb2.SoftwareConfig
     sim_params: _sim_params_pb2.SimulationParams
-    def __init__(self, framework: _Optional[str] = ..., source: _Optional[bytes] = ..., origins: _Optional[_Iterable[_Union[MetaGraphInfo.Origin, _Mapping]]] = ..., hardware: _Optional[_Union[_hw_spec_pb2.HardwareSpecs, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., samples_interact: _Optional[bool] = ..., software: _Optional[_Union[_sw_config_pb2.SoftwareConfig, _Mapping]] = ..., sim_params: _Optional[_Union[_sim_params_pb2.SimulationParams, _Mapping]] = ...) -> None: ...
+    held: _containers.RepeatedScalarFieldContainer[str]
+    repeats: _containers.RepeatedCompositeFieldContainer[MetaGraphInfo.Repeat]
+    idle_weights: int
+    def __init__(self, framework: _Optional[str] = ..., source: _Optional[bytes] = ..., origins: _Optional[_Iterable[_Union[MetaGraphInfo.Origin, _Mapping]]] = ..., hardware: _Optional[_Union[_hw_spec_pb2.HardwareSpecs, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., samples_interact: _Optional[bool] = ..., software: _Optional[_Union[_sw_config_pb2.SoftwareConfig, _Mapping]] = ..., sim_params: _Optional[_Union[_sim_params_pb2.SimulationParams, _Mapping]] = ..., held: _Optional[_Iterable[str]] = ..., repeats: _Optional[_Iterable[_Union[MetaGraphInfo.Repeat, _Mapping]]] = ..., idle_weights: _Optional[int] = ...) -> None: ...
