@@ -18,7 +18,7 @@ from ..ir.graph import LightGraph
 from ..ir.nodes import Node, Quantization
 from ..ops.builder import input_bits
 
-# %% ../../nbs/calibration/05_clipping.ipynb #69385749
+# %% ../../nbs/calibration/05_clipping.ipynb #1f8cdb3f
 def scaling_of(node: Node) -> str:
     "How a node's input is scaled, or nothing if it isn't quantized."
     if (chosen := node.quantization) is None:
@@ -29,7 +29,14 @@ def scaling_of(node: Node) -> str:
 
 
 def clipping_rates(graph: LightGraph) -> Table[dict[str, Any]]:
-    "A row for each product and pool: its scaling, and the shares that were clipped in calibration."
+    """A row for each product and pool: its scaling, and the shares that calibration clips.
+
+    Args:
+        graph: What `lt.transform_graph` returns.
+    Returns:
+        A table of `layer`, `scaling`, `input_clipping_rate` and `adc_clipping_rate`. A rate is
+        None where nothing was calibrated.
+    """
     if not isinstance(graph, LightGraph) or graph.hardware is None:
         raise ModelError(
             "Clipping rates come from calibration: give what lt.transform_graph returns."

@@ -30,23 +30,37 @@ from ..proto.tensors import AnyArray
 from ..settings.declared import DECLARED
 from ..settings.names import CORES, core_kind
 
-# %% ../../nbs/cores/01_core.ipynb #c736ea4d
+# %% ../../nbs/cores/01_core.ipynb #db4b610a
 @dataclass(frozen=True)
 class Core(Lit):
-    "A kind of array, as it works for one layer. Its further fields are its parameters."
+    """A kind of array, as it works for one layer. Subclass it, and register that with `lt.core`.
+
+    What you leave out is as on an ideal analog array. Annotated fields are parameters, which
+    `hw_specs.core_parameters` sets. Values are counted in codes.
+
+    Attributes:
+        analog: A DAC drives each row, and an ADC reads each column.
+        signed_inputs: If not, as with light's intensity, inputs are shifted up.
+        runtime_weights: If not, products of two activations go to the host.
+        height: The array's rows.
+        width: Its columns.
+        input_full_scale: The largest code of an input.
+        weight_full_scale: The largest code of a weight.
+    Methods: program, multiply, program_ns, pass_clocks, program_pj, multiply_pj, static_watts
+    """
 
     name: ClassVar[str] = ""
-    runtime_weights: ClassVar[bool] = True  # if not, products of two activations go to the host
+    runtime_weights: ClassVar[bool] = True
     depthwise: ClassVar[bool] = True  # columns can have their own inputs; if not, each takes a tile
     columnwise: ClassVar[bool] = False  # `multiply` may be given many tiles side by side
     square: ClassVar[bool] = False  # a sweep of its size scales its vectors a clock too
 
     def program(self, weights: AnyArray, site: Site) -> AnyArray:
-        "What the cells hold for height x width `weights`. The site's random numbers stay."
+        "What the cells hold for height x width `weights`. The random numbers of `site` stay."
         return weights
 
     def multiply(self, inputs: AnyArray, cells: AnyArray, site: Site) -> AnyArray:
-        "The column sums of vectors x height `inputs`. The site's random numbers are fresh."
+        "The sums of vectors x height `inputs` times `cells`. The numbers of `site` are fresh."
         return inputs @ cells
 
     def dimming(self, cells: AnyArray) -> AnyArray:
@@ -54,11 +68,11 @@ class Core(Lit):
         return 1.0
 
     def program_ns(self, chip: HardwareSpecs) -> float:
-        "How long it takes to program a tile."
+        "How long it takes to program a tile on `chip`."
         return chip.timing.weight_change_ns
 
     def pass_clocks(self, vectors: int, chip: HardwareSpecs) -> int:
-        "How long it takes to send some vectors through once."
+        "How long it takes to send some `vectors` through once on `chip`."
         return -(-vectors // chip.wavelengths)
 
     def tile_clocks(self, vectors: int, rows: int, columns: int, chip: HardwareSpecs) -> int:
@@ -66,11 +80,11 @@ class Core(Lit):
         return self.pass_clocks(vectors, chip)
 
     def program_pj(self, cells: int, chip: HardwareSpecs) -> dict[str, float]:
-        "The energy to program some cells, by component."
+        "The energy to program some `cells` on `chip`, by component."
         return self._driving_pj(cells, self.slice_bits, chip)
 
     def multiply_pj(self, inputs: int, sums: int, chip: HardwareSpecs) -> dict[str, float]:
-        "The energy to drive some inputs and read some column sums, by component."
+        "The energy to drive some `inputs` and read some column `sums` on `chip`, by component."
         parts = self._driving_pj(inputs, self.pass_bits, chip)
         parts["array"] += sums * self.output_bits * chip.energy.array_output_pj_per_bit
         return parts | {"adc": self.analog * sums * adc_pj(self.output_bits, chip)}
@@ -86,7 +100,7 @@ class Core(Lit):
         return inf
 
     def static_watts(self, chip: HardwareSpecs) -> dict[str, float]:
-        "What it draws whether or not it works, by component."
+        "What it draws on `chip` whether or not it works, by component."
         return {"laser": self.analog * self.wall_watts(chip)}
 
     def _driving_pj(self, count: int, bits: int, chip: HardwareSpecs) -> dict[str, float]:
@@ -228,12 +242,18 @@ def _make_pytree(kind: type[Core], name: str) -> None:
         free = [each.name for each in fields(kind) if each.name not in fixed]
         jax.tree_util.register_dataclass(kind, free, fixed)
 
-# %% ../../nbs/cores/01_core.ipynb #f7d958af
+# %% ../../nbs/cores/01_core.ipynb #dfc00a51
 Kind = TypeVar("Kind", bound=type[Core])
 
 
 def core(name: str) -> Callable[[Kind], Kind]:
-    "Register a subclass of `lt.Core` under a name for `hw_specs.core`."
+    """Register a subclass of `lt.Core` under a name for `hw_specs.core`.
+
+    Args:
+        name: What configurations call it. A second definition under one name replaces the first.
+    Returns:
+        A decorator for the class.
+    """
     if not isinstance(name, str) or not name.strip():
         raise ConfigError(f'A core needs a name, as in @lt.core("mine"), not {name!r}.')
     key = name.strip().lower()

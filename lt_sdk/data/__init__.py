@@ -13,9 +13,14 @@ from numpy.typing import ArrayLike
 
 from ..errors import InputError
 
-# %% ../../nbs/data/20___init__.ipynb #81ee76bc
+# %% ../../nbs/data/20___init__.ipynb #f83f0add
 class NamedTensorSet(dict[str, ArrayLike]):
-    "A tensor for each of a model's inputs, with the samples on axis 0."
+    """A dictionary with a tensor for each of a model's inputs.
+
+    Args:
+        names: The inputs' names.
+        tensors: Their arrays, with the samples on axis 0.
+    """
 
     def __init__(self, names: Sequence[str], tensors: Sequence[ArrayLike]) -> None:
         try:
@@ -27,7 +32,14 @@ class NamedTensorSet(dict[str, ArrayLike]):
 
 
 def batch_inputs(tensors: Mapping[str, ArrayLike], batch_size: int = 1) -> dict[str, ArrayLike]:
-    "Named tensors as a simulation's input."
+    """Named tensors as a simulation's input.
+
+    Args:
+        tensors: An `lt.data.NamedTensorSet`, or any mapping.
+        batch_size: Only checked. A program cuts its own batches, and their size changes no output.
+    Returns:
+        A dictionary, which goes wherever data does.
+    """
     if not isinstance(tensors, Mapping):
         raise InputError(f"Expected a NamedTensorSet, not {type(tensors).__name__}.")
     if not isinstance(batch_size, Integral) or batch_size < 1:

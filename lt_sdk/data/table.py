@@ -29,7 +29,7 @@ def cell_text(value: Any) -> str:
     text = "" if value is None else "".join(c if c.isprintable() else " " for c in str(value))
     return text if len(text) <= SHOWN_CHARACTERS else text[: SHOWN_CHARACTERS - 3] + "..."
 
-# %% ../../nbs/data/05_table.ipynb #a48c6cb8
+# %% ../../nbs/data/05_table.ipynb #57b38dcb
 class Table(list[Row]):
     "A list of rows, each a mapping from a column's name to a value."
 
@@ -38,7 +38,7 @@ class Table(list[Row]):
         return list(dict.fromkeys(key for row in self for key in row))
 
     def column(self, name: str) -> list[Any]:
-        "One value from each row, or None where the row has none."
+        "The value called `name` from each row, or None where the row has none."
         return [row.get(name) for row in self]
 
     def to_pandas(self) -> Any:

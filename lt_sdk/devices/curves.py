@@ -102,9 +102,15 @@ def _table(path: PathLike) -> Array:
     odd = next((at for at, row in rows.items() if len([*filter(None, row)]) > width), 0)
     return _numbers(rows, _columns(header, rows, f"Line {odd or line or first} of {path}"), path)
 
-# %% ../../nbs/devices/06_curves.ipynb #d8e35b71
+# %% ../../nbs/devices/06_curves.ipynb #1eccc6f2
 def load_transfer_curve(path: PathLike) -> list[float]:
-    "A CSV file's curve, for `analog_params.input_transfer` or `.weight_transfer`."
+    """Read a modulator's measured response from a CSV file.
+
+    Args:
+        path: Two columns, a drive and its response, in any units; or only evenly spaced responses.
+    Returns:
+        A list for `sim_params.analog_params.input_transfer` or `.weight_transfer`.
+    """
     table = _table(path)
     drives = table[:, 0] if table.shape[1] == 2 else np.arange(len(table))
     order, responses = np.argsort(drives), table[:, -1]

@@ -111,12 +111,22 @@ class OwnEffect:
             return changed
         return namespace(site.key).where(level[0] != 0, changed, values)
 
-# %% ../../nbs/devices/01_sources.ipynb #9edc086e
+# %% ../../nbs/devices/01_sources.ipynb #e33b9a9e
 Function = TypeVar("Function", bound=Callable[..., AnyArray])
 
 
 def noise_source(name: str, acts_on: str = "sums") -> Callable[[Function], Function]:
-    "Register `effect(values, level, site, **parameters)` as an error at one of the five stages."
+    """Register a function `effect(values, level, site, **parameters)` as an error of the chip.
+
+    It must run in NumPy and in JAX, take its random numbers from `site.normal()`, and change
+    nothing at level zero.
+
+    Args:
+        name: Its key in `sim_params.analog_params.custom`, which gives it its level.
+        acts_on: `inputs`, `weights`, `sums`, the ADC's unrounded `steps`, or its `results`.
+    Returns:
+        A decorator for the function.
+    """
     stage = choose(acts_on, STAGES, "stage of a noise source")
     if not isinstance(name, str) or name in AnalogParams.DESCRIPTOR.fields_by_name:
         raise ConfigError(f"A noise source needs a name of its own, as text, not {name!r}.")

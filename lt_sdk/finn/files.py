@@ -28,7 +28,7 @@ from .window_layers import PaddingLayer, PoolingLayer, SlidingWindowLayer
 from .wiring import MAX_LAYERS, Wiring
 from ..proto.tensors import Array
 
-# %% ../../nbs/finn/07_files.ipynb #02be5bcc
+# %% ../../nbs/finn/07_files.ipynb #80b76355
 FORMAT_VERSION = 1
 LAYER_TYPES: dict[str, type[Layer]] = {
     kind.__name__: kind
@@ -81,7 +81,11 @@ def _layer_schema(kind: type[Layer]) -> dict[str, Any]:
 
 
 def schema() -> dict[str, Any]:
-    "The JSON Schema of a network's file."
+    """The JSON Schema of a network's file.
+
+    Returns:
+        A dictionary, in draft 2020-12.
+    """
     cases = [
         {"if": {"properties": {"type": {"const": name}}}, "then": {"$ref": f"#/$defs/{name}"}}
         for name in LAYER_TYPES

@@ -74,10 +74,18 @@ _FIELDS: dict[str, Callable[[Any], Any]] = {
     "num_threshold_levels": lambda given: as_sizes([given], 1)[0],
 }
 
-# %% ../../nbs/finn/01_layer.ipynb #9cc55bfa
+# %% ../../nbs/finn/01_layer.ipynb #dbc1e89a
 @dataclass(frozen=True, eq=False, repr=False)
 class Layer:
-    "The base of all layers."
+    """The base of all layers. Each reads one image and makes one, and has its arguments as fields.
+
+    Args:
+        name: Unique in its network.
+        consume: The layer or buffer that it reads; by default the layer listed before it.
+        produce: The buffers that hold its result, or the layers that read it.
+    Attributes:
+        type: The name of its class.
+    """
 
     name: str
     _: KW_ONLY
@@ -169,10 +177,16 @@ class Layer:
 
 setattr(Layer, "in", property(lambda layer: layer.in_))
 
-# %% ../../nbs/finn/01_layer.ipynb #37584fcb
+# %% ../../nbs/finn/01_layer.ipynb #42ab30b6
 @dataclass(frozen=True, eq=False, repr=False)
 class InputLayer(Layer):
-    "An image that the network is given. `interleaved` decides how all that follow are flattened."
+    """An image that the network is given.
+
+    Args:
+        img: Its shape and type, as in `((3, 32, 32), "uint8")`.
+        interleaved: Flatten this image, and all that follow from it, with the channels last.
+        description: Free text.
+    """
 
     img: Image
     _: KW_ONLY
@@ -187,7 +201,12 @@ class InputLayer(Layer):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class OutputLayer(Layer):
-    "An image that the network returns."
+    """An image that the network returns.
+
+    Args:
+        img: Its shape and type, which are inferred if left out.
+        description: Free text.
+    """
 
     img: Image | None = None
     _: KW_ONLY

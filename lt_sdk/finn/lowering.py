@@ -16,7 +16,7 @@ from .numbers import Parameter
 from .window_layers import SlidingWindowLayer
 from ..ir.nodes import Names
 
-# %% ../../nbs/finn/09_lowering.ipynb #c00aefa5
+# %% ../../nbs/finn/09_lowering.ipynb #9be2091c
 def names_of(net: Network) -> Names:
     "A source of names for new layers."
     return Names(name for layer in net.layers for name in (layer.name, *layer.produce))
@@ -36,7 +36,13 @@ def _lowered(conv: ConvolutionLayer, names: Names) -> Iterator[Layer]:
 
 
 def lower(net: Network) -> Network:
-    "The same network, with a sliding window and a matrix product for each convolution."
+    """The same network, with a sliding window and a matrix product for each convolution.
+
+    Args:
+        net: An `lt.finn.Network`.
+    Returns:
+        A new network, with the same outputs.
+    """
     names, layers = names_of(checked_network(net)), list[Layer]()
     convolutions = {layer.name for layer in net.layers if isinstance(layer, ConvolutionLayer)}
     for layer in net.layers:

@@ -31,10 +31,17 @@ def sum_span(matrix: Array, span: Span) -> Span:
     "The lowest and highest sum of any row, for inputs in `span`."
     return ends(sum_range(matrix.T, hull(*span))) if np.isfinite(span).all() else FLOAT.span
 
-# %% ../../nbs/finn/03_matrix_layers.ipynb #5e1dcc32
+# %% ../../nbs/finn/03_matrix_layers.ipynb #ab99bec1
 @dataclass(frozen=True, eq=False, repr=False)
 class MatrixLayer(Layer):
-    "The base of the layers that multiply by weights."
+    """The base of the layers that multiply by weights.
+
+    Args:
+        W: The weights, as an array or an `lt.finn.Parameter`.
+        acctype: The accumulator's type; by default the narrowest that can't overflow.
+        in_: The image that it reads, which is inferred if left out.
+        out: The image that it makes, of any type that holds the sums.
+    """
 
     W: Parameter
     _: KW_ONLY
@@ -130,7 +137,7 @@ class MatrixVectorLayer(MatrixLayer):
     def times(self, matrix: Array, x: AnyArray, interleaved: bool) -> AnyArray:
         return unflatten(_product(flatten(x, interleaved), matrix), self.result.shape, interleaved)
 
-# %% ../../nbs/finn/03_matrix_layers.ipynb #699dd46d
+# %% ../../nbs/finn/03_matrix_layers.ipynb #f8ca829f
 @dataclass(frozen=True, eq=False, repr=False)
 class MatrixMatrixLayer(MatrixLayer):
     "`W[row][col]` times the matrix whose columns are the image's pixels."
@@ -144,7 +151,11 @@ class MatrixMatrixLayer(MatrixLayer):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ConvolutionLayer(MatrixLayer):
-    "A convolution by `W[OFM][IFM][Y][X]`, without padding or bias."
+    """A convolution by `W[OFM][IFM][Y][X]`, without padding or bias.
+
+    Args:
+        stride: The window's step, (y, x).
+    """
 
     stride: Shape = (1, 1)
     axes: ClassVar[tuple[str, ...]] = ("OFM", "IFM", "Y", "X")

@@ -21,13 +21,22 @@ from .running import Runner
 from .wiring import Wiring
 from ..proto.tensors import Array
 
-# %% ../../nbs/finn/08_network.ipynb #ff877563
+# %% ../../nbs/finn/08_network.ipynb #1456f76f
 @dataclass(frozen=True, repr=False)
 class Network(Wiring):
-    "An immutable FINN network. Its `layers` are complete, and in an order in which they can run."
+    """An immutable FINN network. `net["name"]` is one of its layers.
+
+    Args:
+        layers: In any order, if they say what they consume. The network holds them complete, with
+            their shapes and types, and in an order in which they can run.
+    Attributes:
+        inputs: Its input layers.
+        outputs: Its output layers.
+    Methods: run, summary, save
+    """
 
     def run(self, x: Any) -> Array | dict[str, Array]:
-        "The output for N x C x H x W images. Several inputs or outputs go by their layers' names."
+        "The output for N x C x H x W images `x`. Several inputs or outputs go by their names."
         return self._run(x)
 
     @cached_property
@@ -35,7 +44,7 @@ class Network(Wiring):
         return Runner(self)
 
     def save(self, path: PathLike) -> None:
-        "Write the architecture as JSON, and the arrays to the `.npz` file of the same name."
+        "Write the architecture to `path` as JSON, and the arrays to the `.npz` of the same name."
         save(self, path)
 
     def summary(self) -> Table[dict[str, Any]]:
@@ -80,9 +89,15 @@ def _row(layer: Layer) -> dict[str, Any]:
         "accumulator_bits": acctype and acctype.bits,
     }
 
-# %% ../../nbs/finn/08_network.ipynb #4995bae1
+# %% ../../nbs/finn/08_network.ipynb #44ffb01e
 def load(path: PathLike) -> Network:
-    "Read a network from its JSON file, and the `.npz` file of the same name."
+    """Read a network from its JSON file, and the `.npz` file of the same name.
+
+    Args:
+        path: The JSON file that `net.save` wrote.
+    Returns:
+        An `lt.finn.Network`.
+    """
     return read(path, Network)
 
 

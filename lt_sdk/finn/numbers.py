@@ -17,12 +17,21 @@ import numpy as np
 from ..ops.ranges import compact, is_whole
 from ..proto.tensors import AnyArray, Array, Shape, frozen
 
-# %% ../../nbs/finn/00_numbers.ipynb #02ebcf27
+# %% ../../nbs/finn/00_numbers.ipynb #90fa2fec
 Span: TypeAlias = tuple[float, float]  # the lowest and the highest value
 
 
 class NumberType(StrEnum):
-    "The values that an image or a parameter may hold."
+    """The values that an image or a parameter may hold. Its name will do wherever one is wanted.
+
+    The names are `bipolar` (-1 or +1), `int1` to `int8`, `int16`, `int32`, those with `uint`, and
+    `float`.
+
+    Attributes:
+        bits: How many one value takes.
+        span: The lowest value and the highest.
+        is_integer: True for all but `float`.
+    """
 
     BIPOLAR = "bipolar"
     INT1, INT2, INT3, INT4 = "int1", "int2", "int3", "int4"
@@ -85,7 +94,7 @@ def type_of(values: Array) -> NumberType:
         return FLOAT
     return narrowest((values.min(), values.max())) if BIPOLAR.strays(values).size else BIPOLAR
 
-# %% ../../nbs/finn/00_numbers.ipynb #58803eb5
+# %% ../../nbs/finn/00_numbers.ipynb #fb341e15
 MAX_IMAGE_SIZE = 2**28
 
 
@@ -118,7 +127,12 @@ def as_numbers(given: Any) -> Array:
 
 @dataclass(frozen=True)
 class Image:
-    "A shape (channels, height, width) and a number type. An empty shape is still to be inferred."
+    """What a layer reads or makes. A layer also takes the pair, or only the type.
+
+    Args:
+        shape: Channels, height and width; empty if it is still to be inferred.
+        dtype: An `lt.finn.NumberType`.
+    """
 
     shape: Shape
     dtype: NumberType
@@ -133,7 +147,13 @@ class Image:
 
 @dataclass(frozen=True, eq=False)
 class Parameter:
-    "An array and its number type."
+    """An array and its number type. A layer also takes a bare array, and infers the type.
+
+    Args:
+        data: The values.
+        dtype: An `lt.finn.NumberType` that holds them.
+        is_inferred: Whether the type was worked out, and not given.
+    """
 
     data: Array
     dtype: NumberType

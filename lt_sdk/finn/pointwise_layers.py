@@ -26,7 +26,7 @@ from .window_layers import divided
 from ..ops.ranges import is_whole
 from ..proto.tensors import AnyArray, Array, namespace
 
-# %% ../../nbs/finn/04_pointwise_layers.ipynb #8b1f9404
+# %% ../../nbs/finn/04_pointwise_layers.ipynb #2e81538d
 def scaled(x: AnyArray, a: Array, b: Array) -> AnyArray:
     "`a x + b` in float32."
     product = x.astype(np.float32) * a.astype(np.float32)
@@ -57,7 +57,13 @@ def _check_lengths(layer: Layer, source: Image, *names: str) -> None:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LinearLayer(Layer):
-    "`A x + B`, in the image's own type."
+    """`A x + B`, in the image's own type.
+
+    Args:
+        A: A scalar, or a vector such as one value for each channel. Whole, for an integer image.
+        B: The same.
+        img: The image that it reads and makes, which is inferred if left out.
+    """
 
     A: Array
     B: Any = 0.0
@@ -88,7 +94,7 @@ class LinearLayer(Layer):
     def operations(self) -> int:
         return 2 * self.source.size
 
-# %% ../../nbs/finn/04_pointwise_layers.ipynb #2ec1df72
+# %% ../../nbs/finn/04_pointwise_layers.ipynb #985a2a95
 def count_reached(x: AnyArray, thresholds: Array) -> AnyArray:
     "How many of `thresholds`, along their first axis, each value has reached."
     if len(thresholds) < 16:  # XLA fuses a short sum with what is around it.
@@ -98,7 +104,13 @@ def count_reached(x: AnyArray, thresholds: Array) -> AnyArray:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ThresholdLayer(Layer):
-    "The number of thresholds `T[level][channel]` that each value has reached, as uint8."
+    """The number of thresholds that each value has reached, as uint8.
+
+    Args:
+        T: The thresholds, as `T[level][channel]`, in any order of levels.
+        num_threshold_levels: The length of `T`, which is inferred if left out.
+        img: The image that it reads, likewise.
+    """
 
     T: Parameter
     _: KW_ONLY
@@ -145,7 +157,7 @@ class ThresholdLayer(Layer):
     def operations(self) -> int:
         return self.source.size * len(self.T.data)
 
-# %% ../../nbs/finn/04_pointwise_layers.ipynb #7c2ac129
+# %% ../../nbs/finn/04_pointwise_layers.ipynb #f96c6e73
 def shifted(x: AnyArray, scale: Array, offset: Array) -> AnyArray:
     "`x / scale + offset` in float32."
     x = x.astype(np.float32)
@@ -158,7 +170,15 @@ def is_power_of_two(values: Array) -> bool:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class QuantizationLayer(Layer):
-    "`x / scale + offset`, rounded and saturated to the type of `out`."
+    """`x / scale + offset`, rounded and saturated to the type of `out`.
+
+    Args:
+        out: The image that it makes, or only its type. To `bipolar` it takes the sign.
+        scale: A scalar, or a vector such as one value for each channel.
+        offset: The same.
+        narrow: Give up a signed type's lowest value, or an unsigned type's highest.
+        in_: The image that it reads, which is inferred if left out.
+    """
 
     out: Image
     scale: Any = 1.0

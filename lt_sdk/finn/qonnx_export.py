@@ -185,9 +185,17 @@ def _with_shapes(model: onnx.ModelProto) -> onnx.ModelProto:
     model.graph.value_info.extend(map(value_info, arrays))
     return model
 
-# %% ../../nbs/finn/17_qonnx_export.ipynb #d814c365
+# %% ../../nbs/finn/17_qonnx_export.ipynb #11c888ea
 def to_qonnx(net: Network, path: PathLike | None = None, *, batch_size: int = 1) -> onnx.ModelProto:
-    "The network as a QONNX model, which is also written to `path` if one is given."
+    """The network as a QONNX model, for the `qonnx` tools and FINN.
+
+    Args:
+        net: An `lt.finn.Network`.
+        path: A file to write it to as well.
+        batch_size: The fixed size of the model's first axis.
+    Returns:
+        An ONNX `ModelProto`.
+    """
     if not isinstance(batch_size, int | np.integer) or batch_size < 1:
         raise ModelError(f"batch_size must be a whole number from 1 up, not {batch_size!r}.")
     model = onnx_shell(checked_network(net), int(batch_size), "float32")

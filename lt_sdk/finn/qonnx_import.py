@@ -57,9 +57,16 @@ def _network(graph: LightGraph, input_type: NumberType | None) -> Network:
             f"This model isn't a FINN network. {error} lt.import_graph takes the model as it is."
         ) from None
 
-# %% ../../nbs/finn/16_qonnx_import.ipynb #bbde74a0
+# %% ../../nbs/finn/16_qonnx_import.ipynb #3a095ed8
 def from_qonnx(model: PathLike | onnx.ModelProto, *, input_type: str | None = None) -> Network:
-    "A QONNX model as a network. `input_type` says which integers a float input really holds."
+    """A QONNX model as a network. For one whose branches join, use `lt.import_graph`.
+
+    Args:
+        model: A file or a `ModelProto`, as Brevitas and FINN export it.
+        input_type: The integers that a float input really holds, such as `uint8`.
+    Returns:
+        An `lt.finn.Network`.
+    """
     try:
         dtype = None if input_type is None else as_type(input_type)
     except ValueError as error:

@@ -14,9 +14,15 @@ from ..transforms import streamline as passes
 from ..transforms.exact_graph import exact_finn
 from ..transforms.owed import Goal
 
-# %% ../../nbs/finn/15_streamlining.ipynb #4099d00c
+# %% ../../nbs/finn/15_streamlining.ipynb #783d6b59
 def streamline(net: Network) -> Network:
-    "The same network, with its scales absorbed into integer thresholds wherever that is valid."
+    """The same network, with its scales absorbed into integer thresholds wherever that is valid.
+
+    Args:
+        net: An `lt.finn.Network`.
+    Returns:
+        A new network, whose matrices the device can run as integers.
+    """
     graph = exact_finn(with_one_sample(from_network(checked_network(net))))
     lean = passes.streamline(graph, get_default_config(), Goal("all"))
     return from_graph(lean, {layer.name: layer for layer in (*net.inputs, *net.outputs)})

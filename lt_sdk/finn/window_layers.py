@@ -17,10 +17,17 @@ from .layer import Layer
 from .numbers import FLOAT, Image, Span, narrowest
 from ..proto.tensors import AnyArray, Shape, namespace
 
-# %% ../../nbs/finn/02_window_layers.ipynb #9d2f2cdf
+# %% ../../nbs/finn/02_window_layers.ipynb #604fb529
 @dataclass(frozen=True, eq=False, repr=False)
 class PaddingLayer(Layer):
-    "A border of `pad_value`, `pad_amount` (y, x) wide on each side."
+    """A border around the image.
+
+    Args:
+        pad_amount: Its width on each side, (y, x).
+        pad_value: What fills it, which the image's type must hold.
+        in_: The image that it reads, which is inferred if left out.
+        out: The image that it makes, likewise.
+    """
 
     pad_amount: Shape
     pad_value: float = 0
@@ -68,10 +75,17 @@ def windows(x: AnyArray, window: Shape, stride: Shape) -> AnyArray:
     stacked = namespace(x).stack(taps(x, window, stride), axis=2)
     return stacked.reshape(len(x), -1, *stacked.shape[3:])
 
-# %% ../../nbs/finn/02_window_layers.ipynb #03585288
+# %% ../../nbs/finn/02_window_layers.ipynb #252199b9
 @dataclass(frozen=True, eq=False, repr=False)
 class SlidingWindowLayer(Layer):
-    "A matrix with one column for each `window` (y, x) of the image."
+    """A matrix with one column for each window of the image.
+
+    Args:
+        window: Its size, (y, x).
+        stride: Its step, (y, x).
+        in_: The image that it reads, which is inferred if left out.
+        out: The image that it makes, likewise.
+    """
 
     window: Shape
     stride: Shape = (1, 1)
@@ -88,7 +102,7 @@ class SlidingWindowLayer(Layer):
     def compute(self, x: AnyArray, interleaved: bool) -> AnyArray:
         return windows(x, self.window, self.stride)
 
-# %% ../../nbs/finn/02_window_layers.ipynb #95c3d657
+# %% ../../nbs/finn/02_window_layers.ipynb #97f8abc6
 def divided(x: AnyArray, by: AnyArray) -> AnyArray:
     "The correctly rounded float32 quotient."
     return (x.astype(np.float64) * (1 / np.asarray(by, np.float64))).astype(np.float32)
@@ -96,7 +110,15 @@ def divided(x: AnyArray, by: AnyArray) -> AnyArray:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PoolingLayer(Layer):
-    "The `MAX` or `AVG` of each `pool_region` (y, x). The stride is the region unless given."
+    """The largest value, or the mean, of each region.
+
+    Args:
+        pooltype: `MAX` or `AVG`.
+        pool_region: Its size, (y, x).
+        stride: Its step; by default its size.
+        in_: The image that it reads, which is inferred if left out.
+        out: The image that it makes. A mean is float, or is rounded down to an integer type here.
+    """
 
     pooltype: str
     pool_region: Shape

@@ -86,13 +86,19 @@ class Recipe(NamedTuple):
     model: "LightGraph"
     calibration: Mapping[str, Array] | None = None
 
-# %% ../../nbs/ir/01_graph.ipynb #030fda58
+# %% ../../nbs/ir/01_graph.ipynb #32e65c52
 Made = TypeVar("Made")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LightGraph:
-    "An immutable network. `edges` says what is known of each tensor."
+    """An immutable network, as `lt.import_graph` and `lt.transform_graph` return it.
+
+    Attributes:
+        inputs: An edge for each input, with its `name`, `dtype` and `shape`.
+        outputs: The same for each output.
+    Methods: placement, to_lgf, from_lgf
+    """
 
     nodes: tuple[Node, ...]
     inputs: tuple[Edge, ...]
@@ -218,7 +224,7 @@ class LightGraph:
 
     @staticmethod
     def from_lgf(message: LGF, source: str = "The LGF message") -> "LightGraph":
-        "The graph that an LGF message holds."
+        "The graph that an LGF `message` holds. `source` is what an error calls it."
         check_stamp(message, source)
         operations = [node for node in message.nodes if not node.HasField("constant")]
         stored = [node for node in message.nodes if node.HasField("constant")]

@@ -13,7 +13,7 @@ from ..proto.subgraph_binary_pb2 import AluStep, Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..settings.config import describe_chip
 
-# %% ../../nbs/isa/06_disassembler.ipynb #6ded561e
+# %% ../../nbs/isa/06_disassembler.ipynb #36d6c2e6
 def _operand(operand: Operand) -> str:
     memory = Operand.Memory.Name(operand.memory).lower()
     kind = Operand.Type.Name(operand.type).lower() if operand.type else ""
@@ -81,7 +81,13 @@ def describe(instruction: Instruction) -> str:
 
 
 def disassemble(program: Program | bytes) -> str:
-    "A program, or its encoded bytes, as text."
+    """A program, or its encoded bytes, as text.
+
+    Args:
+        program: An `lt.Program`, or what `lt.encode` made of one.
+    Returns:
+        A comment on the chip, the inputs and the outputs, then a line for each instruction.
+    """
     program = program if isinstance(program, Program) else decode(program)
     manifest = program.manifest
     lines = [f"; {describe_chip(program.hardware)}; {program.constant_rows:,} rows of constants"]

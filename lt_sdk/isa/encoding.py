@@ -21,7 +21,7 @@ from .program import Program, check_is_program, verify
 from ..proto.subgraph_binary_pb2 import Manifest, OPUBinary
 from ..settings.limits import check_chip
 
-# %% ../../nbs/isa/05_encoding.ipynb #b9dbb737
+# %% ../../nbs/isa/05_encoding.ipynb #9816518d
 MAGIC = b"LTSDKOPU"
 PROGRAM_VERSION = 2
 _HEADER = struct.Struct("<8sI4Q")
@@ -29,7 +29,13 @@ _CHECKSUM = struct.Struct("<I")
 
 
 def encode(program: Program) -> bytes:
-    "The device's bytes for a program, with its constants."
+    """The device's bytes for a program, with its constants.
+
+    Args:
+        program: One of those that `lt.compile_graph` returns.
+    Returns:
+        Bytes with a version and a checksum, which `lt.decode` reads.
+    """
     check_is_program(program)
     names: dict[str, int] = {}
     sections = [
@@ -41,7 +47,7 @@ def encode(program: Program) -> bytes:
     body = b"".join([_HEADER.pack(MAGIC, PROGRAM_VERSION, *map(len, sections)), *sections])
     return body + _CHECKSUM.pack(zlib.crc32(body))
 
-# %% ../../nbs/isa/05_encoding.ipynb #8aaa98d7
+# %% ../../nbs/isa/05_encoding.ipynb #1a1acf68
 def _sections(blob: bytes) -> list[bytes]:
     if not blob:
         raise ProgramError("The encoded program is empty.")
@@ -67,7 +73,13 @@ def _sections(blob: bytes) -> list[bytes]:
 
 
 def decode(blob: bytes) -> Program:
-    "The program that `encode` turned into `blob`."
+    """Read an encoded program, and check it against the machine's rules.
+
+    Args:
+        blob: What `lt.encode` returned, or the bytes of an `.opu` file.
+    Returns:
+        An `lt.Program`.
+    """
     if not isinstance(blob, bytes | bytearray | memoryview):
         raise ProgramError(f"Expected the bytes of an encoded program, not {type(blob).__name__}.")
     code, constants, names, described = _sections(bytes(blob))

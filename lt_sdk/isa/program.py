@@ -27,13 +27,20 @@ from ..settings.memories import tmem_rows
 from ..settings.names import CORES
 from ..settings.presets import umem_rows
 
-# %% ../../nbs/isa/03_program.ipynb #2722caa7
+# %% ../../nbs/isa/03_program.ipynb #f5a4015d
 Made = TypeVar("Made")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Program:
-    "One supported subgraph, compiled. `binary` is its `OPUBinary`."
+    """One supported subgraph, compiled.
+
+    Attributes:
+        binary: Its instructions, as an `lt.OPUBinary`. The simulators follow your edits of it.
+        inputs: An edge for each input, with its `name`, `dtype` and `shape`.
+        outputs: The same for each output.
+        hardware: The `lt.HardwareSpecs` that it was compiled for.
+    """
 
     binary: OPUBinary
     manifest: Manifest

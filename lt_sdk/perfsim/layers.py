@@ -14,7 +14,7 @@ from .energy import COMPONENTS, TRAFFIC
 from .waits import CAUSES
 from ..proto.inference_pb2 import ExecutionStats, LayerStats
 
-# %% ../../nbs/perfsim/08_layers.ipynb #2ec873b2
+# %% ../../nbs/perfsim/08_layers.ipynb #18c87087
 def check_is_stats(stats: object) -> None:
     if not isinstance(stats, ExecutionStats):
         raise InputError(
@@ -45,7 +45,14 @@ def _row(layer: LayerStats, detailed: bool, parts: list[str]) -> dict[str, Any]:
 
 
 def layer_costs(stats: ExecutionStats, detailed: bool = False) -> Table[dict[str, Any]]:
-    "A row for each layer, with its part of the clocks and the energy."
+    """A row for each layer, with its part of the clocks and the energy.
+
+    Args:
+        stats: What `lt.run_performance_simulation` returns.
+        detailed: Add a column for each cause of waiting, each route and each component.
+    Returns:
+        A table, whose clocks, `macs` and energy add up to the totals.
+    """
     check_is_stats(stats)
     parts = [*dict.fromkeys([*COMPONENTS, *sorted(stats.energy_by_component_pj)])]
     return Table(_row(layer, detailed, parts) for layer in stats.layers)

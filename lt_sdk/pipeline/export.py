@@ -44,11 +44,19 @@ def _to_model(graph: LightGraph, config: LightConfig) -> Any:
         return live[framework](graph, config, None if graph.imported is None else simulate)
     return _to_onnx(graph, config)
 
-# %% ../../nbs/pipeline/04_export.ipynb #97821e0b
+# %% ../../nbs/pipeline/04_export.ipynb #9ea77ab0
 def export_graph(
     graph: LightGraph, path: PathLike | None = None, config: LightConfig | None = None
 ) -> Any:
-    "Write a graph to an `.lgf` or `.onnx` file. With no path, return it as its framework's model."
+    """Write a graph to an `.lgf` or `.onnx` file. With no path, return it as its framework's model.
+
+    Args:
+        graph: An imported or transformed graph. What is on the device runs in the simulator.
+        path: Ends in `.lgf`; or in `.onnx`, for a graph that came from ONNX or FINN.
+        config: The noise to run it with; by default the graph's own.
+    Returns:
+        With no path, an ONNX `ModelProto`, a `torch.nn.Module` or a `tf.function`.
+    """
     config, framework = config_for(graph, config), graph.meta.framework
     if path is None:
         return _to_model(graph, config)

@@ -89,7 +89,7 @@ def config_for(graph: LightGraph, config: LightConfig | None) -> LightConfig:
         _warn_if_too_late(graph, config)
     return config
 
-# %% ../../nbs/pipeline/00_graphs.ipynb #1d31fa1d
+# %% ../../nbs/pipeline/00_graphs.ipynb #048a8098
 Model: TypeAlias = Any  # a path, a LightGraph or its LGF, or a framework's own model
 
 
@@ -200,7 +200,16 @@ def import_graph(
     *,
     example_inputs: Any = None,
 ) -> LightGraph:
-    "Read a model, with every node unsupported, or a graph that we saved, as it was."
+    """Read a model as a graph of its framework's own nodes, or a graph that was saved, as it was.
+
+    Args:
+        model: An ONNX, PyTorch, TensorFlow or FINN model, or its file; or an `.lgf` file.
+        config: Only checked here. A transformed graph refuses a chip that it wasn't made for.
+        input_edges: Shapes by name, such as `{"ids": (None, 128)}`, for sizes that are open.
+        example_inputs: What to trace a PyTorch module or a TensorFlow function with.
+    Returns:
+        An `lt.LightGraph`. Until it is transformed, all of it runs on the host, in float.
+    """
     graph = upgraded(_as_graph(model, example_inputs))
     graph = graph if isinstance(model, LightGraph) else graph.with_meta(name=_name_of(model))
     config_for(graph, config)

@@ -48,7 +48,7 @@ from ..settings.config import LightConfig, checked
 from ..settings.memories import dram_has_link, dram_of
 from ..settings.names import choose
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #7705f34d
+# %% ../../nbs/pipeline/02_simulate.ipynb #20151e7c
 def _programs(graph: LightGraph, config: LightConfig) -> list[Program]:
     if graph.hardware is None:
         raise ModelError(
@@ -60,7 +60,14 @@ def _programs(graph: LightGraph, config: LightConfig) -> list[Program]:
 
 
 def compile_graph(graph: LightGraph, config: LightConfig | None = None) -> list[Program]:
-    "A program for each supported subgraph of a transformed graph, in running order."
+    """A program for each supported subgraph of a transformed graph, in running order.
+
+    Args:
+        graph: What `lt.transform_graph` returns.
+        config: By default the graph's own. Another may change costs and the compiler's settings.
+    Returns:
+        A list of `lt.Program`. The simulations compile for themselves, and don't need it.
+    """
     config = config_for(graph, config)
     programs = []
     for shared in _programs(graph, config):  # by chips that differ only in their costs
@@ -103,11 +110,19 @@ def cost_of(graph: LightGraph, config: LightConfig, model: CostModel) -> Executi
         )
     return stats
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #adb34ef3
+# %% ../../nbs/pipeline/02_simulate.ipynb #e7931c7c
 def run_performance_simulation(
     graph: LightGraph | Program, config: LightConfig | None = None, *, steady: bool = False
 ) -> ExecutionStats:
-    "The clocks and energy of one run of a graph's programs, or of one program."
+    """The clocks and energy of one run of a graph's programs, or of one program.
+
+    Args:
+        graph: A graph or an `lt.Program`. A graph that is only imported is timed from its shapes.
+        config: The chip's timing and prices; by default the graph's own.
+        steady: List the instructions of a steady stream of runs, and not of one run alone.
+    Returns:
+        An `lt.ExecutionStats`, with the start and the duration of every instruction.
+    """
     if isinstance(graph, Program):
         verify(graph)
         chip = graph.hardware if config is None else checked(config).hw_specs
@@ -119,7 +134,7 @@ def run_performance_simulation(
     graph, _ = transform_shapes(graph, config)
     return cost_of(graph, config, partial(simulate_performance, steady=steady))
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #7d5a72d2
+# %% ../../nbs/pipeline/02_simulate.ipynb #99be2452
 def _run(
     graph: LightGraph,
     stages: list[Stage],
@@ -220,7 +235,17 @@ def run_functional_simulation(
 def run_functional_simulation(
     graph: LightGraph, inputs: Inputs, config: LightConfig | None = None, engine: str = "jax"
 ) -> dict[str, Array] | InferenceOutput:
-    "The outputs that the device and the host compute together. `engine` is `jax` or `reference`."
+    """The outputs that the device and the host compute together.
+
+    Args:
+        graph: A transformed graph. One that is only imported gives the float model's outputs.
+        inputs: An array, arrays by name, a loader, or an `lt.InferenceInput`.
+        config: The noise and the seed; by default the graph's own.
+        engine: `jax`, or `reference`, which is slow and runs one instruction at a time.
+    Returns:
+        Arrays by name, or an `lt.InferenceOutput` for an `lt.InferenceInput`. With a debugging
+        flag set, they also have `checksums` or `histograms`.
+    """
     given, config, engine = config, config_for(graph, config), choose(engine, ENGINES, "engine")
     check_inputs(graph, arrays := arrays_for(graph, inputs))
     graph = shaped_for(graph, arrays)
@@ -243,7 +268,16 @@ def _config_for_program(program: Program, config: LightConfig | None) -> LightCo
 def run_program(
     program: Program, inputs: Inputs, config: LightConfig | None = None, engine: str = "jax"
 ) -> dict[str, Array] | InferenceOutput:
-    "The outputs of one program, for inputs that go by its subgraph's names."
+    """The outputs of one program, for inputs that go by its subgraph's names.
+
+    Args:
+        program: What `lt.compile_graph` or `lt.decode` gave.
+        inputs: An array, arrays by the names of `program.inputs`, or an `lt.InferenceInput`.
+        config: The noise and the seed; by default the program's own.
+        engine: `jax` or `reference`.
+    Returns:
+        Arrays by name, or an `lt.InferenceOutput` for an `lt.InferenceInput`.
+    """
     check_is_program(program)
     config, engine = _config_for_program(program, config), choose(engine, ENGINES, "engine")
     if program.manifest.guessed_scales:

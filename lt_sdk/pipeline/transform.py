@@ -103,7 +103,7 @@ def transformed_on(imported: LightGraph, config: LightConfig, data: dict[str, Ar
             best, least = graph, damage
     return with_recipe(best.with_warning(str(least)) if least else best, model, data)
 
-# %% ../../nbs/pipeline/01_transform.ipynb #9ff7c2dd
+# %% ../../nbs/pipeline/01_transform.ipynb #17ac4e66
 RANDOM_BATCHES = 8
 RANDOM_DATA_WARNING = (
     "No calibration data was given, so the scales come from random data. That will do for clocks "
@@ -115,7 +115,16 @@ RANDOM_DATA_WARNING = (
 def transform_graph(
     graph: LightGraph, config: LightConfig | None = None, calibration_data: Inputs | None = None
 ) -> LightGraph:
-    "Convert, fold, calibrate and phasify an imported graph for the chip of `config`."
+    """Convert, fold, calibrate and phasify an imported graph for the chip of `config`.
+
+    Args:
+        graph: What `lt.import_graph` returns.
+        config: The chip, and how to calibrate; `delta` by default.
+        calibration_data: A few dozen real inputs. Without any, the graph will do for clocks and
+            energy, and is calibrated on the inputs that it is later run on.
+    Returns:
+        A new `lt.LightGraph`, which keeps `config` for the later stages.
+    """
     if isinstance(graph, LightGraph) and graph.hardware is not None:
         raise ModelError("This graph is transformed already. Start again from the imported model.")
     config = config_for(graph, config)

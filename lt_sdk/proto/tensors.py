@@ -105,9 +105,16 @@ class Edge:
         values = range(*info.values) if info.values else None
         return cls(info.name, info.dtype, shape, batch_axis, values)
 
-# %% ../../nbs/proto/07_tensors.ipynb #2ba12d41
+# %% ../../nbs/proto/07_tensors.ipynb #984e99da
 def tensor_to_proto(name: str, array: Array) -> NamedTensor:
-    "An array as a message."
+    """An array as a message.
+
+    Args:
+        name: The tensor's name in the model.
+        array: Its values.
+    Returns:
+        A `NamedTensor`, as `lt.InferenceInput` holds them.
+    """
     if array.dtype.kind in "OU":
         info = Edge(name, "object", array.shape).to_proto()
         return NamedTensor(edge_info=info, strings=array.ravel().tolist())
@@ -117,7 +124,13 @@ def tensor_to_proto(name: str, array: Array) -> NamedTensor:
 
 
 def tensor_from_proto(tensor: NamedTensor) -> Array:
-    "A message's array. Raises ValueError or TypeError if the message contradicts itself."
+    """A message's array.
+
+    Args:
+        tensor: A `NamedTensor`, such as one of the `results` of an `lt.InferenceOutput`.
+    Returns:
+        A NumPy array. A message that contradicts itself raises ValueError or TypeError.
+    """
     edge = Edge.from_proto(tensor.edge_info)
     if edge.dtype == "object":
         return np.array(list(tensor.strings), dtype=object).reshape(edge.sizes)

@@ -135,7 +135,7 @@ def _explained(error: Exception) -> BaseException:
     wrapped.__cause__ = cause
     return wrapped
 
-# %% ../../nbs/runtime/13_onnx_session.ipynb #bc4ff212
+# %% ../../nbs/runtime/13_onnx_session.ipynb #d226f9cd
 _PROTOBUF_CHOICE = "PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION"
 
 
@@ -221,7 +221,14 @@ class Session(onnxruntime.InferenceSession):  # type: ignore[misc]
 
 
 def session(path: PathLike | onnx.ModelProto, options: Any = None) -> Session:
-    "An ONNX Runtime session for an exported model. `options` are `onnxruntime.SessionOptions`."
+    """An ONNX Runtime session for an exported model, in which the simulator is an operator.
+
+    Args:
+        path: The `.onnx` file that `lt.export_graph` wrote, or its `ModelProto`.
+        options: An `onnxruntime.SessionOptions`.
+    Returns:
+        An `onnxruntime.InferenceSession`.
+    """
     if isinstance(path, onnx.ModelProto):
         return Session(path, options)
     model = read_onnx(path)

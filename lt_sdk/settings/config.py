@@ -52,17 +52,24 @@ def _same_bytes(old: HardwareSpecs, new: HardwareSpecs) -> dict[str, float]:
     slower = narrower * (old.clock_ghz / new.clock_ghz)
     return kept | {"hw_specs.timing.link_rows_per_clock": old.timing.link_rows_per_clock * slower}
 
-# %% ../../nbs/settings/05_config.ipynb #655b05bb
+# %% ../../nbs/settings/05_config.ipynb #735d36cd
 @dataclass(frozen=True, eq=False, repr=False)
 class LightConfig:
-    "How to transform (`sw_config`), for which chip (`hw_specs`), and how to run (`sim_params`)."
+    """A chip, how a model is prepared for it, and how it is simulated.
+
+    Attributes:
+        sw_config: How to transform and compile, as an `lt.SoftwareConfig`.
+        hw_specs: The chip, as an `lt.HardwareSpecs`.
+        sim_params: The noise, the seeds and the batch, as an `lt.SimulationParams`.
+    Methods: replace, settings
+    """
 
     sw_config: SoftwareConfig
     hw_specs: HardwareSpecs
     sim_params: SimulationParams
 
     def settings(self, stage: str | None = None) -> dict[str, Any]:
-        "Every setting by its dotted path, or those that reach a stage such as `outputs`."
+        "Every setting by its dotted path, or those that reach a `stage` such as `outputs`."
         return {
             path: value
             for name, part in vars(self).items()
@@ -71,7 +78,7 @@ class LightConfig:
         }
 
     def replace(self, changes: Mapping[str, Any]) -> "LightConfig":
-        "A checked copy, with the settings at the given dotted paths changed."
+        "A checked copy, with `changes` from dotted paths to their new values."
         if not isinstance(changes, Mapping):
             raise ConfigError(
                 f"Expected changes such as {{'hw_specs.dimension': 64}}, not {changes!r}."
@@ -96,7 +103,7 @@ class LightConfig:
     def __repr__(self) -> str:
         return f"LightConfig({describe_chip(self.hw_specs)})"
 
-# %% ../../nbs/settings/05_config.ipynb #a15c2631
+# %% ../../nbs/settings/05_config.ipynb #2a89f9c5
 def describe_chip(chip: HardwareSpecs) -> str:
     "The array in one line."
     return (
@@ -107,7 +114,15 @@ def describe_chip(chip: HardwareSpecs) -> str:
 
 
 def get_default_config(name: str = "delta") -> LightConfig:
-    "A preset, such as `delta`, `bravo`, `mesh`, `rings`, `pcm`, `coherent` or `lightmatter`."
+    """The configuration of a preset chip, to use as it is or to `replace` settings in.
+
+    Args:
+        name: `delta` or `vanguard` (digital); `bravo` or `bravo-noisy` (photonic); `broadcast`,
+            `mesh`, `rings`, `pcm` or `coherent` (built from devices); or `lightening-b`,
+            `lightmatter` or `a100` (published designs).
+    Returns:
+        A new `lt.LightConfig`.
+    """
     name, params = choose(name, PRESETS, "hardware preset"), default_simulation()
     if name in PRESET_ERRORS:
         params.analog_params.CopyFrom(PRESET_ERRORS[name]())

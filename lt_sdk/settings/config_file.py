@@ -15,13 +15,18 @@ from ..errors import ConfigError, FileError
 from .config import NUMBERS_BY_NAME, LightConfig, checked, get_default_config
 from .limits import LAYER_SETTINGS
 
-# %% ../../nbs/settings/06_config_file.ipynb #f3c9ac1d
+# %% ../../nbs/settings/06_config_file.ipynb #4664faab
 CONFIG_VERSION = 2
 MAX_CONFIG_BYTES = 2**20
 
 
 def save_config(config: LightConfig, path: PathLike) -> None:
-    "Write every setting to a JSON file."
+    """Write every setting to a JSON file.
+
+    Args:
+        config: The configuration to keep.
+        path: The file, for `lt.load_config` or for `lt-sdk run --config`.
+    """
     document: dict[str, Any] = {"format_version": CONFIG_VERSION}
     for setting, value in checked(config).settings().items():
         *parents, leaf = setting.split(".")
@@ -64,12 +69,19 @@ def _read_settings(path: PathLike) -> dict[str, Any]:
             raise ConfigError(f"{path} gives {setting} twice. Keep one.")
     return found
 
-# %% ../../nbs/settings/06_config_file.ipynb #7e07aa23
+# %% ../../nbs/settings/06_config_file.ipynb #4bcfbd21
 _BANDWIDTH = "hw_specs.optics.bandwidth_ghz"
 
 
 def load_config(path: PathLike) -> LightConfig:
-    "Read a configuration file."
+    """Read a configuration file.
+
+    Args:
+        path: A JSON file of settings. Those that it leaves out come from the preset that its key
+            `preset` names, or from `delta`.
+    Returns:
+        A checked `lt.LightConfig`.
+    """
     found = _read_settings(path)
     version = found.pop("format_version", CONFIG_VERSION)
     if not isinstance(version, int):

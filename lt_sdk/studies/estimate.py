@@ -18,24 +18,38 @@ from ..pipeline.simulate import cost_of
 from ..proto.inference_pb2 import ExecutionStats, LayerStats
 from ..settings.config import LightConfig
 
-# %% ../../nbs/studies/08_estimate.ipynb #0d0ec290
+# %% ../../nbs/studies/08_estimate.ipynb #cd87bdb0
 _FIGURES = ("total_clocks", "latency_clocks", "energy_pj", "macs", "dram_bytes", "bound")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Estimate:
-    "The cost of one run of a model on a chip."
+    """The cost of one run of a model on a chip.
+
+    Attributes:
+        total_clocks: From one run to the next, in a steady stream.
+        latency_clocks: From a run's first input to its last output.
+        energy_pj: Of one run.
+        macs: The model's own multiply-accumulates, on the device and on the host.
+        dram_bytes: Moved for the weights and tensors that have no room on the chip.
+        bound: What limits the run: `array`, `alu`, `weights`, `dram`, `link` or `host`.
+        layers: A table with the same figures for each layer.
+        assumptions: What was assumed where calibration would have chosen.
+        warnings: What the figures leave out.
+        stats: All the totals, as an `lt.ExecutionStats` without instructions.
+    Methods: to_dict
+    """
 
     total_clocks: int
     latency_clocks: int
     energy_pj: float
-    macs: int  # the model's own, on the device and on the host
-    dram_bytes: int  # of the weights and tensors that have no room on the chip
+    macs: int
+    dram_bytes: int
     bound: str
     layers: Table[dict[str, Any]]
-    assumptions: tuple[str, ...]  # where calibration would have chosen
+    assumptions: tuple[str, ...]
     warnings: tuple[str, ...]
-    stats: ExecutionStats  # all the totals, and no instructions
+    stats: ExecutionStats
 
     def to_dict(self) -> dict[str, Any]:
         "The figures as plain JSON values."
@@ -55,13 +69,21 @@ class Estimate:
         )
         return "\n".join([summary, *self.warnings, *(f"Assumed: {x}" for x in self.assumptions)])
 
-# %% ../../nbs/studies/08_estimate.ipynb #e65e1252
+# %% ../../nbs/studies/08_estimate.ipynb #956d0f5a
 def _figures(part: ExecutionStats | LayerStats) -> dict[str, Any]:
     return {name: getattr(part, name) for name in _FIGURES} | {"macs": part.macs + part.host_macs}
 
 
 def estimate(model: Model, config: LightConfig | None = None, inputs: Any = None) -> Estimate:
-    "A model's clocks and energy, from shapes alone. `inputs` give only their shapes and types."
+    """A model's clocks and energy, from shapes alone. A larger layer takes no longer.
+
+    Args:
+        model: Whatever `lt.import_graph` takes, or a graph. Its weights need no values.
+        config: The chip; by default a transformed graph's own, or else `delta`.
+        inputs: If the model needs them for their shapes and types. Meta tensors will do.
+    Returns:
+        An `lt.Estimate`.
+    """
     config = config_for(graph := import_shapes(model, inputs), config)
     graph, assumptions = transform_shapes(graph, config)
     stats = cost_of(graph, config, extrapolate)

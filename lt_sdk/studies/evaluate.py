@@ -234,7 +234,7 @@ def score(workload: Workload, outputs: Mapping[str, Array]) -> Scores:
     metric = workload.metric(outputs) if workload.metric else None
     return scores._replace(metric=metric, float_metric=workload.float_metric)
 
-# %% ../../nbs/studies/02_evaluate.ipynb #d19972a5
+# %% ../../nbs/studies/02_evaluate.ipynb #f10b6a20
 def report_of(
     workload: Workload,
     graph: LightGraph,
@@ -272,7 +272,20 @@ def evaluate(
     *,
     metric: MetricFunction | None = None,
 ) -> Report:
-    "A model's accuracy, clocks and energy on the chip of `config`. It may be transformed already."
+    """A model's accuracy, clocks and energy on a chip: the whole road in one call.
+
+    Args:
+        model: An ONNX, PyTorch, TensorFlow or FINN model, its file, or a graph at any stage.
+        inputs: An array, arrays by name, or a loader or generator of batches, which may hold the
+            labels too. By default the calibration data, or else random data.
+        labels: The right answers, for accuracy or for `metric`.
+        config: The chip; by default a transformed graph's own, or else `delta`.
+        calibration_data: A few dozen inputs to choose scales on; by default 64 of `inputs`.
+        engine: `jax`, or `reference`, which is slow and runs one instruction at a time.
+        metric: A function `metric(outputs, labels)` that gives one number for all the samples.
+    Returns:
+        An `lt.Report`, which sets the device beside the float model.
+    """
     engine = choose(engine, ENGINES, "engine")
     workload = prepare(model, inputs, labels, config, calibration_data, metric)
     config = config_for(workload.graph, config)

@@ -86,7 +86,7 @@ class _Trial:
                     alone = self._alone(node, exact, arithmetic)
                     self.own.add((node, cause), alone, exact[node.outputs[0]])
 
-# %% ../../nbs/studies/05_explain.ipynb #bb7083d1
+# %% ../../nbs/studies/05_explain.ipynb #cd239b8d
 def _summary(trial: _Trial) -> Explanation:
     causes, types = trial.bench.causes, dict(trial.graph.meta.origins)
     layers: dict[str, list[Node]] = defaultdict(list)
@@ -119,7 +119,16 @@ def _summary(trial: _Trial) -> Explanation:
 def explain(
     graph: LightGraph, inputs: Inputs, config: LightConfig | None = None, *, max_batches: int = 8
 ) -> Explanation:
-    "Rank the layers by their error against float, split by cause, on the first few inputs."
+    """Rank the layers by their error against float, split by cause, on the first few inputs.
+
+    Args:
+        graph: A graph, such as a report's. If it isn't transformed, `inputs` calibrate it.
+        inputs: Samples, as for `lt.evaluate`.
+        config: The chip and its noise; by default the graph's own.
+        max_batches: How many of the model's batches to use. Each cause takes a few runs of them.
+    Returns:
+        An `lt.Explanation`.
+    """
     config = config_for(graph, config)
     if not isinstance(max_batches, Integral) or max_batches < 1:
         raise InputError(f"max_batches must be a whole number of at least 1, not {max_batches!r}.")

@@ -41,9 +41,19 @@ def _lines(axes: Any, rows: Sequence[Row], colours: Mapping[str, str]) -> None:
     axes.set(xlabel="layers, in running order", ylabel="accumulated error, %", ylim=0)
     axes.xaxis.get_major_locator().set_params(integer=True)
 
-# %% ../../nbs/studies/04_explanation.ipynb #02861970
+# %% ../../nbs/studies/04_explanation.ipynb #c1c93ec8
 class Explanation(Table[Row]):
-    "A row for each layer, the largest `own_error` first, with a column for each cause of it."
+    """A row for each layer, the largest `own_error` first, with a column for each cause of it.
+
+    Every figure is a relative error against float. A layer's own is what it makes of the float
+    model's input.
+
+    Attributes:
+        accumulated: A table of each layer's error with all before it on the device too, by cause.
+        outputs: The same for the model's outputs.
+        columns: The names of the columns.
+    Methods: plot, column, to_pandas
+    """
 
     def __init__(
         self, rows: Iterable[Row] = (), accumulated: Iterable[Row] = (), outputs: Iterable[Row] = ()

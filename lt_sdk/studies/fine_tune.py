@@ -118,7 +118,7 @@ def _stepper(
 
     return step
 
-# %% ../../nbs/studies/07_fine_tune.ipynb #60bf8a00
+# %% ../../nbs/studies/07_fine_tune.ipynb #348d39a3
 FIRST_TRAINING_SAMPLE = 2**48
 CHECKED_EXAMPLES = 128
 
@@ -153,7 +153,21 @@ def fine_tune(
     optimizer: Any = None,
     loss: Loss | None = None,
 ) -> LightGraph:
-    "Train through the simulated chip, against `labels` or else the float model's outputs."
+    """Train through the simulated chip, against `labels` or else the float model's outputs.
+
+    Args:
+        graph: A float network's graph. If it isn't transformed, `inputs` calibrate it.
+        inputs: The training data, as for `lt.evaluate`.
+        config: The chip and its noise; by default the graph's own.
+        labels: The right answers.
+        epochs: Passes over the data.
+        batch_size: Samples in each step.
+        learning_rate: As a share of each tensor's root mean square.
+        optimizer: One of optax's, in place of Adam with a cosine decay.
+        loss: A function `loss(outputs, labels)` in `jax.numpy`, for the first output.
+    Returns:
+        A transformed `lt.LightGraph` with the best weights, which are now its float model's too.
+    """
     config = config_for(graph, config)
     _check_schedule(epochs, batch_size, learning_rate)
     inputs, labels = unpack(inputs, Slots.of(graph.inputs), labels)

@@ -75,19 +75,32 @@ def _shape(errors: Array, noise_lsb: float) -> tuple[float, float, float]:
     tail = min(0.0, round(float(found), 3), key=distance)
     return tail, float(gaps(tail).max()), float(gaps(0).max())
 
-# %% ../../nbs/studies/20_noise_fit.ipynb #61772f68
+# %% ../../nbs/studies/20_noise_fit.ipynb #46b654de
 @dataclass(frozen=True, eq=False, repr=False)
 class NoiseFit:
-    "A chip's errors, as measured. `settings` is for `config.replace`."
+    """A chip's errors, as `lt.fit_noise` found them. Offsets and deviation are in the data's unit.
+
+    Attributes:
+        settings: The changes for `config.replace` that simulate these errors.
+        gain: The slope of observed against expected.
+        offset: What every result is off by.
+        alternating_offset: What is added to even vectors, and taken from odd ones.
+        deviation: Of what gain and offsets leave unexplained.
+        tail: 1 over the degrees of freedom of Student's t; 0 is the Gaussian.
+        lsb: The ADC's step, as it was given.
+        ks_distance: The Kolmogorov-Smirnov distance of the modelled noise from the measured.
+        gaussian_ks_distance: What that would be without the heavier tails.
+        residuals: The unexplained part of each result.
+    """
 
     gain: float
     offset: float
     alternating_offset: float
-    deviation: float  # of what gain and offsets leave unexplained
-    tail: float  # 1 over the degrees of freedom of Student's t; 0 is the Gaussian
+    deviation: float
+    tail: float
     lsb: float
     ks_distance: float
-    gaussian_ks_distance: float  # what it would be without the heavier tails
+    gaussian_ks_distance: float
     residuals: Array = field(repr=False)
 
     @property
@@ -122,9 +135,17 @@ class NoiseFit:
 def _without_rounding(deviation_lsb: float) -> float:
     return math.sqrt(max(deviation_lsb**2 - ROUNDING_VARIANCE, 0))
 
-# %% ../../nbs/studies/20_noise_fit.ipynb #283d557c
+# %% ../../nbs/studies/20_noise_fit.ipynb #1b34442c
 def fit_noise(expected: ArrayLike, observed: ArrayLike, *, lsb: float = 1.0) -> NoiseFit:
-    "Fit gain, offsets and noise to vectors x columns of results. `lsb` is the ADC's step in them."
+    """Fit the simulator's gain, offsets and noise to what a real chip read.
+
+    Args:
+        expected: The exact results, as vectors x columns, in the order of measuring.
+        observed: What the chip gave for them, in the same unit.
+        lsb: One step of the ADC, in that unit.
+    Returns:
+        An `lt.NoiseFit`.
+    """
     x, y = _measurements(expected, "expected"), _measurements(observed, "observed")
     if x.shape != y.shape:
         raise InputError(f"expected and observed must have one shape, not {x.shape} and {y.shape}.")

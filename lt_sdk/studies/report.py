@@ -31,7 +31,7 @@ def nearest_preset(config: LightConfig) -> tuple[str, dict[str, Any]]:
 
     return min(((name, changed(name)) for name in PRESETS), key=lambda each: len(each[1]))
 
-# %% ../../nbs/studies/01_report.ipynb #a55287c8
+# %% ../../nbs/studies/01_report.ipynb #7e243d8b
 _COSTS = (
     "inferences_per_second",
     "tops",
@@ -54,9 +54,34 @@ def _finite(value: float | None) -> float | None:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Report:
-    "A model's accuracy, clocks and energy on one chip."
+    """A model's accuracy, clocks and energy on one chip.
 
-    graph: LightGraph  # transformed
+    Attributes:
+        accuracy: Top-1 on the device, from 0 to 1; None without labels.
+        float_accuracy: The same in float.
+        agreement: How often the device gives the float model's class; None without classes.
+        classifies: Whether an output is known to predict classes.
+        metric: Your own metric on the device; None without one.
+        float_metric: The same in float.
+        relative_error: Each output's relative L2 error against float.
+        outputs: The device's, by name.
+        float_outputs: The float model's.
+        total_clocks: From one run to the next, in a steady stream.
+        latency_clocks: From a run's first input to its last output.
+        energy_pj: Of one run.
+        samples_per_run: How many samples one run takes.
+        samples: How many were simulated.
+        stats: All the costs, as an `lt.ExecutionStats`.
+        warnings: Everything to doubt.
+        model: Its file's name, or its own.
+        graph: The transformed `lt.LightGraph`.
+        config: The chip.
+        ranges: The table that `clipping_rates` returns.
+        measured_inputs: The few inputs that it was measured on.
+    Methods: layer_costs, clipping_rates, to_dict
+    """
+
+    graph: LightGraph
     config: LightConfig
     stats: ExecutionStats
     samples: int
@@ -64,16 +89,16 @@ class Report:
     outputs: dict[str, Array]
     float_outputs: dict[str, Array]
     relative_error: dict[str, float | None]
-    agreement: float | None  # how often the device gives the float model's class
+    agreement: float | None
     accuracy: float | None
     float_accuracy: float | None
-    warnings: tuple[str, ...]  # all of them
-    metric: float | None = None  # the user's own
+    warnings: tuple[str, ...]
+    metric: float | None = None
     float_metric: float | None = None
-    classifies: bool = True  # False unless an output is known to predict classes
+    classifies: bool = True
     ranges: Table[dict[str, Any]] = field(default_factory=Table)
-    measured_inputs: Mapping[str, Array] | None = None  # the few that `ranges` are for
-    model: str = ""  # its file's name, or its own
+    measured_inputs: Mapping[str, Array] | None = None
+    model: str = ""
 
     @property
     def total_clocks(self) -> int:
@@ -104,7 +129,7 @@ class Report:
         return list(self.warnings)
 
     def layer_costs(self, detailed: bool = False) -> Table[dict[str, Any]]:
-        "A row for each layer, with its part of the clocks and the energy."
+        "A row for each layer, with its clocks and energy; `detailed` splits them by cause."
         return layer_costs(self.stats, detailed)
 
     def clipping_rates(self) -> Table[dict[str, Any]]:

@@ -107,15 +107,25 @@ def trials_along(search: Search, designs: list[Design], max_loss: float, most: i
             aim = np.clip(aim, places[passed] + margin, places[failed] - margin)
     return trials
 
-# %% ../../nbs/studies/13_search_precision.ipynb #4218f103
+# %% ../../nbs/studies/13_search_precision.ipynb #508448fb
 @dataclass(frozen=True, eq=False, repr=False)
 class FoundPrecision:
-    "The cheapest design that kept within the loss."
+    """The cheapest design that kept within the loss.
 
-    config: LightConfig  # with the design in sw_config.layers
+    Attributes:
+        config: The configuration, with the design in `sw_config.layers`.
+        report: What `lt.evaluate` gives for it.
+        loss: Its measured loss against float.
+        start_energy_pj: The energy with the configuration that was given.
+        layers: A table of what each layer got.
+        trials: A table of the designs that were simulated.
+    Methods: to_dict
+    """
+
+    config: LightConfig
     report: Report
     loss: float
-    start_energy_pj: float  # with the configuration that was given
+    start_energy_pj: float
     layers: Table[dict[str, Any]]
     trials: Table[dict[str, Any]]
 
@@ -162,7 +172,7 @@ def cheapest(search: Search, max_loss: float, most: int) -> FoundPrecision:
         tried.append(search.trial(start))
     return best_of(search, tried, max_loss)
 
-# %% ../../nbs/studies/13_search_precision.ipynb #37a2b691
+# %% ../../nbs/studies/13_search_precision.ipynb #3a9b9296
 def search_precision(
     model: Model,
     inputs: Inputs,
@@ -175,7 +185,22 @@ def search_precision(
     metric_goal: str | None = None,
     trials: int = 6,
 ) -> FoundPrecision:
-    "Each layer's widths and scaling that cost the least energy, within `max_loss` of float."
+    """Each layer's widths and scaling that cost the least energy, within `max_loss` of float.
+
+    Args:
+        model: Whatever `lt.evaluate` takes.
+        inputs: The samples to measure the loss on.
+        labels: The right answers. Without them the loss is the share of predictions that change,
+            or the relative error if there are no classes.
+        config: The chip to start from; `delta` by default.
+        max_loss: The accuracy that may be lost, from 0 to 1; or as much of `metric`.
+        calibration_data: By default some of the inputs.
+        metric: A function `metric(outputs, labels)`, to judge by in place of accuracy.
+        metric_goal: `max` or `min`; by default found by trying the metric.
+        trials: How many designs may be simulated in the search.
+    Returns:
+        An `lt.FoundPrecision`.
+    """
     if not (is_number(max_loss) and 0 <= max_loss < np.inf):
         raise ConfigError(f"max_loss must be a number from 0 up, such as 0.01, not {max_loss!r}.")
     if not (isinstance(trials, Integral) and trials > 0):

@@ -81,9 +81,19 @@ def _short_names(names: Sequence[str]) -> dict[str, str]:
         name: end if ends.count(end) == 1 else name for name, end in zip(names, ends, strict=True)
     }
 
-# %% ../../nbs/sweeps/03_pareto.ipynb #aa3a605b
+# %% ../../nbs/sweeps/03_pareto.ipynb #122a9459
 class Sweep(Table[Row]):
-    "A row for each point of a sweep: its settings, then its results."
+    """A list with a row for each point of a sweep: its settings, then its results.
+
+    The results are `accuracy`, `float_accuracy`, `agreement`, `total_clocks`, `latency_clocks`,
+    `energy_pj` and `samples_per_run`, as in an `lt.Report`; the worst output's `relative_error`;
+    `area_mm2` and `lifetime_inferences`, as in an `lt.ExecutionStats`; `warnings`; and `failure`.
+    A metric adds `metric`, `float_metric` and `metric_goal`.
+
+    Attributes:
+        columns: The names of the columns.
+    Methods: pareto, designs, plot, column, to_pandas
+    """
 
     def designs(self) -> "Sweep":
         "The points that worked, averaged over their seeds. `spread` is a standard deviation."

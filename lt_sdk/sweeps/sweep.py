@@ -37,7 +37,7 @@ def _blank_row(workload: Workload, goal: str | None) -> dict[str, Any]:
     goal = metric_goal_of(workload.metric, workload.float_outputs, workload.task, goal) or "max"
     return dict.fromkeys(("metric", "float_metric", *RESULTS)) | {"metric_goal": goal}
 
-# %% ../../nbs/sweeps/04_sweep.ipynb #d08b44f2
+# %% ../../nbs/sweeps/04_sweep.ipynb #c61ade31
 def sweep(
     model: Model,
     data: Inputs | None,
@@ -51,7 +51,22 @@ def sweep(
     metric: MetricFunction | None = None,
     metric_goal: str | None = None,
 ) -> Sweep:
-    "A model's accuracy, clocks and energy at each point of a grid of settings."
+    """A model's accuracy, clocks and energy at each point of a grid of settings.
+
+    Args:
+        model: Whatever `lt.evaluate` takes.
+        data: The inputs, or the pair `(inputs, labels)`. None gives only costs to rely on.
+        grid: A list of values for each setting, or for `preset`; or a list of points.
+        labels: The right answers.
+        config: What the grid doesn't set; not together with `preset` in the grid.
+        calibration_data: By default some of the inputs.
+        store: A folder that gets each point as it finishes, so that the call can be resumed.
+        client: A `distributed.Client`, whose workers then run the points.
+        metric: A function `metric(outputs, labels)`, which the front and the plot then rank by.
+        metric_goal: `max` or `min`; by default found by trying the metric.
+    Returns:
+        An `lt.Sweep`. A point that can't be built has the reason as its `failure`.
+    """
     points = points_of(grid, checked(config))
     if config is not None and any("preset" in point.changes for point in points):
         raise ConfigError("A preset in the grid would replace config. Give only one of them.")
@@ -89,9 +104,15 @@ def sweep(
         warnings.warn(text, LTWarning, stacklevel=2)
     return table
 
-# %% ../../nbs/sweeps/04_sweep.ipynb #8266c845
+# %% ../../nbs/sweeps/04_sweep.ipynb #3a71e249
 def load_sweep(store: PathLike) -> Sweep:
-    "Every point in a sweep's folder, whichever version of the library made it."
+    """Every point in a sweep's folder, whichever version of the library made it.
+
+    Args:
+        store: The folder that `lt.sweep` was given. Neither the model nor the data is needed.
+    Returns:
+        An `lt.Sweep`, with the settings in which the points differ, and each one's `library`.
+    """
     read_header(folder := as_path(store))
     points = []
     for path in sorted(folder.glob("points/*.json")):

@@ -18,17 +18,37 @@ from ..errors import ConfigError
 from ..settings.config import LightConfig, checked, describe_chip
 from .parts import parts_of, peak_tops
 
-# %% ../../nbs/system/01_datasheet.ipynb #4b6387cc
+# %% ../../nbs/system/01_datasheet.ipynb #35e9bf66
 @dataclass(frozen=True, repr=False)
 class Datasheet:
-    "A chip's area, peak power and speed, and its optics."
+    """A chip's area, peak power and speed, and its optics, whose figures are None if it is digital.
+
+    Attributes:
+        config: The chip.
+        area_mm2: The sum of the parts' areas.
+        power_w: The sum of the parts' peak powers.
+        tops: The peak speed, in 10¹² operations a second; a multiply-accumulate is two.
+        parts: A table of `part`, `count`, `area_mm2` and `power_w`.
+        losses: A table of `part` and `loss_db`, along the light's path.
+        loss_db: Their sum.
+        laser_watts: What the laser draws at the wall.
+        unit_current_ua: The photocurrent of one full-scale product.
+        total_current_ua: All the photocurrent of a column, with every input fully on.
+        noise_ua: The deviation of the receiver's noise there.
+        noise_in_products: The same, in full-scale products.
+        relative_error: What that noise does to a product of uniform operands.
+        effective_bits: The bits that the noise leaves, with the output at zero.
+        full_scale_bits: The same at full scale, where the laser's flicker counts too.
+        warnings: Where these figures aren't those of a simulation.
+    Methods: laser_watts_for, to_dict
+    """
 
     config: LightConfig
     area_mm2: float
     power_w: float
     tops: float
-    parts: Table[dict[str, Any]]  # part, count, area_mm2, power_w
-    losses: Table[dict[str, Any]] = field(default_factory=Table)  # part, loss_db
+    parts: Table[dict[str, Any]]
+    losses: Table[dict[str, Any]] = field(default_factory=Table)
     loss_db: float | None = None
     laser_watts: float | None = None
     unit_current_ua: float | None = None
@@ -108,7 +128,7 @@ def _warnings(config: LightConfig) -> tuple[str, ...]:
     )
     return tuple(filter(None, texts))
 
-# %% ../../nbs/system/01_datasheet.ipynb #39ec0a9f
+# %% ../../nbs/system/01_datasheet.ipynb #f4db5d2a
 def _optics(config: LightConfig) -> dict[str, Any]:
     core, budget = Core.of(config.hw_specs), _budget(config)
     losses, (unit, total, _) = core.losses_db(config.hw_specs), budget.currents
@@ -128,7 +148,13 @@ def _optics(config: LightConfig) -> dict[str, Any]:
 
 
 def datasheet(config: LightConfig | None = None) -> Datasheet:
-    "A chip's area, peak power and TOPS by part, with its optical loss and effective bits."
+    """A chip's area, peak power and TOPS by part, with its optical loss and effective bits.
+
+    Args:
+        config: The chip; `delta` by default. No model is needed.
+    Returns:
+        An `lt.Datasheet`.
+    """
     config = checked(config).replace({})  # a copy
     chip = config.hw_specs
     parts = Table(each._asdict() for each in parts_of(chip))

@@ -236,9 +236,17 @@ def _load(module: Any, state: Any, prefix: str, metadata: dict[str, Any], *_: An
             twin.weights = {name: x.cpu().numpy() for name, x in found["weights"].items()}
             twin.calls = 0
 
-# %% ../../nbs/twin/07_to_torch.ipynb #78b48a8a
+# %% ../../nbs/twin/07_to_torch.ipynb #d5691786
 def to_torch(module: Any, config: LightConfig | None = None, calibration_data: Any = None) -> Any:
-    "A copy of a PyTorch module whose products run on the simulated core, and which can be trained."
+    """A copy of a PyTorch module whose products run on the simulated core. It can be trained.
+
+    Args:
+        module: A `torch.nn.Module`, which is left as it is.
+        config: The chip and its noise; `delta` by default.
+        calibration_data: A few dozen inputs, as `forward` takes them.
+    Returns:
+        The twin: a module of the same class, with the same keys in its `state_dict`.
+    """
     torch = pytorch()
     if isinstance(module, torch.jit.ScriptModule) or not isinstance(module, torch.nn.Module):
         raise ModelError(

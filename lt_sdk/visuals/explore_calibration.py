@@ -74,7 +74,7 @@ def _calibrated(graph: LightGraph) -> dict[str, Node]:
             nodes[node.name if node.layer in nodes else node.layer] = node
     return nodes
 
-# %% ../../nbs/visuals/13_explore_calibration.ipynb #32765cf8
+# %% ../../nbs/visuals/13_explore_calibration.ipynb #b9818f0c
 class CalibrationExplorer(Explorer):
     def _parts(self) -> Iterator[Markup]:
         graph, data = self.report.graph, self._bench.workload.inputs
@@ -106,7 +106,19 @@ def explore_calibration(
     *,
     max_samples: int | None = 200,
 ) -> Explorer:
-    "Widgets for a layer and a calibration method, with the histogram, the clipping and the error."
+    """Widgets for a layer and a calibration method, with the histogram, the clipping and the error.
+
+    Args:
+        model: Whatever `lt.evaluate` takes.
+        inputs: The samples to measure on.
+        labels: Their classes, for accuracy.
+        config: The chip to start from; `delta` by default.
+        calibration_data: By default some of the inputs.
+        max_samples: The most that each move simulates; None for all.
+    Returns:
+        An explorer that shows itself in a notebook, with its `controls`, its `widget`, and the
+        `config`, `report` and `html` of the last setting that worked.
+    """
     from ipywidgets import Dropdown
 
     workload, config = prepare(model, inputs, labels, config, calibration_data), checked(config)

@@ -113,7 +113,7 @@ class ChipExplorer(Explorer):
             note(self._in_our_words(text), warning=True) for text in closing_warnings(report)
         )
 
-# %% ../../nbs/visuals/14_explore_chip.ipynb #4dce5192
+# %% ../../nbs/visuals/14_explore_chip.ipynb #9cea003a
 def explore_chip(
     model: Model,
     inputs: Inputs,
@@ -123,7 +123,18 @@ def explore_chip(
     *,
     max_samples: int | None = 200,
 ) -> ChipExplorer:
-    "Sliders for a chip and its noise, against accuracy and cost. It starts from bravo-noisy."
+    """Sliders for a chip and its noise, against accuracy, cost and the datasheet.
+
+    Args:
+        model: Whatever `lt.evaluate` takes.
+        inputs: The samples to measure on.
+        labels: Their classes, for accuracy.
+        config: The chip to start from; `bravo-noisy` by default.
+        calibration_data: By default some of the inputs.
+        max_samples: The most that each move simulates; None for all.
+    Returns:
+        An explorer as from `lt.explore_calibration`, whose `history` has a row for each chip.
+    """
     workload = prepare(model, inputs, labels, config, calibration_data)
     config = get_default_config("bravo-noisy") if config is None else checked(config)
     bench = Bench(some_of(workload, max_samples, config))

@@ -88,7 +88,7 @@ def _along_time(axes: "Axes", stats: ExecutionStats, window: Span) -> None:
 def _title(chart: "Chart", text: str) -> None:
     chart.suptitle(text, x=0.006, ha="left", size=10, weight="bold", color="#1e293b")
 
-# %% ../../nbs/visuals/09_plots.ipynb #f8314160
+# %% ../../nbs/visuals/09_plots.ipynb #eae7f442
 _UNITS = ("link_in", "dram", "staging", "array", "alu", "chip_link", "link_out")
 
 
@@ -107,7 +107,14 @@ def busy_share(spans: Iterable[Span], window: Span) -> float:
 
 
 def plot_timeline(stats: ExecutionStats | Report, clocks: Span | None = None) -> "Chart":
-    "The instructions of each unit over time, as a Matplotlib figure."
+    """Draw the instructions of each unit over time.
+
+    Args:
+        stats: An `lt.ExecutionStats` or an `lt.Report`.
+        clocks: The start and the stop of the part to show; by default all of the run.
+    Returns:
+        A Matplotlib figure.
+    """
     from lt_sdk.visuals.chart import new_chart
 
     stats, tracks = _stats(stats), defaultdict(list)
@@ -131,9 +138,16 @@ def plot_timeline(stats: ExecutionStats | Report, clocks: Span | None = None) ->
     _title(chart, f"{len(stats.instructions):,} instructions by unit")
     return chart
 
-# %% ../../nbs/visuals/09_plots.ipynb #8633736f
+# %% ../../nbs/visuals/09_plots.ipynb #18fea822
 def plot_memory(stats: ExecutionStats | Report, clocks: Span | None = None) -> "Chart":
-    "What lies where in the chip's memory over time, as a Matplotlib figure."
+    """Draw what lies where in the chip's memory over time.
+
+    Args:
+        stats: An `lt.ExecutionStats` or an `lt.Report`.
+        clocks: The start and the stop of the part to show; by default all of the run.
+    Returns:
+        A Matplotlib figure.
+    """
     from matplotlib.collections import PolyCollection
 
     from lt_sdk.visuals.chart import new_chart
@@ -171,7 +185,7 @@ def plot_memory(stats: ExecutionStats | Report, clocks: Span | None = None) -> "
     _title(chart, f"At most {used} of {size} in use, with {fixed} of constants")
     return chart
 
-# %% ../../nbs/visuals/09_plots.ipynb #460a3f4a
+# %% ../../nbs/visuals/09_plots.ipynb #b37e4c85
 SHOWN_LAYERS = 10
 
 
@@ -184,7 +198,13 @@ def _bars(axes: "Axes", names: Sequence[str], ends: Any, labels: Sequence[str]) 
 
 
 def plot_energy(stats: ExecutionStats | Report) -> "Chart":
-    "A run's energy by component and by layer, as a Matplotlib figure."
+    """Draw a run's energy by component and by layer.
+
+    Args:
+        stats: An `lt.ExecutionStats` or an `lt.Report`.
+    Returns:
+        A Matplotlib figure.
+    """
     from lt_sdk.visuals.chart import new_chart, set_title, short
 
     stats = _stats(stats)

@@ -48,7 +48,7 @@ def _roofs(axes: "Axes", stats: ExecutionStats, memories: Sequence[str], seen: l
         label = f"{name}, {speed * 1e3:,.4g} GB/s"
         axes.plot(x, np.minimum(x * speed, stats.peak_tops), style, c="#64748b", lw=1, label=label)
 
-# %% ../../nbs/visuals/09_roofline.ipynb #9bf06bf0
+# %% ../../nbs/visuals/09_roofline.ipynb #4a4ea65b
 def _panel(
     axes: "Axes", stats: ExecutionStats, routes: Sequence[str], memories: Sequence[str]
 ) -> None:
@@ -67,7 +67,13 @@ def _panel(
 
 
 def plot_roofline(cost: ExecutionStats | Report | Estimate) -> "Chart":
-    "Each layer's speed against its operations for each byte, as a Matplotlib figure."
+    """Draw each layer's speed against its operations for each byte, on the chip and off it.
+
+    Args:
+        cost: An `lt.ExecutionStats`, an `lt.Report` or an `lt.Estimate`.
+    Returns:
+        A Matplotlib figure.
+    """
     from lt_sdk.visuals.chart import new_chart, set_title
 
     stats = cost.stats if isinstance(cost, Report | Estimate) else cost

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from lt_sdk.visuals.chart import Chart
 
-# %% ../../nbs/visuals/21_sheet_display.ipynb #edca8d5e
+# %% ../../nbs/visuals/21_sheet_display.ipynb #8a0bdfb2
 def _bars(axes: "Axes", sizes: dict[str, float], colour: str, stacked: bool = False) -> None:
     from lt_sdk.visuals.chart import FAINT, short
 
@@ -34,7 +34,13 @@ def _bars(axes: "Axes", sizes: dict[str, float], colour: str, stacked: bool = Fa
 
 
 def plot_datasheet(sheet: Datasheet) -> "Chart":
-    "The loss along the light's path, and the area and peak power of each part."
+    """The loss along the light's path, and the area and peak power of each part.
+
+    Args:
+        sheet: What `lt.datasheet` returns.
+    Returns:
+        A Matplotlib figure.
+    """
     from lt_sdk.visuals.chart import new_chart, set_title  # loads Matplotlib
 
     chart, row = new_chart(0.8 + 0.18 * len(sheet.parts), 2 + bool(sheet.losses))

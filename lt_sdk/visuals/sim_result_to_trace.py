@@ -12,12 +12,19 @@ from ..proto.inference_pb2 import ExecutionStats
 from ..proto.sim_params_pb2 import SimulationParams
 from .trace import save_trace
 
-# %% ../../nbs/visuals/21_sim_result_to_trace.ipynb #4459613e
+# %% ../../nbs/visuals/21_sim_result_to_trace.ipynb #75bc8964
 def instruction_trace(
     path: PathLike,
     stats: ExecutionStats,
     hw_specs: HardwareSpecs | None = None,
     sim_params: SimulationParams | None = None,
 ) -> None:
-    "Write execution statistics as a Chrome trace file."
+    """Write a Chrome trace file, as `lt.save_trace` does, under the vendor's name for it.
+
+    Args:
+        path: The JSON file.
+        stats: What `lt.run_performance_simulation` returns.
+        hw_specs: Not needed, as the statistics hold the clock.
+        sim_params: Not needed either.
+    """
     save_trace(stats, path)

@@ -71,7 +71,7 @@ def _arrows(stats: ExecutionStats, tracks: dict[str, int]) -> Iterator[Event]:
         yield end("s", number, earlier, max(min(finish, arrives) - 1, start))
         yield end("f", number, later, arrives) | {"bp": "e"}
 
-# %% ../../nbs/visuals/00_trace.ipynb #e8d36f01
+# %% ../../nbs/visuals/00_trace.ipynb #510bfd62
 def _memory(stats: ExecutionStats) -> Iterator[Event]:
     changes, rows = Counter[int](), 0
     for buffer in stats.buffers:
@@ -94,5 +94,10 @@ def chrome_trace(stats: ExecutionStats) -> dict[str, Any]:
 
 
 def save_trace(stats: ExecutionStats, path: PathLike) -> None:
-    "Write execution statistics as a Chrome trace file."
+    """Write execution statistics as a Chrome trace file.
+
+    Args:
+        stats: What `lt.run_performance_simulation` returns, or a report's `stats`.
+        path: The JSON file, to open in Perfetto or at `chrome://tracing`.
+    """
     write_file(path, json.dumps(chrome_trace(stats)).encode())

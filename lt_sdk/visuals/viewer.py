@@ -77,7 +77,7 @@ def _still(drawn: Mapping[str, Any]) -> Markup:
     style = tag("style", Markup("iframe + .lt-still { display: none; }"))
     return tag("div.lt-still.mathjax_ignore.tex2jax_ignore", style, table(rows, 12), advice)
 
-# %% ../../nbs/visuals/07_viewer.ipynb #e29f444a
+# %% ../../nbs/visuals/07_viewer.ipynb #630ec791
 @dataclass(frozen=True, repr=False)
 class GraphView:
     "A graph to explore. `html` is the whole page."
@@ -120,7 +120,16 @@ MAX_VIEWED_NODES = 20_000
 def view_graph(
     graph: Model, histograms: Mapping[str, Any] | None = None, *, data: Inputs | None = None
 ) -> GraphView:
-    "A graph or model to explore, with your `histograms`, and those of all its tensors on `data`."
+    """An interactive drawing of a graph: where each node runs, why, and what its values look like.
+
+    Args:
+        graph: A graph, or whatever `lt.import_graph` takes.
+        histograms: Values, or NumPy's `(counts, edges)`, by the name of a tensor or a node.
+        data: Inputs on which to measure a histogram of every tensor.
+    Returns:
+        A view that shows itself in a notebook. `save(path)` writes it as one offline page, `html`
+        is that page, and `widget()` has the chosen node's name as `selected`.
+    """
     graph = import_graph(graph)
     if len(graph.nodes) > MAX_VIEWED_NODES or not (graph.nodes or graph.outputs):
         raise ModelError(

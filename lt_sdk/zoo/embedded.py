@@ -15,7 +15,7 @@ import numpy as np
 from ..data.array_files import load_arrays
 from ..proto.tensors import Array
 
-# %% ../../nbs/zoo/02_embedded.ipynb #c11c221d
+# %% ../../nbs/zoo/02_embedded.ipynb #8ea50244
 class Example(NamedTuple):
     "A model's file, images with their labels, and other images to calibrate on."
 
@@ -31,7 +31,12 @@ def _data_folder() -> Path:
 
 
 def fashion_mnist() -> Example:
-    "The embedded example. Its images are N x 1 x 28 x 28, from 0 to 1."
+    """The embedded example: a small trained CNN, and images of Fashion-MNIST.
+
+    Returns:
+        The named tuple `(model, images, labels, calibration)`: an ONNX file, N x 1 x 28 x 28
+        values from 0 to 1, their classes, and other images to calibrate on.
+    """
     stored = load_arrays(_data_folder() / "fashion_mnist.npz", "embedded data")
     assert isinstance(stored, dict)
     images, calibration = (
@@ -43,5 +48,9 @@ def fashion_mnist() -> Example:
 
 
 def fashion_mnist_binarized() -> Example:
-    "The same images, with a network of one-bit weights and activations, as a QONNX file."
+    """The same images, with a network of one-bit weights and activations, as a QONNX file.
+
+    Returns:
+        The named tuple `(model, images, labels, calibration)`, as from `lt.zoo.fashion_mnist`.
+    """
     return fashion_mnist()._replace(model=_data_folder() / "fashion_bnn.onnx")

@@ -66,7 +66,7 @@ def build_resnet(state: Mapping[str, Array], name: str) -> onnx.ModelProto:
     net.add("Gemm", "fc", x, state["fc.weight"], state["fc.bias"], transB=1)
     return net.finish(name, (3, 224, 224), len(state["fc.bias"]))
 
-# %% ../../nbs/zoo/01_resnets.ipynb #78557142
+# %% ../../nbs/zoo/01_resnets.ipynb #385b5654
 def _from_hub(repository: str, path: PathLike | None) -> onnx.ModelProto:
     hub, safetensors = require("huggingface_hub", "zoo"), require("safetensors.numpy", "zoo")
     try:
@@ -82,10 +82,23 @@ def _from_hub(repository: str, path: PathLike | None) -> onnx.ModelProto:
 
 
 def resnet18(path: PathLike | None = None) -> onnx.ModelProto:
-    "`timm/resnet18.a1_in1k` as an ONNX model, also saved to `path` if one is given."
+    """Download `timm/resnet18.a1_in1k`, trained on ImageNet. It needs the extra `zoo`.
+
+    Args:
+        path: A file to save it to as well.
+    Returns:
+        An ONNX `ModelProto`. Its input is N x 3 x 224 x 224 RGB values from 0 to 1, less
+        (0.485, 0.456, 0.406) and over (0.229, 0.224, 0.225).
+    """
     return _from_hub("timm/resnet18.a1_in1k", path)
 
 
 def resnet50(path: PathLike | None = None) -> onnx.ModelProto:
-    "`timm/resnet50.a1_in1k` as an ONNX model, also saved to `path` if one is given."
+    """Download `timm/resnet50.a1_in1k`, trained on ImageNet. It needs the extra `zoo`.
+
+    Args:
+        path: A file to save it to as well.
+    Returns:
+        An ONNX `ModelProto`, with the same input as that of `lt.zoo.resnet18`.
+    """
     return _from_hub("timm/resnet50.a1_in1k", path)
