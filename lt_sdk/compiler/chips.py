@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['AllReduce', 'AllGather', 'Share', 'Dealer', 'deal']
 
-# %% ../../nbs/compiler/09_chips.ipynb #448ec553
+# %% ../../nbs/compiler/09_chips.ipynb #79d2c6f1
 from dataclasses import dataclass, replace
 from math import prod
 
@@ -18,7 +18,7 @@ from ..ops.array import BatchMatMul, Conv, MatMul, Pool
 from ..ops.builder import Builder, operator_of
 from ..ops.integer import IntegerMaxPool, Threshold
 from ..ops.layout import Concat, Pad, Reshape, Slice, Transpose
-from ..ops.operator import Binary, Operator, Reduce, Softmax, Unary
+from ..ops.operator import Binary, Causal, Operator, Reduce, Softmax, Unary
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import AnyArray, Array, Shape, hollow, is_hollow
@@ -77,7 +77,7 @@ def _share(emitter: Emitter, task: Task) -> None:
     everything = [0] * rank + [1] * rank
     emitter.emit(Instruction.SLICE, sources=sources, destination=result, integers=everything)
 
-# %% ../../nbs/compiler/09_chips.ipynb #013c0236
+# %% ../../nbs/compiler/09_chips.ipynb #5425761e
 def _onward(operator: Operator | None, source: Shape, result: Shape, axis: int) -> int | None:
     "The result's axis that is dealt if its source's `axis` is, or None if that can't be."
     last = axis == len(source) - 1
@@ -93,7 +93,7 @@ def _onward(operator: Operator | None, source: Shape, result: Shape, axis: int) 
             return axis if keeps and not reverses else None
         case Softmax():
             return None if axis in operator.axes else axis
-        case BatchMatMul():
+        case BatchMatMul() | Causal():
             return axis if axis < len(source) - 2 else None
         case Conv():
             return axis if last and operator.groups == source[-1] == result[-1] else None

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['compile_subgraph']
 
-# %% ../../nbs/compiler/11_compile.ipynb #8a0ffa56
+# %% ../../nbs/compiler/11_compile.ipynb #9cc4e0fc
 from collections.abc import Collection, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
@@ -15,7 +15,7 @@ from ..calibration.bias import with_corrections_added
 from . import array_lowerings  # noqa: F401 (fills the table)
 from .allocation import ENDLESS, allocate
 from .alu_lowerings import step_for
-from .attention import Attention, attentions, gathered, make_masks, share_keys
+from .attention import Attention, attentions, gathered, share_keys, with_masks
 from .canonical import canonical
 from .chips import deal
 from .cutting import least_rows, whole_grid
@@ -135,7 +135,7 @@ def _placed(loops: Loops, host_rows: int, resident_rows: int, may_stream: bool) 
             raise
     return stream(loops, host_rows, resident_rows)
 
-# %% ../../nbs/compiler/11_compile.ipynb #0c1ac23d
+# %% ../../nbs/compiler/11_compile.ipynb #4143d069
 def compile_subgraph(
     graph: LightGraph,
     config: LightConfig,
@@ -151,7 +151,7 @@ def compile_subgraph(
         digits |= {layer: digits.get(layer, 1) * chip.num_chips for layer in dealer.repeated}
     if tiled := _to_tile(graph, config):
         graph = share_keys(graph, tiled)
-        graph, tiled = (graph, tiled) if runs_kernels(chip) else make_masks(graph, tiled)
+    graph, tiled = with_masks(graph, tiled, on_chip=not runs_kernels(chip))
     graph, runs = _sequenced(graph, config)
     emitter = Emitter(graph, chip, batch_size)
     emitter.dealt = dealt

@@ -24,7 +24,7 @@ from ..proto.subgraph_binary_pb2 import AluStep, Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array, Shape, is_hollow
 
-# %% ../../nbs/compiler/00_emitter.ipynb #1aeefa92
+# %% ../../nbs/compiler/00_emitter.ipynb #486e5cff
 class Emitter:
     "Collects the buffers and nests of one subgraph."
 
@@ -62,12 +62,16 @@ class Emitter:
         shape = (1 if broadcasts else self.batch_size, *values.shape)
         if name in self.dealt:
             whole, axis = self.dealt[name]
-            share = partial(np.broadcast_to, _as_stored(whole, kind), (shape[0], *whole.shape))
+            share = partial(_as_stored, whole, kind, (shape[0], *whole.shape))
             return self.add(Buffer(name, shape, self.chip, kind, True, share, axis + 1))
-        held = None if is_hollow(values) else _as_stored(values, kind)
-        key = (shape, kind, name if held is None else held.tobytes())
+        vast = values.size > 2**20 and not values.flags.forc  # a view, such as a causal mask
+        key = (
+            shape,
+            kind,
+            name if vast or is_hollow(values) else _as_stored(values, kind).tobytes(),
+        )
         if key not in self._constants:
-            load = None if held is None else partial(np.broadcast_to, held, shape)
+            load = None if is_hollow(values) else partial(_as_stored, values, kind, shape)
             self._constants[key] = self.add(Buffer(name, shape, self.chip, kind, True, load))
         return self._constants[key]
 
@@ -78,11 +82,12 @@ class Emitter:
         "Add a nest of one instruction, which is run for each column tile if it has `columns`."
         self.nests.append(column_nest(self.instruction(opcode, **fields), self.chip))
 
-# %% ../../nbs/compiler/00_emitter.ipynb #baf27b27
-def _as_stored(values: Array, kind: int) -> Array:
-    if kind == Operand.BFLOAT16:
-        return from_host(values)
-    return as_values(as_words(values, kind), kind)
+# %% ../../nbs/compiler/00_emitter.ipynb #9437c4d2
+def _as_stored(values: Array, kind: int, shape: Shape = ()) -> Array:
+    held = (
+        from_host(values) if kind == Operand.BFLOAT16 else as_values(as_words(values, kind), kind)
+    )
+    return np.broadcast_to(held, shape or held.shape)
 
 # %% ../../nbs/compiler/00_emitter.ipynb #758fa4ed
 class Task(NamedTuple):

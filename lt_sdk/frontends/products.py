@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['einsum', 'shared_heads', 'attention']
 
-# %% ../../nbs/frontends/04_products.ipynb #bd6aa9d9
+# %% ../../nbs/frontends/04_products.ipynb #5f60d11c
 from collections.abc import Iterable, Sequence
 from math import prod
 from typing import NamedTuple
@@ -15,7 +15,7 @@ import numpy as np
 from .layers import matmul, swap_last_axes
 from .site import NodeSite, Unsupported
 from ..ops.layout import Concat
-from ..ops.operator import Reduce, Softmax, Unary
+from ..ops.operator import FLOOR, Causal, Reduce, Softmax, Unary
 
 # %% ../../nbs/frontends/04_products.ipynb #5f3e8f12
 def _terms(equation: str, ranks: Sequence[int]) -> tuple[list[str], str]:
@@ -88,12 +88,12 @@ def einsum(site: NodeSite, equation: str, names: Sequence[str]) -> str:
     first = _keeping(site, first, result)
     return site.transpose(first.name, tuple(map(first.letters.index, result)))
 
-# %% ../../nbs/frontends/04_products.ipynb #5ec4332e
-_FLOOR, _EPSILON = -(2.0**100), 2.0**-125
+# %% ../../nbs/frontends/04_products.ipynb #98c4e40c
+_EPSILON = 2.0**-125
 
 
 def _masked_softmax(site: NodeSite, scores: str, mask: str) -> str:
-    floored = site.binary("add", scores, site.binary("max", mask, _FLOOR))
+    floored = site.binary("add", scores, site.binary("max", mask, FLOOR))
     weights = site.emit(Softmax(site.axes(floored, -1)), floored)
     highest = site.emit(Reduce("max", site.axes(mask, -1)), mask)
     looks = site.emit(Unary("sign"), site.emit(Unary("exp"), site.binary("mul", highest, _EPSILON)))
@@ -110,7 +110,7 @@ def shared_heads(site: NodeSite, x: str, heads: int) -> str:
     copies = [site.reshape(x, (*lead, own, 1, length, width))] * (heads // own)
     return site.reshape(site.emit(Concat(len(lead) + 1), *copies), (*lead, heads, length, width))
 
-# %% ../../nbs/frontends/04_products.ipynb #b0e2e179
+# %% ../../nbs/frontends/04_products.ipynb #96b334aa
 def attention(
     site: NodeSite,
     factors: Sequence[str],
@@ -125,14 +125,12 @@ def attention(
     scores = site.scaled(scores, site.shape(query)[-1] ** -0.5 if scale is None else scale)
     if cap:
         scores = site.scaled(site.emit(Unary("tanh"), site.scaled(scores, 1 / cap)), cap)
-    if causal_from is not None:
-        alone = not mask and causal_from >= 0  # then no query is blind
-        hidden = np.broadcast_to(np.float32(_FLOOR if alone else -np.inf), site.shape(scores)[-2:])
+    if causal_from is not None and causal_from >= 0 and not mask:  # then no query is blind
+        scores = site.emit(Causal(causal_from), scores)
+    elif causal_from is not None:
+        hidden = np.broadcast_to(np.float32(-np.inf), site.shape(scores)[-2:])
         future = site.literal(np.triu(hidden, 1 + causal_from))
-        if alone:
-            scores = site.binary("add", scores, future)
-        else:
-            mask = site.binary("add", mask, future) if mask else future
+        mask = site.binary("add", mask, future) if mask else future
     if mask:
         return matmul(site, _masked_softmax(site, scores, mask), value)
     return matmul(site, site.emit(Softmax(site.axes(scores, -1)), scores), value)

@@ -55,10 +55,10 @@ class Conv(Window, MatMul):
     def shape(self, *inputs: Shape) -> Shape:
         return self.output_shape(inputs[0], inputs[1][1])
 
-# %% ../../nbs/ops/03_array.ipynb #21aac19c
+# %% ../../nbs/ops/03_array.ipynb #5209d93f
 @dataclass(frozen=True)
 class BatchMatMul(Operator):
-    "... x P x K times ... x K x N, with equal leading axes."
+    "... x P x K times ... x K x N, with equal leading axes but for such groups."
 
     quantizes_input: ClassVar[bool] = True
 
@@ -66,7 +66,8 @@ class BatchMatMul(Operator):
         return (*inputs[0][:-1], inputs[1][-1])
 
     def compute(self, *inputs: AnyArray) -> AnyArray:
-        return inputs[0] @ inputs[1]
+        x, w = inputs
+        return (x.reshape(*w.shape[:-2], -1, x.shape[-1]) @ w).reshape(self.shape(x.shape, w.shape))
 
 # %% ../../nbs/ops/03_array.ipynb #6e8c5374
 @dataclass(frozen=True)
