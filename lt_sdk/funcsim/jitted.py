@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Held', 'JittedEngine']
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #22a1c872
+# %% ../../nbs/funcsim/07_jitted.ipynb #de16ddff
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
@@ -19,6 +19,7 @@ import numpy as np
 
 from ..cores.noise import Keys, Noise
 from ..cores.numbers import to_bfloat16
+from ..data.compilations import kept_jit
 from ..devices.sources import Source
 from .kernels import apply_steps, exchange, execute
 from .lifting import lift
@@ -71,7 +72,7 @@ def _compute(
     rounded = result.dtype == np.float32 and target.type == Operand.BFLOAT16
     return result if rounded else stored(result, target.type)
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #de4a9ba0
+# %% ../../nbs/funcsim/07_jitted.ipynb #f5e89c15
 class _Wiring(NamedTuple):
     operands: tuple[tuple[int, ...], ...]  # of each nest
     taken: tuple[tuple[int, int | None], ...]  # with the type, if the host wrote it unrounded
@@ -93,7 +94,7 @@ def _trace(nests: Sequence[Nest], wiring: _Wiring, chip: HardwareSpecs) -> Calla
                 known[made] = _compute(nest, views, held[index], chip, noise)
         return [known[number] for number in wiring.given]
 
-    return jax.jit(run, static_argnums=0)
+    return kept_jit(run, static=1)
 
 # %% ../../nbs/funcsim/07_jitted.ipynb #33551fc1
 class _Segment(NamedTuple):
