@@ -16,7 +16,7 @@ from ..settings.config import LightConfig, get_default_config
 from ..settings.config_file import load_config, save_config
 from ..settings.presets import PRESETS
 
-# %% ../../nbs/cli/05_config.ipynb #b98b1c7a
+# %% ../../nbs/cli/05_config.ipynb #57408af5
 EXAMPLES = """\
 lt-sdk config bravo > chip.json
 lt-sdk config chip.json --set hw_specs.dimension=32 --out small.json"""
@@ -33,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_set(parser)
     parser.add_argument("--out", metavar="FILE", help="write it there, and print nothing")
 
-
+# %% ../../nbs/cli/05_config.ipynb #2f7a80b2
 def named_config(name: str) -> LightConfig:
     "A preset, or the configuration in a file."
     is_file = name.lower() not in PRESETS and ("." in name or os.path.exists(name))  # noqa: PTH110 (never raises)

@@ -17,7 +17,7 @@ from collections.abc import Sequence
 from . import config, datasheet, programs, run, sweep, view
 from ..errors import LTError, LTWarning
 
-# %% ../../nbs/cli/06_main.ipynb #71137b5d
+# %% ../../nbs/cli/06_main.ipynb #7d1fe9f5
 COMMANDS = {
     "run": (run.add_arguments, run.run, run.EXAMPLES),
     "compile": (programs.add_compile_arguments, programs.compile_model, programs.COMPILE_EXAMPLES),
@@ -32,7 +32,7 @@ COMMANDS = {
     "config": (config.add_arguments, config.print_config, config.EXAMPLES),
 }
 
-
+# %% ../../nbs/cli/06_main.ipynb #78644fe8
 class _Help(RawDescriptionHelpFormatter):
     "Wraps prose, and leaves the examples as they are."
 

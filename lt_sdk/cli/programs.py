@@ -26,7 +26,7 @@ from ..pipeline.transform import transform_graph
 from ..runtime.configuration import with_config
 from ..settings.config import describe_chip
 
-# %% ../../nbs/cli/02_programs.ipynb #72ca174f
+# %% ../../nbs/cli/02_programs.ipynb #5d7c6579
 COMPILE_EXAMPLES = """\
 lt-sdk compile net.onnx --calibration samples.npz --hardware bravo --out build
 lt-sdk run build/graph.lgf --inputs x.npz"""
@@ -51,7 +51,7 @@ def _lgf_bytes(graph: LightGraph) -> bytes:
         save_lgf(graph, path := Path(scratch, "graph.lgf"))
         return path.read_bytes()
 
-
+# %% ../../nbs/cli/02_programs.ipynb #0b7b024e
 def compile_model(options: Namespace) -> None:
     "Calibrate and compile a model, and save its programs."
     earlier = (path.name for path in as_path(options.out).glob("program*.opu") if path.is_file())

@@ -20,7 +20,7 @@ from ..errors import ConfigError, InputError, LTError, require
 from ..sweeps.pareto import Sweep
 from ..sweeps.sweep import sweep
 
-# %% ../../nbs/cli/04_sweep.ipynb #c7971f04
+# %% ../../nbs/cli/04_sweep.ipynb #6d130a33
 EXAMPLES = """\
 lt-sdk sweep --vary preset=delta,bravo --vary hw_specs.dimension=32,64,128
 lt-sdk sweep net.onnx --inputs x.npz --labels y.npy --hardware bravo --out results \\
@@ -44,7 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
 
-
+# %% ../../nbs/cli/04_sweep.ipynb #8d74e7a8
 def _values(field: str, text: str) -> list[Any]:
     if not text.lstrip().startswith("["):
         return [value.strip() for value in text.split(",") if value.strip()]
@@ -65,7 +65,7 @@ def _grid(options: Namespace) -> dict[str, list[Any]]:
         raise ConfigError("--vary preset would replace --hardware or --config. Give only one.")
     return {field.strip().lower(): [value] for field, value in fixed} | grid
 
-# %% ../../nbs/cli/04_sweep.ipynb #49f230d6
+# %% ../../nbs/cli/04_sweep.ipynb #4054cfde
 def _cell(value: Any) -> Any:
     text = json.dumps(value) if isinstance(value, list | dict) else value
     is_formula = isinstance(text, str) and text.lstrip().startswith(("=", "+", "-", "@"))
@@ -82,7 +82,7 @@ def _files(table: Sweep) -> dict[str, bytes]:
         files["pareto.png"] = picture.getvalue()
     return files
 
-
+# %% ../../nbs/cli/04_sweep.ipynb #0261c228
 def _client(address: str | None) -> AbstractContextManager[Any]:
     if address is None:
         return nullcontext()
@@ -93,7 +93,7 @@ def _client(address: str | None) -> AbstractContextManager[Any]:
         raise LTError(f"No Dask scheduler answers at {address!r}: {error}") from error
     return client
 
-
+# %% ../../nbs/cli/04_sweep.ipynb #68427691
 def run_sweep(options: Namespace) -> None:
     "Evaluate a model at every combination of some settings."
     folder = out_folder(options.out, "sweep.csv", "pareto.png") if options.out else None

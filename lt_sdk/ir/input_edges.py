@@ -16,7 +16,7 @@ from .graph import LightGraph
 from ..proto.common_pb2 import EdgeInfo
 from ..proto.tensors import Edge
 
-# %% ../../nbs/ir/03_input_edges.ipynb #4029f89f
+# %% ../../nbs/ir/03_input_edges.ipynb #50e0f494
 InputEdges: TypeAlias = Mapping[str, Sequence[int | str | None]] | Iterable[EdgeInfo | Edge]
 
 
@@ -37,7 +37,7 @@ def _as_edges(given: InputEdges) -> list[Edge]:
 def _size(size: int | str | None) -> int | None:
     return None if size is None or isinstance(size, str) or size == -1 else operator.index(size)
 
-
+# %% ../../nbs/ir/03_input_edges.ipynb #188135f4
 def _narrowed(known: Edge, given: Edge) -> Edge:
     new = given.shape if given.shape is not None else known.shape or ()
     old = known.shape if known.shape is not None else (None,) * len(new)
@@ -50,7 +50,7 @@ def _narrowed(known: Edge, given: Edge) -> Edge:
         )
     return replace(known, shape=tuple(a if b is None else b for a, b in pairs))
 
-
+# %% ../../nbs/ir/03_input_edges.ipynb #6e9aef6d
 def with_input_edges(graph: LightGraph, given: InputEdges) -> LightGraph:
     "The graph with some of its inputs' open sizes fixed."
     inputs = {edge.name: edge for edge in graph.inputs}

@@ -5,25 +5,25 @@
 # %% auto #0
 __all__ = ['save_lgf', 'load_lgf']
 
-# %% ../../nbs/ir/02_lgf.ipynb #cb6c7a28
+# %% ../../nbs/ir/02_lgf.ipynb #347d7544
 import zlib
 
 from google.protobuf.message import DecodeError
 
 from ..data.files import MAX_FILE_BYTES, PathLike, read_bytes, write_file
 from ..errors import FileError
-from .graph import LightGraph
+from .graph import LightGraph, stored_model
 from .records import check_stamp
 from ..proto import lgf_pb2
 from ..proto.common_pb2 import Stamp
 
-# %% ../../nbs/ir/02_lgf.ipynb #23a42a57
+# %% ../../nbs/ir/02_lgf.ipynb #2c2e36b7
 _CHECKSUM_BYTES = Stamp(checksum=0).ByteSize()
 
 
 def save_lgf(graph: LightGraph, path: PathLike) -> None:
     "Write a graph to an `.lgf` file."
-    held = filter(None, (graph, graph.imported, graph.stored_model))
+    held = filter(None, (graph, graph.imported, stored_model(graph)))
     size = sum(array.nbytes for each in held for array in each.constants.values())
     codes = (node.quantization.weight_codes for node in graph.nodes if node.quantization)
     size += sum(array.nbytes for array in codes if array is not None)
@@ -34,7 +34,7 @@ def save_lgf(graph: LightGraph, path: PathLike) -> None:
     body = graph.to_lgf().SerializeToString(deterministic=True)
     write_file(path, body + Stamp(checksum=zlib.crc32(body)).SerializeToString())
 
-
+# %% ../../nbs/ir/02_lgf.ipynb #72e690e2
 def load_lgf(path: PathLike) -> LightGraph:
     "Read a graph from an `.lgf` file."
     raw, source = read_bytes(path, "graph"), f"The graph {path}"

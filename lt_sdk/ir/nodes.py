@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 from ..proto.tensors import Array, frozen
 
-# %% ../../nbs/ir/00_nodes.ipynb #068d7627
+# %% ../../nbs/ir/00_nodes.ipynb #37363ab0
 Attribute: TypeAlias = int | str | tuple[int, ...] | tuple[float, ...]
 
 
@@ -48,7 +48,7 @@ QUANTIZATION_NUMBERS = tuple(
     each.name for each in fields(Quantization) if each.name not in QUANTIZATION_ARRAYS
 )
 
-
+# %% ../../nbs/ir/00_nodes.ipynb #e5192682
 @dataclass(frozen=True, eq=False)
 class Node:
     "One operation. An empty name among its inputs or outputs is an optional one, left out."

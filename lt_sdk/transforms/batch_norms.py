@@ -18,7 +18,7 @@ from ..ops.operator import Binary
 from ..proto.tensors import Array, is_hollow
 from ..settings.config import LightConfig
 
-# %% ../../nbs/transforms/04_batch_norms.ipynb #b9b13487
+# %% ../../nbs/transforms/04_batch_norms.ipynb #bb82ca01
 def _affine_step(
     graph: LightGraph, node: Node, value: str
 ) -> tuple[Array | float, Array | float] | None:
@@ -43,7 +43,7 @@ def _affine_step(
     }
     return steps.get(operator.function)
 
-
+# %% ../../nbs/transforms/04_batch_norms.ipynb #1a27a0af
 def _fold_after(product: Node, builder: Builder) -> list[Node]:
     "Add `product` with the run after it folded in, and return the nodes of that run."
     graph, run, value = builder.graph, [], product.outputs[0]
@@ -69,7 +69,7 @@ def _fold_after(product: Node, builder: Builder) -> list[Node]:
         builder.add(Binary("add"), [sums, bias], origins, output=value)
     return run
 
-
+# %% ../../nbs/transforms/04_batch_norms.ipynb #d660e5ed
 def fold_batch_norms(graph: LightGraph, config: LightConfig) -> LightGraph:
     "Fold the per-channel scales and shifts after each product into its weights and one bias."
     builder, folded = Builder(graph), set()

@@ -22,7 +22,7 @@ from .placement import keep_exact
 from .prune import prune
 from .sink_transposes import sink_transposes
 
-# %% ../../nbs/transforms/06_chain.ipynb #77224299
+# %% ../../nbs/transforms/06_chain.ipynb #d6e0964e
 PASSES: dict[str, Callable[[LightGraph, LightConfig], LightGraph]] = {
     each.__name__: each
     for each in (
@@ -36,7 +36,7 @@ PASSES: dict[str, Callable[[LightGraph, LightConfig], LightGraph]] = {
     )
 }
 
-
+# %% ../../nbs/transforms/06_chain.ipynb #00868634
 def base_transforms(
     graph: LightGraph,
     config: LightConfig,

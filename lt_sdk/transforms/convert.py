@@ -23,7 +23,7 @@ from ..settings.names import choose
 from .constants import infer_shapes
 from .prune import prune
 
-# %% ../../nbs/transforms/02_convert.ipynb #7bdcd78c
+# %% ../../nbs/transforms/02_convert.ipynb #d600ad9f
 def _wanted(node: Node, results: list[str]) -> list[tuple[str, str]]:
     return [pair for pair in zip(node.outputs, results, strict=False) if pair[0]]
 
@@ -44,7 +44,7 @@ def _check_results(node: Node, results: list[str], builder: Builder) -> None:
                 f"the device wouldn't give {name!r} the shape {graph.edges[name].shape}"
             )
 
-
+# %% ../../nbs/transforms/02_convert.ipynb #fd91b302
 def _convert_node(node: Node, builder: Builder, framework: Framework) -> None:
     start = len(builder.nodes)
     results = framework.convert(node, builder)
@@ -72,7 +72,7 @@ def _convert_all(graph: LightGraph, framework: Framework, pinned: Mapping[str, s
             builder.nodes[start:] = [replace(node, reason=str(refusal))]
     return builder.finish()
 
-# %% ../../nbs/transforms/02_convert.ipynb #6ec5e6f9
+# %% ../../nbs/transforms/02_convert.ipynb #280b6fe0
 _MOVES = (Reshape, Transpose, Slice, Pad, Concat)
 
 
@@ -89,7 +89,7 @@ def _makes_integers(graph: LightGraph, node: Node) -> bool:
     used = (graph.edges[name] for name in node.outputs if name and graph.consumers[name])
     return any("int" in edge.dtype for edge in used)
 
-
+# %% ../../nbs/transforms/02_convert.ipynb #bb67a0a3
 def _better_on_host(graph: LightGraph) -> dict[str, str]:
     rounded, indices = _from_the_array(graph), set[str]()
     kept: dict[Node, str] = {}
@@ -110,7 +110,7 @@ def _better_on_host(graph: LightGraph) -> dict[str, str]:
     needed = {node.layer for node in graph.nodes if node.supported and node not in kept}
     return {node.layer: reason for node, reason in kept.items() if node.layer not in needed}
 
-
+# %% ../../nbs/transforms/02_convert.ipynb #278e49a3
 def chosen_for_host(
     graph: LightGraph, framework: Framework, software: SoftwareConfig
 ) -> dict[str, str]:
@@ -141,7 +141,7 @@ def _beyond_the_core(graph: LightGraph, config: LightConfig) -> dict[str, str]:
         if not core.runtime_weights and isinstance(operator_of(node), BatchMatMul)
     }
 
-
+# %% ../../nbs/transforms/02_convert.ipynb #30533c60
 def convert(graph: LightGraph, config: LightConfig) -> LightGraph:
     "Replace each node that the device can and should run by supported ones."
     graph, framework = infer_shapes(graph), framework_of(graph)

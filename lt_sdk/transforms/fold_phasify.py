@@ -48,7 +48,7 @@ def _real(node: Node, chosen: Quantization, graph: LightGraph, config: LightConf
     codes, scales = phasify(matrix, core, config.sw_config.scale_granularity)
     return replace(chosen, weight_codes=codes, weight_scales=scales)
 
-# %% ../../nbs/transforms/09_fold_phasify.ipynb #5304b1ac
+# %% ../../nbs/transforms/09_fold_phasify.ipynb #07dc9dc3
 def _named(node: Node, config: LightConfig) -> LayerSettings:
     "What is asked of this very layer. From a pattern, a layer takes only what applies to it."
     return config.sw_config.layers.get(node.layer) or LayerSettings()
@@ -87,7 +87,7 @@ def _exact(
     codes = matrix.astype(np.int8 if weights <= 8 else np.int16)
     return replace(chosen, weight_codes=codes, weight_scales=scales)
 
-
+# %% ../../nbs/transforms/09_fold_phasify.ipynb #94075417
 def _phasified(node: Node, graph: LightGraph, config: LightConfig) -> Node:
     if isinstance(operator := operator_of(node), IntegerMatMul | IntegerBatchMatMul):
         return replace(node, quantization=_exact(node, operator, graph, config))

@@ -47,10 +47,7 @@ def past_padding(ledger: Ledger, operator: Pad, x: str, value: str = "") -> Owed
     fill = ledger.constants[value].item() if value else 0
     return ledger.then(owed, "add", np.pad(np.zeros(ledger.shape(x)), widths, constant_values=fill))
 
-# %% ../../nbs/transforms/13_moving.ipynb #731c594a
-MAX_MULTIPLE = 16
-
-
+# %% ../../nbs/transforms/13_moving.ipynb #0bbb1cd1
 def _multiplied(ledger: Ledger, operator: MatMul, x: str, matrix: Array) -> Owed:
     flattening, shape = ledger.made.get(x), ledger.shape(x)
     if flattening and isinstance(operator_of(flattening), Reshape) and len(shape) == 2:
@@ -63,7 +60,10 @@ def _multiplied(ledger: Ledger, operator: MatMul, x: str, matrix: Array) -> Owed
                 matrix = matrix[np.argsort(order)]
     return ledger.put(operator, x, matrix)
 
-# %% ../../nbs/transforms/13_moving.ipynb #2cd4ef77
+# %% ../../nbs/transforms/13_moving.ipynb #df6fdce3
+MAX_MULTIPLE = 16
+
+
 def past_product(ledger: Ledger, operator: MatMul, x: str, weights: str) -> Owed:
     owed, matrix, shape = ledger.integers(x), ledger.constants[weights], ledger.shape(x)
     (a, b), groups = owed.affine, vars(operator).get("groups", 1)
@@ -130,10 +130,7 @@ def past_join(ledger: Ledger, operator: Binary | BatchMatMul | Concat, *inputs: 
         a, b = scales[0] * scales[1], np.zeros(1)
     return ledger.scaled(ledger.floating(ledger.put(operator, *(e.source for e in debts))), a, b)
 
-# %% ../../nbs/transforms/13_moving.ipynb #9a4cdb26
-MAX_POOLED_SUM = 2**21
-
-
+# %% ../../nbs/transforms/13_moving.ipynb #1225cd66
 def _extreme(ledger: Ledger, operator: Pool | Reduce, owed: Owed) -> Owed:
     signs = compact(np.where(owed.affine[0] < 0, -1, 1).astype(np.int8))
     source, steps = owed.source, owed.steps
@@ -143,6 +140,9 @@ def _extreme(ledger: Ledger, operator: Pool | Reduce, owed: Owed) -> Owed:
         back = ledger.then(ledger.floating(Owed(source)), "mul", signs)
         steps = (*back.steps, *(step for step in steps if step.function != "float"))
     return Owed(ledger.put(operator, source).source, steps)
+
+# %% ../../nbs/transforms/13_moving.ipynb #b97ef0a4
+MAX_POOLED_SUM = 2**21
 
 
 def _summed(ledger: Ledger, operator: Pool | Reduce, owed: Owed, shape: Shape) -> Owed | None:

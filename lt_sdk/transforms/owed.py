@@ -86,8 +86,8 @@ class Goal(NamedTuple):
     moves: bool = True
     kept: frozenset[str] = frozenset()
 
-# %% ../../nbs/transforms/11_owed.ipynb #732c06ae
-class Ledger(ExactBuilder):
+# %% ../../nbs/transforms/11_owed.ipynb #3c190ef9
+class _Debts(ExactBuilder):
     "The new graph, and what each of the old one's tensors still owes."
 
     def __init__(self, graph: LightGraph, goal: Goal) -> None:
@@ -96,9 +96,7 @@ class Ledger(ExactBuilder):
         self.debts: dict[str, Owed] = {}
         self.paid: dict[tuple[str, Step], str] = {}
         self.shared: set[str] = set()  # sources that more than one branch needs
-        self.written: set[str] = (
-            set()
-        )  # imported nodes whose own work is done: their scales move on
+        self.written: set[str] = set()  # imported nodes whose work is done: their scales move on
 
     def owed(self, name: str) -> Owed:
         return self.debts.get(name) or Owed(name)
@@ -124,6 +122,27 @@ class Ledger(ExactBuilder):
     def largest(self, owed: Owed) -> float:
         return float(np.abs(self.corners(owed)).max())
 
+# %% ../../nbs/transforms/11_owed.ipynb #8433638a
+def _extended(debts: _Debts, owed: Owed, step: Step) -> Owed:
+    bounded = step.function in ("max", "min") and debts.values(owed.source)
+    if (step.term == NEUTRAL[step.function]).all() or (
+        bounded and (step(corners := debts.corners(owed)) == corners).all()
+    ):
+        return owed
+    still_whole = owed.steps and owed.steps[-1].function == "float" and is_whole(step.term)
+    if (
+        step.function == "add"
+        and still_whole
+        and debts.largest(owed) + abs(step.term).max() < 2**24
+    ):
+        step = replace(step, term=step.term.astype(np.int64))
+        return Owed(owed.source, (*owed.steps[:-1], step, owed.steps[-1]))
+    return Owed(owed.source, (*owed.steps, step))
+
+# %% ../../nbs/transforms/11_owed.ipynb #a0c1a7b0
+class Ledger(_Debts):
+    "Runs debts up, and pays them."
+
     def floating(self, owed: Owed) -> Owed:
         "The same values as float32."
         if self.is_float(owed) and self.edges[owed.source].dtype != "float64":
@@ -137,16 +156,7 @@ class Ledger(ExactBuilder):
         "One more step."
         kind, rank = "f" if self.is_float(owed) else np.int64, len(self.shape(owed.source))
         step = Step(function, compact(np.array(term, kind, ndmin=rank)), origins)
-        bounded = function in ("max", "min") and self.values(owed.source)
-        if (step.term == NEUTRAL[function]).all() or (
-            bounded and (step(corners := self.corners(owed)) == corners).all()
-        ):
-            return owed
-        still_whole = owed.steps and owed.steps[-1].function == "float" and is_whole(step.term)
-        if function == "add" and still_whole and self.largest(owed) + abs(step.term).max() < 2**24:
-            step = replace(step, term=step.term.astype(np.int64))
-            return Owed(owed.source, (*owed.steps[:-1], step, owed.steps[-1]))
-        return Owed(owed.source, (*owed.steps, step))
+        return _extended(self, owed, step)
 
     def scaled(self, owed: Owed, a: Array, b: Array, origins: tuple[str, ...] = ()) -> Owed:
         return self.then(self.then(owed, "mul", a, origins), "add", b, origins)

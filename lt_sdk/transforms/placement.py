@@ -127,7 +127,7 @@ def _product(placer: _Placer, node: Node, product: MatMul) -> None:
 def _is_input(values: range) -> bool:
     return (max(values[-1], 0) - min(values[0], 0)).bit_length() <= MAX_INPUT_BITS
 
-# %% ../../nbs/transforms/17_placement.ipynb #31c4c2fc
+# %% ../../nbs/transforms/17_placement.ipynb #b467f5a8
 def _is_worth_the_trip(placer: _Placer, node: Node) -> bool:
     if is_work(operator := operator_of(node)):
         return isinstance(operator, Window | Reduce | MatMul)
@@ -137,7 +137,7 @@ def _is_worth_the_trip(placer: _Placer, node: Node) -> bool:
         each and not isinstance(each, Cast | Quantize) for each in readers
     )
 
-
+# %% ../../nbs/transforms/17_placement.ipynb #09464c73
 def _integer_form(placer: _Placer, node: Node, operator: Operator, ranges: list[range]) -> Operator:
     match operator:
         case Quantize() | IntegerMeanPool():
@@ -185,7 +185,7 @@ def _on_device(placer: _Placer, node: Node, operator: Operator) -> None:
         form, inputs = Binary("add"), [padded, placer.narrow(inputs[1], compact(border))]
     placer.add(form, inputs, node.origins, node.outputs[0])
 
-# %% ../../nbs/transforms/17_placement.ipynb #2ae1f65f
+# %% ../../nbs/transforms/17_placement.ipynb #a572327e
 def _offer(placer: _Placer, node: Node, kept: Mapping[str, str]) -> None:
     if (operator := operator_of(node)) is None:
         placer.from_host.update(node.outputs)
@@ -206,7 +206,7 @@ def _offer(placer: _Placer, node: Node, kept: Mapping[str, str]) -> None:
         placer.flush(str(refusal), node.origins, singly and node.layer not in kept)
     return None
 
-
+# %% ../../nbs/transforms/17_placement.ipynb #06ac25c0
 def placed(graph: LightGraph, config: LightConfig, kept: Mapping[str, str]) -> LightGraph:
     "An exact graph as integer operators and pinned host nodes. The layers in `kept` get the host."
     placer = _Placer(graph)

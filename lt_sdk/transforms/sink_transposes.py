@@ -17,7 +17,7 @@ from ..ops.operator import Operator
 from ..proto.tensors import Shape
 from ..settings.config import LightConfig
 
-# %% ../../nbs/transforms/03_sink_transposes.ipynb #1690fbc1
+# %% ../../nbs/transforms/03_sink_transposes.ipynb #e3b15057
 class _View(NamedTuple):
     "A tensor that equals `stored`, transposed by `axes`."
 
@@ -34,7 +34,7 @@ class _View(NamedTuple):
         moved = [axis for axis in self.axes if shape[axis] > 1]
         return moved == sorted(moved)
 
-
+# %% ../../nbs/transforms/03_sink_transposes.ipynb #91aa9ef1
 class _Sinker(Builder):
     def __init__(self, graph: LightGraph) -> None:
         super().__init__(graph)
@@ -64,33 +64,25 @@ class _Sinker(Builder):
         self.paid[key] = self.add(operator, [view.stored], view.origins or origins, output)
         return self.paid[key]
 
-    def place(self, node: Node, operator: Operator) -> None:
-        views, (output,) = [self.view(name) for name in node.inputs], node.outputs
-        axes = next((view.axes for view in views if view.is_owed), None)
-        if isinstance(operator, Transpose):
-            self.views[output] = self.view(node.inputs[0], operator.axes)._replace(
-                origins=node.origins
-            )
-        elif isinstance(operator, Reshape) and views[0].keeps_order(self.shape(views[0].stored)):
-            self.nodes.append(replace(node, inputs=(views[0].stored,)))
-        elif axes and (permuted := operator.permuted(axes)):
-            inputs = [
-                self.pay(self.view(name, inverse(axes)), node.origins) for name in node.inputs
-            ]
-            stored = self.add(
-                permuted,
-                inputs,
-                node.origins,
-                self.names.fresh(f"{output} (reordered)"),
-                self.edges[output].dtype,
-            )
-            self.views[output] = _View(stored, axes, node.origins)
-        else:
-            self.nodes.append(
-                replace(node, inputs=tuple(self.pay(view, node.origins) for view in views))
-            )
+# %% ../../nbs/transforms/03_sink_transposes.ipynb #efc4fcce
+def _place(sinker: _Sinker, node: Node, operator: Operator) -> None:
+    views, (output,) = [sinker.view(name) for name in node.inputs], node.outputs
+    axes = next((view.axes for view in views if view.is_owed), None)
+    if isinstance(operator, Transpose):
+        turned = sinker.view(node.inputs[0], operator.axes)
+        sinker.views[output] = turned._replace(origins=node.origins)
+    elif isinstance(operator, Reshape) and views[0].keeps_order(sinker.shape(views[0].stored)):
+        sinker.nodes.append(replace(node, inputs=(views[0].stored,)))
+    elif axes and (permuted := operator.permuted(axes)):
+        inputs = [sinker.pay(sinker.view(x, inverse(axes)), node.origins) for x in node.inputs]
+        name = sinker.names.fresh(f"{output} (reordered)")
+        stored = sinker.add(permuted, inputs, node.origins, name, sinker.edges[output].dtype)
+        sinker.views[output] = _View(stored, axes, node.origins)
+    else:
+        inputs = [sinker.pay(view, node.origins) for view in views]
+        sinker.nodes.append(replace(node, inputs=tuple(inputs)))
 
-
+# %% ../../nbs/transforms/03_sink_transposes.ipynb #6422fe48
 def sink_transposes(graph: LightGraph, config: LightConfig) -> LightGraph:
     "Move transposes down the graph until they cancel or are needed."
     sinker = _Sinker(graph)
@@ -98,7 +90,7 @@ def sink_transposes(graph: LightGraph, config: LightConfig) -> LightGraph:
         if (operator := operator_of(node)) is None:
             sinker.nodes.append(node)
             continue
-        sinker.place(node, operator)
+        _place(sinker, node, operator)
         (name,) = node.outputs
         leaves = name in graph.output_names or not all(
             each.supported for each in graph.consumers[name]

@@ -13,7 +13,7 @@ from ..site import Unsupported
 from .table import TorchSite, converts
 from ...ops.operator import Reduce, Softmax, Unary
 
-# %% ../../../nbs/frontends/torch/08_alu.ipynb #36989f5b
+# %% ../../../nbs/frontends/torch/08_alu.ipynb #38257370
 _SAME_NAME = "abs neg sign exp log sqrt tanh erf sigmoid reciprocal softplus mish"
 _TABLES = {
     **{f"aten.{name}": Unary(name) for name in _SAME_NAME.split()},
@@ -29,7 +29,7 @@ _TABLES = {
 def _table(site: TorchSite, x: str) -> str:
     return site.emit(_TABLES[site.node.op_type], x)
 
-
+# %% ../../../nbs/frontends/torch/08_alu.ipynb #52884667
 @converts("gelu")
 def _gelu(site: TorchSite, x: str, approximate: str) -> str:
     return site.emit(Unary("gelu_tanh" if approximate == "tanh" else "gelu"), x)
@@ -56,7 +56,7 @@ def _pow(site: TorchSite, x: str | float, exponent: str | float) -> str:
         raise Unsupported("its exponent is a tensor")
     return site.emit(Unary("pow", (float(exponent),)), x)
 
-# %% ../../../nbs/frontends/torch/08_alu.ipynb #6191c575
+# %% ../../../nbs/frontends/torch/08_alu.ipynb #424ac358
 _BINARY = {f"aten.{name}": name for name in ("add", "sub", "rsub", "mul", "div")}
 _BINARY |= {"aten.maximum": "max", "aten.minimum": "min"}
 
@@ -75,7 +75,7 @@ def _binary(site: TorchSite, x: str | float, other: str | float, alpha: float = 
         function, left, right = "sub", right, left
     return site.binary(function, left, site.scaled(right, alpha))
 
-
+# %% ../../../nbs/frontends/torch/08_alu.ipynb #b3898ff7
 _LIMITS = {"aten.relu": (0, None), "aten.relu6": (0, 6)}
 
 
@@ -151,7 +151,7 @@ def _softmax(site: TorchSite, x: str, dim: int) -> str:
 def _log_softmax(site: TorchSite, x: str, dim: int) -> str:
     return layers.log_softmax(site, x, site.axes(x, dim))
 
-# %% ../../../nbs/frontends/torch/08_alu.ipynb #52a6012f
+# %% ../../../nbs/frontends/torch/08_alu.ipynb #3f0c1879
 @converts("_native_batch_norm_legit_no_training", implied=("momentum",))
 def _batch_norm(
     site: TorchSite,
@@ -167,7 +167,7 @@ def _batch_norm(
     beta = site.value(bias) if bias else np.zeros(mean.shape)
     return layers.batch_norm(site, x, [gamma, beta, mean, variance], eps, axis=1)
 
-
+# %% ../../../nbs/frontends/torch/08_alu.ipynb #3a2bd9ee
 @converts("layer_norm", "native_layer_norm", implied=("cudnn_enable",))
 def _layer_norm(
     site: TorchSite,

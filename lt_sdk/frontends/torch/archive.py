@@ -19,7 +19,7 @@ from ...data.files import MAX_FILE_BYTES, PathLike, read_bytes
 from ...errors import FileError
 from .calls import pytorch
 
-# %% ../../../nbs/frontends/torch/03_archive.ipynb #ce83bdac
+# %% ../../../nbs/frontends/torch/03_archive.ipynb #96fa44e0
 _GRAPH = "models/model.json"
 _INDEXES = ("data/weights/model_weights_config.json", "data/constants/model_constants_config.json")
 _RAW = r"weight_\d+|tensor_\d+"
@@ -49,7 +49,7 @@ def _members(path: PathLike) -> dict[str, bytes]:
             raise FileError(f"The model {path} unpacks to {size:,} bytes, and the limit is 2 GB.")
         return {name: archive.read(found[name]) for name in kept}
 
-
+# %% ../../../nbs/frontends/torch/03_archive.ipynb #691a2f7d
 def _check_weights(members: dict[str, bytes], path: PathLike) -> None:
     for index in _INDEXES:
         for name, entry in json.loads(members[index])["config"].items():
@@ -59,7 +59,7 @@ def _check_weights(members: dict[str, bytes], path: PathLike) -> None:
                     "unpickles, because that can run any code. Import the nn.Module itself."
                 )
 
-# %% ../../../nbs/frontends/torch/03_archive.ipynb #19d607da
+# %% ../../../nbs/frontends/torch/03_archive.ipynb #8d90162f
 _FORMULA_PARTS = (ast.Expression, ast.Call, ast.keyword, ast.Load, ast.UnaryOp, ast.USub)
 _ATOM = r"[a-z]+\d+|[-+.\de]+|oo|int_oo|true|false"
 
@@ -74,7 +74,7 @@ def _is_formula(text: str) -> bool:
 
     return all(map(harmless, ast.walk(ast.parse(text, mode="eval"))))
 
-
+# %% ../../../nbs/frontends/torch/03_archive.ipynb #c1794a9e
 _PATH = re.compile(r"[^\"'\\\r\n]*").fullmatch
 _FUNCTION = re.compile(
     r"(?!torch\.ops\.(aten\.(save|from_file)|debugprims)\.)"

@@ -19,7 +19,7 @@ from ...ops.operator import Reduce
 from ...ops.windows import Window
 from ...proto.tensors import Shape
 
-# %% ../../../nbs/frontends/torch/07_array.ipynb #9c9a7dd5
+# %% ../../../nbs/frontends/torch/07_array.ipynb #0996393d
 def _each(values: Sequence[int] | int, rank: int) -> Shape:
     return tuple(np.broadcast_to(values, rank).tolist())
 
@@ -42,7 +42,7 @@ def _window(
 def _batched(site: TorchSite, x: str, rank: int, layer: Callable[[str], str]) -> str:
     return site.reshape(layer(site.reshape(x, (1, *site.shape(x))[-rank - 2 :])), site.output_shape)
 
-
+# %% ../../../nbs/frontends/torch/07_array.ipynb #2d42db8c
 @converts(
     "convolution",
     *(f"conv{kind}{rank}d" for kind in ("", "_transpose") for rank in (1, 2, 3)),
@@ -73,7 +73,7 @@ def _conv(
 
     return _batched(site, x, weights.ndim - 2, layer)
 
-
+# %% ../../../nbs/frontends/torch/07_array.ipynb #8f5e340a
 def _pool_rank(site: TorchSite) -> int:
     return int(site.node.op_type.removesuffix("_with_indices")[-2])
 

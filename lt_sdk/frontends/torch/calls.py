@@ -47,7 +47,7 @@ def to_array(value: Any) -> Array:
         value = value.numpy(force=True)
     return np.array(value, order="C")
 
-# %% ../../../nbs/frontends/torch/00_calls.ipynb #063874c0
+# %% ../../../nbs/frontends/torch/00_calls.ipynb #1ac77783
 def _cond(test: Any, if_true: Any, if_false: Any, operands: Sequence[Any]) -> Any:
     if not getattr(test, "is_meta", False):
         return (if_true if test else if_false)(*operands)
@@ -78,6 +78,8 @@ PYTHON_OPERATORS: dict[str, Callable[..., Any]] = {
     "higher_order.while_loop": _while_loop,
     "aten.as_strided.default": _as_strided,
 }
+
+# %% ../../../nbs/frontends/torch/00_calls.ipynb #16b713f3
 _SWAPPED = dict.fromkeys(("aten.view.default", "aten._unsafe_view.default"), "aten.reshape.default")
 _TOUCH_FILES = ("aten.from_file.", "aten.save.", "debugprims.")
 
@@ -103,7 +105,7 @@ def operator_named(target: str) -> Any:
         )
     return found
 
-# %% ../../../nbs/frontends/torch/00_calls.ipynb #d19cb5ba
+# %% ../../../nbs/frontends/torch/00_calls.ipynb #bbfa80dd
 @dataclass(frozen=True)
 class Call:
     "One of PyTorch's nodes: an operator and its arguments, between named tensors."
@@ -129,22 +131,29 @@ class Call:
         self, read: Callable[[str, str], Any], device: str = "cpu"
     ) -> tuple[list[Any], dict[str, Any]]:
         "The positional and named arguments. `read(kind, name)` gives each input's value."
-        kinds: dict[str, Callable[[Any], Any]] = {
-            "tensor": lambda index: read("tensor", self.inputs[index]),
-            "number": lambda index: read("number", self.inputs[index]),
-            "torch": _torch_constant,
-            "device": lambda _: pytorch().device(device),
-            "complex": lambda parts: complex(*parts),
-            "graph": lambda parts: _inner_graph(parts, device),
-        }
-
-        def decode(value: Any) -> Any:
-            if isinstance(value, dict):
-                ((kind, content),) = value.items()
-                return kinds[kind](content)
-            return list(map(decode, value)) if isinstance(value, list) else value
-
+        decode = _decoder(self.inputs, read, device)
         return decode(self.args), {name: decode(value) for name, value in self.kwargs.items()}
+
+# %% ../../../nbs/frontends/torch/00_calls.ipynb #3e6fa680
+def _decoder(
+    inputs: Sequence[str], read: Callable[[str, str], Any], device: str
+) -> Callable[[Any], Any]:
+    kinds: dict[str, Callable[[Any], Any]] = {
+        "tensor": lambda index: read("tensor", inputs[index]),
+        "number": lambda index: read("number", inputs[index]),
+        "torch": _torch_constant,
+        "device": lambda _: pytorch().device(device),
+        "complex": lambda parts: complex(*parts),
+        "graph": lambda parts: _inner_graph(parts, device),
+    }
+
+    def decode(value: Any) -> Any:
+        if isinstance(value, dict):
+            ((kind, content),) = value.items()
+            return kinds[kind](content)
+        return list(map(decode, value)) if isinstance(value, list) else value
+
+    return decode
 
 
 def _torch_constant(name: str) -> Any:

@@ -46,7 +46,7 @@ def host_run(
 
     return run
 
-# %% ../../../nbs/frontends/torch/01_host.ipynb #96c6bd2f
+# %% ../../../nbs/frontends/torch/01_host.ipynb #d293d492
 _READ_SHAPE_ONLY = {
     f"aten.{name}"
     for name in (
@@ -62,13 +62,26 @@ def may_be_random(call: Call) -> bool:
     known = call.target.startswith(("aten.", "prims.", "python."))
     return not known or pytorch().Tag.nondeterministic_seeded in tags
 
-
+# %% ../../../nbs/frontends/torch/01_host.ipynb #c107deb8
 def _edge(name: str, value: Any) -> Edge:
     if isinstance(value, pytorch().Tensor):
         return Edge(name, dtype_name(value.dtype), tuple(value.shape))
     return Edge(name, np.asarray(value).dtype.name, ())
 
 
+def _on_meta(call: Call, edges: Mapping[str, Edge], constants: Mapping[str, Array]) -> list[Edge]:
+    def stand_in(kind: str, name: str) -> Any:
+        if kind == "number":
+            return constants[name].item()
+        torch, edge = pytorch(), edges[name]
+        return torch.empty(edge.sizes, dtype=getattr(torch, edge.dtype), device="meta")
+
+    args, kwargs = call.arguments(stand_in, "meta")
+    results = operator_named(call.target)(*args, **kwargs)
+    results = results if isinstance(results, list | tuple) else [results]
+    return [_edge(*pair) for pair in zip(call.outputs, results, strict=True) if pair[0]]
+
+# %% ../../../nbs/frontends/torch/01_host.ipynb #e1f8efa5
 class TorchHost:
     "What PyTorch knows about the nodes of one graph."
 
@@ -81,24 +94,13 @@ class TorchHost:
         self, node: Node, edges: Mapping[str, Edge], constants: Mapping[str, Array]
     ) -> list[Edge]:
         "The node's outputs, as far as they can be known."
-        torch, call, outputs = pytorch(), Call.of(node), list(filter(None, node.outputs))
-
+        pytorch()  # If it is missing, that must be said.
+        call, outputs = Call.of(node), list(filter(None, node.outputs))
         if node.op_type.startswith("aten.fake_quantize_per_"):  # They have no meta kernels.
             x = edges[node.inputs[0]]
             return [Edge(*each, x.shape) for each in zip(outputs, (x.dtype, "bool"), strict=False)]
-
-        def stand_in(kind: str, name: str) -> Any:
-            if kind == "number":
-                return constants[name].item()
-            return torch.empty(
-                edges[name].sizes, dtype=getattr(torch, edges[name].dtype), device="meta"
-            )
-
         try:
-            args, kwargs = call.arguments(stand_in, "meta")
-            results = operator_named(call.target)(*args, **kwargs)
-            results = results if isinstance(results, list | tuple) else [results]
-            return [_edge(*pair) for pair in zip(node.outputs, results, strict=True) if pair[0]]
+            return _on_meta(call, edges, constants)
         except Exception:  # It stays a host node, which reports any real error when it runs.
             return [Edge(name, edges[name].dtype) for name in outputs]
 

@@ -30,7 +30,7 @@ from ..tracing import LiveModel, alike, minds_batch_size
 from ...ir.graph import LightGraph
 from ...proto.tensors import Array
 
-# %% ../../../nbs/frontends/torch/05_importer.ipynb #f684594b
+# %% ../../../nbs/frontends/torch/05_importer.ipynb #e8eb0554
 def plain_copy(module: Any) -> Any:
     "A deep copy. That of a twin, from `lt.to_torch`, computes in float again."
     torch = pytorch()
@@ -54,7 +54,7 @@ def _eval_copy(module: Any) -> Any:
     copied.eval()
     return copied
 
-
+# %% ../../../nbs/frontends/torch/05_importer.ipynb #f6abac18
 def _bound(module: Any, given: Any) -> Any:
     "The example inputs as the positional and named arguments of `forward`."
     signature = inspect.signature(module.forward)
@@ -221,7 +221,20 @@ def importing(longest: Sequence[int] | None = ()) -> Iterator[None]:
     finally:
         torch.backends.mha.set_fastpath_enabled(fused)
 
-# %% ../../../nbs/frontends/torch/05_importer.ipynb #c153dc4a
+# %% ../../../nbs/frontends/torch/05_importer.ipynb #f098e00b
+def _longest(live: "_LiveModule", arrays: Sequence[Array]) -> list[int]:
+    "The length of each packing, once the stand-ins have given the model's results with those."
+    if longest := longest_sequences(lambda: live.results(arrays)):
+        with importing(longest):
+            ours = list(map(to_array, _results(live.module, live.example(arrays))))
+        if not all(map(alike, ours, live.results(arrays))):
+            raise ModelError(
+                "The model's results depend on a packed sequence's .data or .batch_sizes, "
+                "whose sizes change with the lengths. Use pad_packed_sequence first."
+            )
+    return longest
+
+# %% ../../../nbs/frontends/torch/05_importer.ipynb #f244c6ec
 class _LiveModule(LiveModel):
     def __init__(self, module: Any, arguments: Any) -> None:
         super().__init__()
@@ -232,39 +245,27 @@ class _LiveModule(LiveModel):
             (torch.Tensor, np.ndarray), lambda _: torch.empty(0), arguments
         )
 
-    def _example(self, arrays: Sequence[Array]) -> Any:
+    def example(self, arrays: Sequence[Array]) -> Any:
         return _copied(self.module, _refilled(self.arguments, arrays))
 
     def results(self, arrays: Sequence[Array]) -> list[Array]:
         with importing(None):
-            return list(map(to_array, _results(self.module, self._example(arrays))))
+            return list(map(to_array, _results(self.module, self.example(arrays))))
 
     def imported(self, arrays: Sequence[Array]) -> LightGraph:
         with importing():
-            graph = _from_module(self.module, self._example(arrays))
+            graph = _from_module(self.module, self.example(arrays))
         if any(PACKED_RNN.startswith(node.op_type) for node in graph.nodes):
-            self._longest(arrays)
+            _longest(self, arrays)
         return graph.replace(tracer=self) if graph.meta.framework == "torch" else graph
 
     def whole(self, arrays: Sequence[Array], longest: Sequence[int] = ()) -> LightGraph:
         with importing(longest):
-            graph = _with_fixed_batch(self.module, self._example(arrays))
+            graph = _with_fixed_batch(self.module, self.example(arrays))
         return graph.with_meta(samples_interact=True).replace(tracer=self)
 
     def exact(self, arrays: Sequence[Array]) -> LightGraph:
-        return self.whole(arrays, self._longest(arrays))
-
-    def _longest(self, arrays: Sequence[Array]) -> list[int]:
-        "The length of each packing, once the stand-ins have given the model's results with those."
-        if longest := longest_sequences(lambda: self.results(arrays)):
-            with importing(longest):
-                ours = list(map(to_array, _results(self.module, self._example(arrays))))
-            if not all(map(alike, ours, self.results(arrays))):
-                raise ModelError(
-                    "The model's results depend on a packed sequence's .data or .batch_sizes, "
-                    "whose sizes change with the lengths. Use pad_packed_sequence first."
-                )
-        return longest
+        return self.whole(arrays, _longest(self, arrays))
 
 # %% ../../../nbs/frontends/torch/05_importer.ipynb #fd1d384a
 def _with_arrays(given: Any, count: int) -> Any:
@@ -283,7 +284,7 @@ def _with_arrays(given: Any, count: int) -> Any:
     found = {name: read(value) for name, value in parts.items()}
     return tuple(found.values()) if isinstance(given, tuple) else found
 
-# %% ../../../nbs/frontends/torch/05_importer.ipynb #7f9a9cd5
+# %% ../../../nbs/frontends/torch/05_importer.ipynb #92c20d5e
 def _traced(module: Any, given: Any, is_all: bool) -> LightGraph:
     torch, count = pytorch(), len(inspect.signature(module.forward).parameters)
     with importing(None):
@@ -316,7 +317,7 @@ def from_torch(model: Any, example_inputs: Any = None, is_all: bool = False) -> 
     with importing():
         return from_program(model)
 
-
+# %% ../../../nbs/frontends/torch/05_importer.ipynb #9d076f16
 def read_pt2(path: PathLike) -> LightGraph:
     "The program that `torch.export.save` wrote to a file, as a graph of unsupported nodes."
     try:

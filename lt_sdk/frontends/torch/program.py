@@ -58,7 +58,7 @@ def _functional(program: Any) -> Any:
     _without_numbers(graph)
     return program
 
-# %% ../../../nbs/frontends/torch/04_program.ipynb #373a8ba6
+# %% ../../../nbs/frontends/torch/04_program.ipynb #3d1c862d
 _READS_MEMORY = ("aten.as_strided", "aten.sym_stride", "aten.sym_storage_offset")
 
 
@@ -81,7 +81,7 @@ def _target(node: Any) -> str:
             )
     return target
 
-
+# %% ../../../nbs/frontends/torch/04_program.ipynb #6ed45f2e
 def _op_type(target: str) -> str:
     return ".".join(target.split(".")[:2])
 
@@ -103,7 +103,30 @@ def _needed(graph: Any, results: list[Any]) -> Iterator[Any]:
         needed.update(node.all_input_nodes if node in needed else ())
     return (node for node in graph.nodes if node in needed and node.op == "call_function")
 
-# %% ../../../nbs/frontends/torch/04_program.ipynb #e4233ab5
+# %% ../../../nbs/frontends/torch/04_program.ipynb #2ead630d
+def _encode(value: Any, tensors: dict[Any, Any], inputs: list[str]) -> Any:
+    torch = pytorch()
+    if isinstance(value, torch.fx.Node):
+        if value.op == "get_attr":
+            return {"graph": _inner(operator.attrgetter(value.target)(value.graph.owning_module))}
+        if (name := tensors[value]) not in inputs:
+            inputs.append(name)
+        return {_kind(value): inputs.index(name)}
+    if isinstance(value, list | tuple):
+        return [_encode(each, tensors, inputs) for each in value]
+    if isinstance(value, (torch.dtype, torch.layout, torch.memory_format)):
+        return {"torch": dtype_name(value)}
+    if isinstance(value, torch.device):
+        return {"device": None}
+    if isinstance(value, complex):
+        return {"complex": [value.real, value.imag]}
+    if not isinstance(value, int | float | str | None):
+        raise ModelError(
+            f"An operator of the model takes a {type(value).__name__}, which can't be stored."
+        )
+    return value
+
+# %% ../../../nbs/frontends/torch/04_program.ipynb #79966616
 class _Reader:
     "Turns FX nodes into calls. `tensors` has the name, or names, of each FX node's result."
 
@@ -135,35 +158,11 @@ class _Reader:
         self.edges |= {
             each: Edge(each, _dtype(item)) for each, item in zip(outputs, value, strict=True)
         }
-        args = self._encode(node.args, inputs)
-        kwargs = {key: self._encode(item, inputs) for key, item in node.kwargs.items()}
+        args = _encode(node.args, self.tensors, inputs)
+        kwargs = {key: _encode(item, self.tensors, inputs) for key, item in node.kwargs.items()}
         self.calls[name] = Call(inputs, outputs, target, args, kwargs)
 
-    def _encode(self, value: Any, inputs: list[str]) -> Any:
-        torch = pytorch()
-        if isinstance(value, torch.fx.Node):
-            if value.op == "get_attr":
-                return {
-                    "graph": _inner(operator.attrgetter(value.target)(value.graph.owning_module))
-                }
-            if (name := self.tensors[value]) not in inputs:
-                inputs.append(name)
-            return {_kind(value): inputs.index(name)}
-        if isinstance(value, list | tuple):
-            return [self._encode(each, inputs) for each in value]
-        if isinstance(value, (torch.dtype, torch.layout, torch.memory_format)):
-            return {"torch": dtype_name(value)}
-        if isinstance(value, torch.device):
-            return {"device": None}
-        if isinstance(value, complex):
-            return {"complex": [value.real, value.imag]}
-        if not isinstance(value, int | float | str | None):
-            raise ModelError(
-                f"An operator of the model takes a {type(value).__name__}, which can't be stored."
-            )
-        return value
-
-
+# %% ../../../nbs/frontends/torch/04_program.ipynb #c6008c21
 def _inner(module: Any) -> list[Any]:
     inputs = {node: node.name for node in module.graph.find_nodes(op="placeholder")}
     reader = _Reader(Names(inputs.values()), dict(inputs))
@@ -172,7 +171,7 @@ def _inner(module: Any) -> list[Any]:
     calls = list(map(astuple, reader.calls.values()))
     return [list(inputs.values()), calls, [reader.tensors[each] for each in results]]
 
-# %% ../../../nbs/frontends/torch/04_program.ipynb #c8409696
+# %% ../../../nbs/frontends/torch/04_program.ipynb #22755c2a
 def _leaves(nodes: list[Any], spec: Any) -> tuple[Any, dict[int, Leaf]]:
     "The nest that `spec` describes, and the leaf for each of `nodes` that isn't a fixed value."
     torch = pytorch()
@@ -194,7 +193,7 @@ def _arguments(program: Any, given: list[Any]) -> tuple[dict[str, Any], dict[int
         name_leaves(argument, name)
     return arguments, leaves
 
-
+# %% ../../../nbs/frontends/torch/04_program.ipynb #4853dd50
 def _input_edges(values: dict[str, Any], ranges: dict[Any, Any]) -> tuple[Edge, ...]:
     def size_of(size: Any, axis: int) -> int | str:
         if isinstance(size, int) or size.node.expr.is_number:
@@ -213,7 +212,7 @@ def _input_edges(values: dict[str, Any], ranges: dict[Any, Any]) -> tuple[Edge, 
         for name, shape in shapes.items()
     )
 
-# %% ../../../nbs/frontends/torch/04_program.ipynb #f3b2f554
+# %% ../../../nbs/frontends/torch/04_program.ipynb #c3955dbe
 def _named_outputs(
     calls: dict[str, Call], sources: dict[str, str], names: Names
 ) -> dict[str, Call]:
@@ -233,8 +232,8 @@ def _named_outputs(
         for name, call in calls.items()
     }
 
-
-def _warnings(program: Any, calls: dict[str, Call]) -> Iterator[str]:
+# %% ../../../nbs/frontends/torch/04_program.ipynb #e1ebaf7d
+def _warnings(program: Any, calls: dict[str, Call], inputs: tuple[Edge, ...]) -> Iterator[str]:
     advice = "If it was exported in training mode, call .eval() and export it again."
     signature = program.graph_signature
     if changed := [*signature.buffers_to_mutate.values(), *signature.parameters_to_mutate.values()]:
@@ -245,18 +244,20 @@ def _warnings(program: Any, calls: dict[str, Call]) -> Iterator[str]:
         if "dropout" in call.target or "bernoulli" in call.target
     ]:
         yield f"Node {dropping[0]!r} drops values at random. {advice}"
+    bounds = {str(symbol): float(span.upper) for symbol, span in program.range_constraints.items()}
+    limits = (bounds.get(str(edge.shape[0]), math.inf) for edge in inputs if edge.shape)
+    if (most := min(limits, default=math.inf)) < math.inf:
+        yield (
+            f"PyTorch traced this model for batches of at most {most:.0f}. Samples run as they "
+            "would in such a batch, even where the module treats a larger one differently."
+        )
 
-
-def from_program(program: Any, read: Callable[[Any], Array] = to_array) -> LightGraph:
-    "An `ExportedProgram` as a graph of unsupported nodes. `read` gives each weight's array."
-    program = _functional(program)
-    signature, weights = program.graph_signature, {**program.state_dict, **program.constants}
-    specs = list(
-        zip(signature.input_specs, program.graph.find_nodes(op="placeholder"), strict=True)
-    )
-    given = [
-        getattr(spec.arg, "value", node) for spec, node in specs if spec.kind.name == "USER_INPUT"
-    ]
+# %% ../../../nbs/frontends/torch/04_program.ipynb #e64c095d
+def _ends(program: Any, names: Names) -> tuple[dict[str, Any], dict[str, Any], bytes]:
+    "The FX nodes of the user's inputs and outputs by name, and an outline of their nests."
+    signature = program.graph_signature
+    specs = zip(signature.input_specs, program.graph.find_nodes(op="placeholder"), strict=True)
+    given = [getattr(s.arg, "value", node) for s, node in specs if s.kind.name == "USER_INPUT"]
     ends = zip(signature.output_specs, program.graph.output_node().args[0], strict=True)
     results = [node for spec, node in ends if spec.kind.name == "USER_OUTPUT"]
     arguments, inputs = _arguments(program, given)
@@ -268,48 +269,45 @@ def from_program(program: Any, read: Callable[[Any], Array] = to_array) -> Light
         raise ModelError(
             f"The argument {numbers[0]!r} is a dynamic number. Make it a tensor or fix it."
         )
-
-    names = Names()
     for leaf in (*inputs.values(), *outputs.values()):
         leaf.name = names.fresh(leaf.name)
+    return (
+        {leaf.name: given[index] for index, leaf in inputs.items()},
+        {leaf.name: results[index] for index, leaf in outputs.items()},
+        json.dumps({"arguments": outline(arguments), "result": outline(result)}).encode(),
+    )
+
+# %% ../../../nbs/frontends/torch/04_program.ipynb #e44b63af
+def _node(name: str, call: Call) -> Node:
+    wiring = _op_type(call.target), tuple(call.inputs), tuple(call.outputs)
+    reason = "the graph isn't transformed yet"
+    return Node(name, *wiring, original=call.original, reason=reason, origins=(name,))
+
+
+def from_program(program: Any, read: Callable[[Any], Array] = to_array) -> LightGraph:
+    "An `ExportedProgram` as a graph of unsupported nodes. `read` gives each weight's array."
+    program, names = _functional(program), Names()
+    inputs, outputs, source = _ends(program, names)
+    weights = {**program.state_dict, **program.constants}
+    places = program.graph.find_nodes(op="placeholder")
+    specs = zip(program.graph_signature.input_specs, places, strict=True)
     stored = {node: spec.target for spec, node in specs if spec.target in weights and node.users}
     tensors = {node: names.fresh(target) for node, target in stored.items()}
     constants = {tensors[node]: read(weights[target]) for node, target in stored.items()}
-    reader = _Reader(names, tensors | {given[index]: leaf.name for index, leaf in inputs.items()})
-    reader.read(program.graph, results)
-    sources = {leaf.name: reader.tensors[results[index]] for index, leaf in outputs.items()}
-    calls = _named_outputs(reader.calls, sources, names)
 
-    nodes = tuple(
-        Node(
-            name,
-            _op_type(call.target),
-            tuple(call.inputs),
-            tuple(call.outputs),
-            original=call.original,
-            reason="the graph isn't transformed yet",
-            origins=(name,),
-        )
-        for name, call in calls.items()
-    )
-    values = {leaf.name: given[index].meta["val"] for index, leaf in inputs.items()}
-    last = tuple(
-        Edge(leaf.name, _dtype(results[index].meta["val"])) for index, leaf in outputs.items()
-    )
+    reader = _Reader(names, tensors | {node: name for name, node in inputs.items()})
+    reader.read(program.graph, list(outputs.values()))
+    sources = {name: reader.tensors[node] for name, node in outputs.items()}
+    calls = _named_outputs(reader.calls, sources, names)
+    nodes = tuple(_node(name, call) for name, call in calls.items())
+
+    values = {name: node.meta["val"] for name, node in inputs.items()}
+    first = _input_edges(values, program.range_constraints)
+    last = {name: Edge(name, _dtype(node.meta["val"])) for name, node in outputs.items()}
     meta = Meta(
         framework="torch",
-        source=json.dumps({"arguments": outline(arguments), "result": outline(result)}).encode(),
+        source=source,
         origins=tuple((node.name, node.op_type) for node in nodes),
-        warnings=tuple(_warnings(program, calls)),
+        warnings=tuple(_warnings(program, calls, first)),
     )
-    edges = reader.edges | {edge.name: edge for edge in last}
-    first = _input_edges(values, program.range_constraints)
-    graph = LightGraph(nodes, first, last, constants, edges, meta)
-    bounds = {str(symbol): float(span.upper) for symbol, span in program.range_constraints.items()}
-    limits = (bounds.get(str(edge.shape[0]), math.inf) for edge in first if edge.shape)
-    if (most := min(limits, default=math.inf)) < math.inf:
-        return graph.with_warning(
-            f"PyTorch traced this model for batches of at most {most:.0f}. Samples run as they "
-            "would in such a batch, even where the module treats a larger one differently."
-        )
-    return graph
+    return LightGraph(nodes, first, tuple(last.values()), constants, reader.edges | last, meta)

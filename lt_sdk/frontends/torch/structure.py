@@ -16,7 +16,7 @@ import numpy as np
 from ...errors import InputError, ModelError
 from .packed import padded
 
-# %% ../../../nbs/frontends/torch/02_structure.ipynb #e4364b47
+# %% ../../../nbs/frontends/torch/02_structure.ipynb #82cc884e
 @dataclasses.dataclass
 class Leaf:
     "The place of a `tensor`, or of a `number` that the model computes."
@@ -38,7 +38,7 @@ def _parts(value: Any) -> tuple[str, list[tuple[Any, Any]]]:
         "tensors, in tuples, lists or dictionaries."
     )
 
-
+# %% ../../../nbs/frontends/torch/02_structure.ipynb #33293519
 def name_leaves(value: Any, path: str, bare_keys: bool = False) -> None:
     "Name each `Leaf` in `value`. With `bare_keys`, an outermost dictionary's keys replace `path`."
     if isinstance(value, Leaf):

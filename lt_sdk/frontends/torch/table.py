@@ -62,7 +62,7 @@ def converts(*names: str, implied: Sequence[str] = ()) -> Callable[[Row], Row]:
 
     return register
 
-# %% ../../../nbs/frontends/torch/06_table.ipynb #a8615201
+# %% ../../../nbs/frontends/torch/06_table.ipynb #65a0d56c
 @converts(
     *("view", "_unsafe_view", "reshape", "flatten", "unflatten", "squeeze", "unsqueeze"),
     *("clone", "contiguous", "alias", "detach", "lift_fresh_copy", "_to_copy"),
@@ -83,7 +83,7 @@ def _expand(site: TorchSite, x: str) -> str:
         return site.reshape(x, site.output_shape)
     return site.binary("add", x, site.literal(np.zeros(site.output_shape)))
 
-
+# %% ../../../nbs/frontends/torch/06_table.ipynb #123ab751
 @converts("permute")
 def _permute(site: TorchSite, x: str, dims: list[int]) -> str:
     return site.transpose(x, site.axes(x, dims))
@@ -105,7 +105,7 @@ def _cat(site: TorchSite, tensors: list[str], dim: int) -> str:
 def _stack(site: TorchSite, tensors: list[str], dim: int) -> str:
     return stack(site, tensors, *site.axes(site.node.outputs[0], dim))
 
-# %% ../../../nbs/frontends/torch/06_table.ipynb #cb0252ff
+# %% ../../../nbs/frontends/torch/06_table.ipynb #5baf578d
 @converts("slice", implied=("end",))
 def _slice(site: TorchSite, x: str, dim: int, start: int | None, step: int) -> str:
     (axis,) = site.axes(x, dim)
@@ -135,7 +135,7 @@ def _only_one(site: TorchSite, x: str) -> str:
         raise Unsupported("the device has no aten.index_select")
     return x
 
-
+# %% ../../../nbs/frontends/torch/06_table.ipynb #730ab310
 @converts("split", "split_with_sizes", "unbind", implied=("split_size", "split_sizes"))
 def _split(site: TorchSite, x: str, dim: int) -> list[str]:
     (axis,), start, parts = site.axes(x, dim), 0, []
