@@ -156,7 +156,10 @@ def test_tiled_attention_changes_no_bit_and_its_scores_stay_on_the_chip(preset, 
     expected, tight = by_reference(graph, inputs, config), with_rows(config, 9000)
     assert_identical(by_reference(graph, inputs, tight), expected)
     whole, tiled = (lt.run_performance_simulation(graph, each) for each in (config, tight))
-    assert 0.5 < tiled.macs / whole.macs < 0.75
+    assert tiled.macs == whole.macs == 2 * 4 * 8 * 260 * 261 // 2
+    assert (
+        0.5 < tiled.energy_by_component_pj["array"] / whole.energy_by_component_pj["array"] < 0.75
+    )
     assert tiled.traffic_bytes["tmem_out"] == 0 and tiled.dram_bytes < 260 * 260 / 10  # nor a mask
     (nest,) = (each for each in lt.compile_graph(graph, tight)[0].loops.nests if each.pieces)
     assert [each.weights.blocks for each in nest.chain if each.weights] == [2, 2]

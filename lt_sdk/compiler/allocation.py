@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['Homes', 'ENDLESS', 'settle', 'allocate', 'what_to_raise']
 
-# %% ../../nbs/compiler/04_allocation.ipynb #eb27ddee
+# %% ../../nbs/compiler/04_allocation.ipynb #fb7caefe
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from math import ceil
 from typing import TypeAlias
 
 from ..errors import CompileError
@@ -19,25 +20,31 @@ from ..proto.subgraph_binary_pb2 import Operand
 from ..settings.memories import row_bytes, runs_kernels
 from ..settings.presets import umem_rows
 
-# %% ../../nbs/compiler/04_allocation.ipynb #6275fbe7
+# %% ../../nbs/compiler/04_allocation.ipynb #37bcd12b
 Homes: TypeAlias = dict[Buffer, list[Home]]
 
 
-def settle(homes: Homes, constants: Iterable[Buffer], memory: Operand.Memory, rows: range) -> int:
+def settle(
+    homes: Homes,
+    constants: Iterable[Buffer],
+    memory: Operand.Memory,
+    rows: range,
+    times: Mapping[Buffer, float],
+) -> int:
     "Give some `rows` of a memory to what has no home yet. Returns the first that is left."
-    address = rows.start
+    address = taken = rows.start
     for buffer in constants:
-        own = homes.setdefault(buffer, [])
+        own, count = homes.setdefault(buffer, []), times.get(buffer, 1)
         done = own[-1].rows.stop if own else 0
-        if (stop := buffer.cut(done + rows.stop - address)) > done:
+        if (stop := buffer.cut(done + int(max(0, rows.stop - taken) // count))) > done:
             own.append(Home(range(done, stop), memory, address))
-            address += stop - done
-    return address
+            address, taken = address + stop - done, taken + ceil((stop - done) * count)
+    return taken
 
 
 ENDLESS = 2**62
 
-# %% ../../nbs/compiler/04_allocation.ipynb #2102f044
+# %% ../../nbs/compiler/04_allocation.ipynb #bd417272
 def _uses(loops: Loops) -> Iterator[tuple[int, Buffer, int]]:
     for time, nest in enumerate(loops.nests):
         if nest.weights and not nest.weights.constant:
@@ -49,7 +56,7 @@ def _uses(loops: Loops) -> Iterator[tuple[int, Buffer, int]]:
 def allocate(loops: Loops) -> Loops:
     "The same program with everything in UMEM, or a `CompileError`."
     homes, constants = Homes(), [each for each in loops.buffers if each.constant]
-    floor = settle(homes, constants, Operand.UMEM, range(ENDLESS))
+    floor = settle(homes, constants, Operand.UMEM, range(ENDLESS), loops.times)
     places = {
         each: range(home.address, home.address + each.rows) for each, (home,) in homes.items()
     }

@@ -82,7 +82,7 @@ def describe_product(node: Node, x: Operand, w: Operand, y: Operand, chip: Hardw
         whole.MergeFrom(Instruction(opcode=Instruction.CONV2D, window=operator.geometry))
     return Nest(whole, weights=_constant_weights(node, whole, groups, chip))
 
-# %% ../../nbs/compiler/02_array_lowerings.ipynb #f5c1291e
+# %% ../../nbs/compiler/02_array_lowerings.ipynb #b6607400
 def stacked_tiles(chosen: Quantization, input_scale: float, blocks: int, core: Core) -> Tile:
     "A node's weights as memory holds them, with the leading axes blocks x tiles."
     scales, steps = combined_scales(chosen.weight_scales, input_scale), chosen.adc_steps
@@ -97,17 +97,15 @@ def _constant_weights(node: Node, whole: Instruction, blocks: int, chip: Hardwar
     load = partial(stacked_tiles, chosen, whole.quantizer.scale, blocks, core_of(node, chip))
     codes = chosen.weight_codes
     whole_shape = (shape[0], whole.columns.stop) if codes is None else codes.shape
+    down, across = whole_shape[0] // shape[0], whole_shape[1] // whole.columns.stop
     return Weights(
         node.inputs[1],
         shape,
         chip,
         constant=True,
-        load=None if chosen.weight_codes is None or is_hollow(chosen.weight_codes) else load,
-        split=1
-        if whole_shape[0] > shape[0]
-        else -1
-        if whole_shape[1] > whole.columns.stop
-        else None,
+        load=None if codes is None or is_hollow(codes) else load,
+        split=1 if down > 1 else -1 if across > 1 else None,
+        copies=chip.num_chips // across if across > 1 else 1,
         blocks=blocks,
         precision=precision_of(node) or Precision(),
     )

@@ -104,18 +104,13 @@ def _once(graph: LightGraph, builder: Builder, product: Node) -> Node:
     name = builder.add(swap, [name], origins) if swapped else name
     return replace(product, inputs=(product.inputs[0], name))
 
-# %% ../../nbs/compiler/09_attention.ipynb #6a36834d
+# %% ../../nbs/compiler/09_attention.ipynb #d1bbd1a6
 def share_keys(graph: LightGraph, found: Sequence[Attention]) -> LightGraph:
     "Let these attentions read their keys and values from before they are repeated."
     builder, products = Builder(graph), {each.nodes[end] for each in found for end in (0, -1)}
     for node in graph.nodes:
         builder.nodes.append(_once(graph, builder, node) if node in products else node)
-    needed, kept = set(graph.output_names), list[Node]()
-    for node in reversed(builder.nodes):
-        if node.outputs[0] in needed:
-            needed.update(node.inputs)
-            kept.append(node)
-    builder.nodes = kept[::-1]
+    builder.drop_unread(graph.output_names)
     return builder.finish()
 
 

@@ -5,11 +5,13 @@
 # %% auto #0
 __all__ = ['compile_subgraph']
 
-# %% ../../nbs/compiler/11_compile.ipynb #9cc4e0fc
-from collections.abc import Collection, Iterator, Sequence
+# %% ../../nbs/compiler/11_compile.ipynb #b5461d2a
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import pairwise
+from math import prod
 
 from ..calibration.bias import with_corrections_added
 from . import array_lowerings  # noqa: F401 (fills the table)
@@ -20,38 +22,27 @@ from .canonical import canonical
 from .chips import deal
 from .cutting import least_rows, whole_grid
 from .emitter import LOWERINGS, Emitter, Task
+from .held import Stay, hold
 from .optimizations import enabled
 from .pieces import InPieces
+from .ports import between_moves, place_held, ports_of
 from .rewrites import absorb_relus, subsample_first
 from .sequencing import sequence
 from .streaming import stream
 from ..errors import CompileError
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
+from ..isa.buffers import Weights
 from ..isa.layout import Layout
 from ..isa.loops import Loops, Nest
 from ..isa.program import Program
-from ..ops.builder import digits_of, operator_of
+from ..ops.builder import digits_of, is_product, operator_of
 from ..proto.subgraph_binary_pb2 import Manifest, Operand
-from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..settings.config import LightConfig
 from ..settings.memories import runs_kernels
 from ..settings.presets import umem_rows
 
-# %% ../../nbs/compiler/11_compile.ipynb #d102d564
-def _ports(emitter: Emitter) -> Iterator[Manifest.Port]:
-    address = 0
-    for edge in (*emitter.graph.inputs, *emitter.graph.outputs):
-        buffer = Operand(
-            memory=Operand.HOSTMEM,
-            address=address,
-            shape=emitter.shape(edge.name),
-            type=emitter.type(edge.name),
-        )
-        address += Layout.at(buffer, emitter.chip).rows
-        yield Manifest.Port(edge=edge.to_proto(), buffer=buffer)
-
-
+# %% ../../nbs/compiler/11_compile.ipynb #cf54482a
 def _lower(emitter: Emitter, run: list[Node]) -> None:
     head = run[0]
     if head.op_type not in LOWERINGS:
@@ -75,28 +66,6 @@ def _lower_all(emitter: Emitter, runs: list[list[Node]], tiled: Sequence[Attenti
             grid = whole_grid(nest, emitter.chip, visible[group[-1][0].outputs[0]])
             if plain and least_rows(grid) <= umem_rows(emitter.chip):
                 emitter.nests[start:] = [replace(nest, pieces=InPieces(grid))]
-
-# %% ../../nbs/compiler/11_compile.ipynb #9db67068
-def _emit(
-    emitter: Emitter, runs: list[list[Node]], tiled: Sequence[Attention], inner: Collection[str]
-) -> list[Manifest.Port]:
-    graph, ports = emitter.graph, list(_ports(emitter))
-    named = dict.fromkeys(name for node in graph.nodes for name in (*node.inputs, *node.outputs))
-    turns = {name: turn for turn, name in enumerate(named)}
-
-    def in_turn(side: list[Manifest.Port]) -> list[Manifest.Port]:
-        return sorted(side, key=lambda port: turns.get(port.edge.name, -1))
-
-    for port in in_turn(ports[: len(graph.inputs)]):
-        name = port.edge.name
-        emitter.layer = graph.consumers[name][0].layer if name in inner else name
-        emitter.emit(Instruction.MOVE, sources=[port.buffer], destination=emitter.result(name))
-    _lower_all(emitter, runs, tiled)
-    for port in in_turn(ports[len(graph.inputs) :]):
-        name = port.edge.name
-        emitter.layer = graph.producers[name].layer if name in inner else name
-        emitter.emit(Instruction.MOVE, sources=[emitter.operand(name)], destination=port.buffer)
-    return ports
 
 # %% ../../nbs/compiler/11_compile.ipynb #8817c065
 def _sequenced(graph: LightGraph, config: LightConfig) -> tuple[LightGraph, list[list[Node]]]:
@@ -122,58 +91,97 @@ def _to_tile(graph: LightGraph, config: LightConfig) -> list[Attention]:
 
     return list(filter(is_large, attentions(graph))) if config.sw_config.stream_weights else []
 
-# %% ../../nbs/compiler/11_compile.ipynb #acdfb4dd
+# %% ../../nbs/compiler/11_compile.ipynb #4c47a683
 def _placed(loops: Loops, host_rows: int, resident_rows: int, may_stream: bool) -> Loops:
-    if any(nest.pieces for nest in loops.nests):
+    if any(nest.pieces for nest in loops.nests) or (loops.held and may_stream):
         return stream(loops, host_rows, resident_rows)
     try:
         placed = allocate(loops)
-        if placed.constant_rows(Operand.UMEM) <= resident_rows:
+        if placed.kept_rows(Operand.UMEM) <= resident_rows and not loops.held:
             return placed
     except CompileError:
         if not may_stream:
             raise
     return stream(loops, host_rows, resident_rows)
 
-# %% ../../nbs/compiler/11_compile.ipynb #4143d069
-def compile_subgraph(
-    graph: LightGraph,
-    config: LightConfig,
-    inner: Collection[str] = (),
-    resident_rows: int = ENDLESS,
-) -> Program:
-    "The program for a graph whose nodes are all supported."
-    chip, batch_size = copy(config.hw_specs), config.sim_params.compiled_batch_size
-    graph, on = canonical(with_corrections_added(graph)), enabled(config.sw_config)
-    digits, dealt = digits_of(graph), {}
+# %% ../../nbs/compiler/11_compile.ipynb #8f8b2de6
+def _own_macs(graph: LightGraph, found: Sequence[Attention], layers: set[str]) -> Counter[str]:
+    masked = {each.nodes[end]: each for each in found if each.visible for end in (0, -1)}
+    layers, macs = layers | {node.layer for node in masked}, Counter[str]()
+    for node in (each for each in graph.nodes if each.layer in layers and is_product(each)):
+        count = prod(graph.edges[node.outputs[0]].sizes) * graph.edges[node.inputs[1]].sizes[-2]
+        if attention := masked.get(node):
+            scores = graph.edges[attention.nodes[0].outputs[0]].sizes
+            count = count * sum(attention.visible) // prod(scores[-2:])
+        macs[node.layer] += count
+    return macs
+
+# %% ../../nbs/compiler/11_compile.ipynb #b63d7d8a
+def _emitted(
+    given: LightGraph, config: LightConfig, inner: Mapping[str, str]
+) -> tuple[Emitter, list[Manifest.Port], Counter[str]]:
+    chip, graph = copy(config.hw_specs), canonical(with_corrections_added(given))
+    found, stays, dealer = list(attentions(graph)), dict[str, Stay](), None
+    whole = graph
+    if graph.meta.held:
+        graph, stays = hold(share_keys(graph, found))
     if chip.num_chips > 1:
-        graph, dealt = (dealer := deal(graph, chip)).finish(), dealer.dealt
-        digits |= {layer: digits.get(layer, 1) * chip.num_chips for layer in dealer.repeated}
+        graph, dealer = deal(graph, chip)
     if tiled := _to_tile(graph, config):
         graph = share_keys(graph, tiled)
     graph, tiled = with_masks(graph, tiled, on_chip=not runs_kernels(chip))
     graph, runs = _sequenced(graph, config)
-    emitter = Emitter(graph, chip, batch_size)
-    emitter.dealt = dealt
-    ports = _emit(emitter, runs, tiled, inner)
+    emitter = Emitter(graph, chip, config.sim_params.compiled_batch_size)
+    emitter.dealt = dealer.dealt if dealer else {}
+    ports = list(ports_of(given, emitter, stays, dealer.shares if dealer else {}))
+    between_moves(emitter, ports, inner, lambda: _lower_all(emitter, runs, tiled))
+    return emitter, ports, _own_macs(whole, found, dealer.repeated if dealer else set())
+
+# %% ../../nbs/compiler/11_compile.ipynb #acf925e0
+def _loops(emitter: Emitter, config: LightConfig, crowding: float) -> Loops:
+    graph, on, times = emitter.graph, enabled(config.sw_config), emitter.times
     inputs, outputs = (
         [emitter.operand(e.name).address for e in side] for side in (graph.inputs, graph.outputs)
     )
-    flags = {"prefetch": "prefetch_weights" in on, "overlap": "overlap_alus" in on}
-    loops = Loops(chip, emitter.buffers, emitter.nests, inputs, outputs, {}, False, **flags)
+    weights = (each for each in emitter.buffers if isinstance(each, Weights) and crowding > 1)
+    return Loops(
+        emitter.chip,
+        emitter.buffers,
+        emitter.nests,
+        inputs,
+        outputs,
+        prefetch="prefetch_weights" in on,
+        overlap="overlap_alus" in on,
+        held=emitter.held,
+        times=times | {each: times.get(each, 1) * crowding for each in weights},
+    )
 
-    first = sum(Layout.at(port.buffer, chip).rows for port in ports)
+# %% ../../nbs/compiler/11_compile.ipynb #00611b44
+def compile_subgraph(
+    graph: LightGraph,
+    config: LightConfig,
+    inner: Mapping[str, str] = {},
+    resident_rows: int = ENDLESS,
+    crowding: float = 1,  # how many weights need room for each that is used
+) -> Program:
+    "The program for a graph whose nodes are all supported."
+    (emitter, ports, macs), digits = _emitted(graph, config, inner), digits_of(graph)
+    first = sum(Layout.at(e.buffer, emitter.chip).rows for e in ports if not e.HasField("held"))
+    loops = _loops(emitter, config, crowding)
     loops = _placed(loops, first, resident_rows, config.sw_config.stream_weights)
-    last = first + loops.constant_rows(Operand.HOSTMEM)
+    place_held(ports, loops)
+    last, layers = first + loops.constant_rows(Operand.HOSTMEM), {e.layer for e in graph.nodes}
     manifest = Manifest(
-        hardware=chip,
-        inputs=ports[: len(inputs)],
-        outputs=ports[len(inputs) :],
-        batch_size=batch_size,
+        hardware=emitter.chip,
+        inputs=ports[: len(graph.inputs)],
+        outputs=ports[len(graph.inputs) :],
+        batch_size=emitter.batch_size,
         streamed={"start": first, "stop": last},
         tmem_constants=loops.constant_rows(Operand.TMEM),
         host_scratch=max(0, loops.host_rows - last),
         samples_interact=graph.meta.samples_interact,
         digits=digits,
+        macs={name: n * emitter.batch_size // digits.get(name, 1) for name, n in macs.items()},
+        repeats={name: n for name in layers if (n := graph.meta.times(name)) > 1},
     )
     return Program.of(loops, manifest)

@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['Lowering', 'LOWERINGS', 'TAKES_STEPS', 'Emitter', 'Task', 'lowers']
 
-# %% ../../nbs/compiler/00_emitter.ipynb #28efac25
+# %% ../../nbs/compiler/00_emitter.ipynb #2e9ee774
 from collections.abc import Callable, Hashable, Mapping
 from functools import partial
+from math import prod
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -16,7 +17,7 @@ from .division import column_nest
 from ..cores.numbers import from_host
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
-from ..isa.buffers import Buffer
+from ..isa.buffers import Buffer, Weights
 from ..isa.layout import as_values, as_words, storage_type
 from ..isa.loops import Nest
 from ..proto.hw_spec_pb2 import HardwareSpecs
@@ -24,7 +25,7 @@ from ..proto.subgraph_binary_pb2 import AluStep, Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array, Shape, is_hollow
 
-# %% ../../nbs/compiler/00_emitter.ipynb #486e5cff
+# %% ../../nbs/compiler/00_emitter.ipynb #74e32b9a
 class Emitter:
     "Collects the buffers and nests of one subgraph."
 
@@ -34,10 +35,15 @@ class Emitter:
         self.nests: list[Nest] = []
         self.tensors: dict[str, Operand] = {}
         self.dealt: Mapping[str, tuple[Array, int]] = {}  # constants of which each chip has a part
+        self.held: dict[int, Operand] = {}  # the whole in which each held buffer lies
+        self.times: dict[Buffer, float] = {}  # how many each buffer stands for
         self._constants: dict[Hashable, Operand] = {}
 
     def add(self, buffer: Buffer) -> Operand:
         self.buffers.append(buffer)
+        shared = buffer.constant and not isinstance(buffer, Weights) and prod(buffer.shape[:-1]) > 1
+        if (times := self.graph.meta.times(self.layer)) > 1 and not shared:  # such as a mask
+            self.times[buffer] = times
         return Operand(address=len(self.buffers) - 1, shape=buffer.shape, type=buffer.type)
 
     def scratch(self, name: str, shape: Shape, type: Operand.Type = Operand.BFLOAT16) -> Operand:

@@ -5,45 +5,61 @@
 # %% auto #0
 __all__ = ['rows_on_host', 'compile_together']
 
-# %% ../../nbs/compiler/12_sharing.ipynb #ca680e31
-from collections.abc import Collection, Sequence
+# %% ../../nbs/compiler/12_sharing.ipynb #c715bc2b
+from collections.abc import Mapping, Sequence
+from functools import partial
+from math import ceil, gcd
 
 from .compile import compile_subgraph
 from ..errors import CompileError
 from ..ir.graph import LightGraph
 from ..isa.program import Program
+from ..ops.array import MatMul
+from ..ops.builder import operator_of
+from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand
+from ..proto.tensors import Array
 from ..settings.config import LightConfig
-from ..settings.memories import dram_of, row_bytes, rows_in
+from ..settings.memories import dram_of, row_bytes, rows_in, runs_kernels, tmem_rows
 from ..settings.presets import umem_rows
 
-# %% ../../nbs/compiler/12_sharing.ipynb #f4bfe1cc
+# %% ../../nbs/compiler/12_sharing.ipynb #1ba073af
 def _rows(program: Program) -> tuple[int, int]:
     "The rows of UMEM that a program keeps, and those that it needs only while it runs."
     loops = program.loops
     assert loops is not None
-    kept = loops.constant_rows(Operand.UMEM)
+    kept = loops.kept_rows(Operand.UMEM)
     return kept, loops.umem_rows - kept
 
 
+def _matrices(parts: Sequence[LightGraph]) -> list[tuple[Array, int]]:
+    "The constant weights, and how many each stands for."
+    nodes = ((e, node) for e in parts for node in e.nodes if isinstance(operator_of(node), MatMul))
+    return [(part.constants[node.inputs[1]], part.meta.times(node.layer)) for part, node in nodes]
+
+
+def _crowding(parts: Sequence[LightGraph]) -> float:
+    idle = max((part.meta.idle_weights for part in parts), default=0)
+    return 1 + (idle and idle / max(1, sum(each.size * times for each, times in _matrices(parts))))
+
+# %% ../../nbs/compiler/12_sharing.ipynb #ff83b82d
 def _sharing_umem(
-    parts: Sequence[LightGraph], config: LightConfig, inner: Collection[str]
+    parts: Sequence[LightGraph], config: LightConfig, inner: Mapping[str, str]
 ) -> list[Program]:
-    programs = [compile_subgraph(part, config, inner) for part in parts]
+    compiled = partial(compile_subgraph, config=config, inner=inner, crowding=_crowding(parts))
+    programs = [compiled(part) for part in parts]
     rows, size = list(map(_rows, programs)), umem_rows(config.hw_specs)
     if sum(kept for kept, _ in rows) + max((used for _, used in rows), default=0) <= size:
         return programs
-    streaming = [compile_subgraph(part, config, inner, resident_rows=0) for part in parts]
+    streaming = [compiled(part, resident_rows=0) for part in parts]
     room = size - max(used for _, used in [*rows, *map(_rows, streaming)])
     for index, part in enumerate(parts):
         if rows[index][0] > room:
-            programs[index] = (
-                compile_subgraph(part, config, inner, room) if room else streaming[index]
-            )
+            programs[index] = compiled(part, resident_rows=room) if room else streaming[index]
         room -= _rows(programs[index])[0]
     return programs
 
-# %% ../../nbs/compiler/12_sharing.ipynb #5483dcee
+# %% ../../nbs/compiler/12_sharing.ipynb #0e900b22
 def rows_on_host(programs: Sequence[Program]) -> int:
     "The rows of weights and tensors that have room neither in UMEM nor in TMEM."
     manifests = [each.manifest for each in programs]
@@ -51,18 +67,46 @@ def rows_on_host(programs: Sequence[Program]) -> int:
     return scratch + sum(each.streamed.stop - each.streamed.start for each in manifests)
 
 
+def _rows_lacking(programs: Sequence[Program], chip: HardwareSpecs) -> int:
+    "In each chip's DRAM."
+    every = [each.loops for each in programs if each.loops]
+    kept = sum(e.kept_rows(memory) for e in every for memory in (Operand.TMEM, Operand.HOSTMEM))
+    needed = kept + max((each.spilled_rows for each in every), default=0)
+    if runs_kernels(chip):
+        rows = list(map(_rows, programs))
+        needed += sum(kept for kept, _ in rows) + max((used for _, used in rows), default=0)
+    return max(needed - rows_in(dram_of(chip), chip), int(rows_on_host(programs) > 0))
+
+# %% ../../nbs/compiler/12_sharing.ipynb #64177e2f
+_TRIES = 4
+
+
+def _chips_that_hold(parts: Sequence[LightGraph], config: LightConfig, fewest: int) -> int | None:
+    matrices = _matrices(parts)
+    most = max((times for _, times in matrices), default=1)
+    common = gcd(*(max(each.shape) for each, times in matrices if times == most))
+    for chips in [n for n in range(fewest, 4097) if not common % n][:_TRIES]:
+        larger = config.replace({"hw_specs.num_chips": chips})
+        if not _rows_lacking(_sharing_umem(parts, larger, {}), larger.hw_specs):
+            return chips
+    return None
+
+# %% ../../nbs/compiler/12_sharing.ipynb #f19023d6
 def compile_together(
-    parts: Sequence[LightGraph], config: LightConfig, inner: Collection[str] = ()
+    parts: Sequence[LightGraph], config: LightConfig, inner: Mapping[str, str] = {}
 ) -> list[Program]:
     "A program for each subgraph, such that all can run in turn on one chip."
     programs, chip = _sharing_umem(parts, config, inner), config.hw_specs
-    if chip.dram.kind or chip.dram.HasField("capacity_gb"):
-        size, held = rows_in(dram_of(chip), chip), sum(e.manifest.tmem_constants for e in programs)
-        if (beyond := rows_on_host(programs)) or held > size:
-            needed = (max(size, held) + beyond) * row_bytes(chip) / 1e9
-            raise CompileError(
-                f"The model's weights and tensors need about {needed:.4g} GB of DRAM on each chip, "
-                f"and there are {dram_of(chip).capacity_gb:.4g} GB. Raise "
-                "hw_specs.dram.capacity_gb or hw_specs.num_chips, or use a smaller batch."
-            )
+    limited = chip.dram.kind or chip.dram.HasField("capacity_gb")
+    if limited and (lacking := _rows_lacking(programs, chip)):
+        size = rows_in(dram_of(chip), chip)
+        needed, spare = (size + lacking) * row_bytes(chip), umem_rows(chip) * bool(tmem_rows(chip))
+        fewest = chip.num_chips + ceil(chip.num_chips * lacking / max(1, size + spare))
+        chips = _chips_that_hold(parts, config, fewest)
+        more = f"{chips} such chips would hold them. " if chips else ""
+        raise CompileError(
+            f"The model's weights and tensors need about {needed / 1e9:.4g} GB of DRAM on each "
+            f"chip ({needed:,} bytes), and there are {dram_of(chip).capacity_gb:.4g} GB. {more}"
+            "Raise hw_specs.dram.capacity_gb or hw_specs.num_chips, or use a smaller batch."
+        )
     return programs

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['rows_needed', 'stream']
 
-# %% ../../nbs/compiler/07_streaming.ipynb #2c3b31f0
+# %% ../../nbs/compiler/07_streaming.ipynb #688c5aae
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
@@ -20,6 +21,7 @@ from .pieces import InPieces
 from .spilling import Turn, plan_turns
 from ..errors import CompileError
 from ..isa.buffers import Buffer, Weights
+from ..isa.held import put
 from ..isa.loops import Loops, Nest, form
 from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
@@ -61,15 +63,22 @@ class _Work(NamedTuple):
         room = (size - sum(self.tensors.values())) // self.slot_rows
         return self.tensors | {~turn: self.slot_rows * min(room, self.wanted_slots)}
 
-# %% ../../nbs/compiler/07_streaming.ipynb #1baedba5
+# %% ../../nbs/compiler/07_streaming.ipynb #017dee08
 def rows_needed(nest: Nest, loops: Loops) -> int:
     "The least UMEM in which a layer runs whole."
     return _Work.of(nest, loops.buffers).least
 
 
+def _appends(nest: Nest, loops: Loops) -> bool:
+    "Whether a nest adds to a held tensor in place."
+    first = nest.instruction.sources[0].address
+    held = nest.instruction.opcode == Instruction.CONCAT and first in loops.held
+    return held and loops.held[first].address != first
+
+
 def _cut_to_fit(nest: Nest, loops: Loops, known: dict[Hashable, tuple[Cut, int]]) -> Nest:
     fits = not nest.chain and rows_needed(nest, loops) <= umem_rows(loops.chip)
-    if fits or not can_cut(nest):
+    if fits or not can_cut(nest) or _appends(nest, loops):
         return nest
     grid = nest.pieces.grid if isinstance(nest.pieces, InPieces) else whole_grid(nest, loops.chip)
     tensors = smallest_first(nest, loops.buffers)
@@ -126,24 +135,33 @@ def _plan(turns: Sequence[_Work], loops: Loops, kept: Sequence[int], made_far: s
     ends = (turn.addresses[index] + rows[index] for turn, rows in pairs for index in rows)
     return _Plan(plan, needs, kept, size - max(ends, default=0))
 
-# %% ../../nbs/compiler/07_streaming.ipynb #562e5417
+# %% ../../nbs/compiler/07_streaming.ipynb #f9ac613b
+def _settled(loops: Loops, rows: dict[Operand.Memory, range]) -> tuple[Homes, dict[int, int]]:
+    "Homes for the constants and the held tensors, and the first row left in each memory."
+    constants = [each for each in loops.buffers if each.constant]
+    staying = sorted(constants, key=lambda each: isinstance(each, Weights))
+    held = [loops.buffers[n] for n, whole in loops.held.items() if whole.address == n]
+    homes, filled = Homes(), dict[int, int]()
+    for memory, own in rows.items():
+        times = {} if memory == Operand.HOSTMEM else loops.times  # which has room for anything
+        in_turn = [*(staying if memory == Operand.UMEM else constants), *held]
+        filled[memory] = settle(homes, in_turn, memory, own, times)
+    return homes, filled
+
+# %% ../../nbs/compiler/07_streaming.ipynb #23107c9b
 class _Memories:
     "Where everything lies, as the turns go by."
 
     def __init__(self, loops: Loops, plan: _Plan, host_rows: int, resident_rows: int) -> None:
-        self.loops, self.homes = loops, Homes()
-        constants = [each for each in loops.buffers if each.constant]
-        staying = sorted(constants, key=lambda each: isinstance(each, Weights))
-        first = settle(self.homes, staying, Operand.UMEM, range(min(plan.spare, resident_rows)))
-        *starts, self.floor = accumulate((loops.buffers[n].rows for n in plan.kept), initial=first)
-        self.fixed = dict(zip(plan.kept, starts, strict=True))
-        self.filled = {
-            memory: settle(self.homes, constants, memory, rows)
-            for memory, rows in (
-                (Operand.TMEM, range(tmem_rows(loops.chip))),
-                (Operand.HOSTMEM, range(host_rows, ENDLESS)),
-            )
+        rows = {
+            Operand.UMEM: range(min(plan.spare, resident_rows)),
+            Operand.TMEM: range(tmem_rows(loops.chip)),
+            Operand.HOSTMEM: range(host_rows, ENDLESS),
         }
+        self.loops, (self.homes, self.filled), self.spilled = loops, _settled(loops, rows), 0
+        kept = (loops.buffers[n].rows for n in plan.kept)
+        *starts, self.floor = accumulate(kept, initial=self.filled[Operand.UMEM])
+        self.fixed = dict(zip(plan.kept, starts, strict=True))
         self.copies: dict[int, Operand] = {}  # of tensors, off the chip
         for index, buffer in enumerate(loops.buffers):
             for _, memory, address in (
@@ -152,12 +170,15 @@ class _Memories:
                 if memory == Operand.UMEM:
                     self.fixed[index] = address
                 else:
-                    shape = (buffer.rows, loops.chip.dimension)
-                    self.copies[index] = Operand(memory=memory, address=address, shape=shape)
+                    like = {"shape": (buffer.rows, loops.chip.dimension)}
+                    like = like if buffer.constant else {"shape": buffer.shape, "type": buffer.type}
+                    self.copies[index] = Operand(memory=memory, address=address, **like)
         self.freed: list[tuple[int, int]] = []  # the rows and number of far tensors that are done
 
     def spill(self, tensor: Operand) -> Operand:
         "Find rows off the chip for a tensor."
+        if tensor.address in self.loops.held:
+            return self.far(tensor)
         rows = self.loops.buffers[tensor.address].rows
         home = self.copies[tensor.address] = copy(tensor)
         if fitting := [each for each in self.freed if each[0] >= rows]:
@@ -168,6 +189,7 @@ class _Memories:
         home.memory = Operand.TMEM if in_tmem else Operand.HOSTMEM
         home.address = self.filled[home.memory]
         self.filled[home.memory] += rows
+        self.spilled += rows
         return home
 
     def far(self, tensor: Operand) -> Operand:
@@ -178,17 +200,38 @@ class _Memories:
         home.shape[:] = tensor.shape
         return home
 
-# %% ../../nbs/compiler/07_streaming.ipynb #dcec8303
+# %% ../../nbs/compiler/07_streaming.ipynb #eb053805
+def _is_held(instruction: Instruction) -> bool:
+    "Until it has a place, a held port is in TMEM. Its move only says when it is due."
+    return Operand.TMEM in (instruction.sources[0].memory, instruction.destination.memory)
+
+
 def _move(source: Operand, destination: Operand, layer: str, addresses: dict[int, int]) -> Nest:
     move = Instruction(opcode="MOVE", sources=[source], destination=destination, layer=layer)
     return Nest(move, [move], addresses=addresses)
 
 
+def _appended(nest: Nest, far: frozenset[int], memories: _Memories) -> Nest:
+    "Only the new part is carried."
+    join, cache = nest.instruction, nest.instruction.destination
+    (past, new), (axis,) = join.sources, join.integers
+    ends = (
+        memories.far(each) if each.address in far - memories.fixed.keys() else each
+        for each in (new, cache)
+    )
+    corner = [size * (n == axis) for n, size in enumerate(past.shape)]
+    return replace(nest, body=[put(*ends, corner, join.layer)])
+
+# %% ../../nbs/compiler/07_streaming.ipynb #3ac5ca82
 def _placed(nest: Nest, far: frozenset[int], slots: range, memories: _Memories) -> list[Nest]:
     "A nest that has its addresses, with the rest that it needs to know."
     if isinstance(pieces := nest.pieces, InPieces):
         homes = {each.address: memories.far(each) for each in nest.operands if each.address in far}
         nest = replace(nest, pieces=replace(pieces, far=homes), slots=slots)
+    elif _appends(nest, memories.loops):
+        nest = _appended(nest, far, memories)
+    elif _is_held(nest.instruction):
+        return []
     elif far:  # an output that is off the chip already
         home, port = memories.far(nest.instruction.sources[0]), nest.instruction.destination
         return [] if home == port else [_move(home, port, nest.instruction.layer, {})]
@@ -196,9 +239,13 @@ def _placed(nest: Nest, far: frozenset[int], slots: range, memories: _Memories) 
         nest = replace(nest, slots=slots[:: nest.weights.tile_rows])
     return [replace(nest, homes=memories.homes.get(nest.weights, ())) if nest.weights else nest]
 
-# %% ../../nbs/compiler/07_streaming.ipynb #08fdb3e0
+# %% ../../nbs/compiler/07_streaming.ipynb #45707a45
 def _with_moves(
-    nests: Sequence[Nest], turns: Sequence[_Work], plan: _Plan, memories: _Memories
+    nests: Sequence[Nest],
+    turns: Sequence[_Work],
+    plan: _Plan,
+    memories: _Memories,
+    once: dict[int, str],  # whose first move counts for another layer
 ) -> Iterator[Nest]:
     written: dict[int, tuple[Operand, int]] = {}  # as what, and where, each tensor was made
     last = {each.address: number for number, nest in enumerate(nests) for each in nest.operands}
@@ -210,13 +257,12 @@ def _with_moves(
         places |= {
             n: memories.fixed[n] for e in nest.operands if (n := e.address) in memories.fixed
         }
-        for tensor, row in map(written.__getitem__, turn.stored):
+        for tensor, row in (written[n] for n in turn.stored if n not in memories.fixed):
             yield _move(tensor, memories.spill(tensor), layer, {tensor.address: row})
         for index in (index for index in turn.fetched if index not in memories.fixed):
             home = memories.copies[index]
-            yield _move(
-                home, Operand(address=index, shape=home.shape, type=home.type), layer, places
-            )
+            here = Operand(address=index, shape=home.shape, type=home.type)
+            yield _move(home, here, once.pop(index, layer), places)
         slots = range(first, first + plan.needs[number].get(~number, 0))
         yield from _placed(replace(nest, addresses=places), turns[number].far, slots, memories)
         if result.memory == Operand.UMEM and result.address in places:
@@ -224,45 +270,77 @@ def _with_moves(
         done = {e.address for e in nest.operands if last[e.address] == number} & passing
         memories.freed += [(memories.loops.buffers[n].rows, n) for n in done & {*memories.copies}]
 
-# %% ../../nbs/compiler/07_streaming.ipynb #2b23a9ea
+# %% ../../nbs/compiler/07_streaming.ipynb #e45c14df
+def _to_dram(number: int, layer: str, memories: _Memories) -> Nest:
+    port = memories.copies[number]
+    home = memories.spill(Operand(address=number, shape=port.shape, type=port.type))
+    return _move(port, home, layer, {})
+
+
 def _staged(nests: Sequence[Nest], memories: _Memories) -> Iterator[Nest]:
     grids = (nest.pieces.grid for nest in nests if isinstance(nest.pieces, InPieces))
     for grid in (each for each in grids if each.cut.stays and dram_has_link(each.chip)):
         x, runs = grid.operands[0], grid.trips[len(grid.trips) - 1]
         again = x.address in {*memories.loops.inputs} - grid.near and 1 < runs < grid.count
-        if again and (port := memories.copies[x.address]).memory == Operand.HOSTMEM:
-            home = memories.spill(Operand(address=x.address, shape=port.shape, type=port.type))
-            yield _move(port, home, grid.chain[0].instruction.layer, {})
+        ordinary = again and x.address not in memories.loops.held
+        if ordinary and memories.copies[x.address].memory == Operand.HOSTMEM:
+            yield _to_dram(x.address, grid.chain[0].instruction.layer, memories)
 
 
+def _read_again(turns: Sequence[_Work], plan: _Plan, loops: Loops) -> set[int]:
+    reads = Counter(n for turn in plan.turns for n in turn.fetched)
+    reads.update(n for work in turns for n in [*work.far] * 2)
+    has_blocks = (loops.held or loops.times) and dram_has_link(loops.chip)
+    return {n for n in loops.inputs if reads[n] > 1 and has_blocks}
+
+# %% ../../nbs/compiler/07_streaming.ipynb #b39348ca
 def _turns(nests: Sequence[Nest], loops: Loops) -> tuple[list[_Work], set[int]]:
     "Each nest's work, and the tensors that are made off the chip."
     turns, made_far = list[_Work](), set[int]()
     for nest in nests:
         work, whole = _Work.of(nest, loops.buffers), nest.instruction
-        if whole.opcode == Instruction.MOVE:
-            if made_far & work.tensors.keys() or work.least > umem_rows(loops.chip):
-                work = _Work(whole.layer, {}, far=frozenset(work.tensors))
-        elif whole.destination.address in work.far:
+        if whole.opcode == Instruction.MOVE or _appends(nest, loops):
+            number = whole.sources[-1].address
+            rows, far = loops.buffers[number].rows, {each.address for each in nest.operands[2:]}
+            leaves = number in made_far or rows > umem_rows(loops.chip) or _is_held(whole)
+            near = {} if leaves else {number: rows}
+            work = _Work(whole.layer, near, far=frozenset(far | {number} - near.keys()))
+        if whole.opcode != Instruction.MOVE and whole.destination.address in work.far:
             made_far.add(whole.destination.address)
         turns.append(work)
     return turns, made_far
 
+# %% ../../nbs/compiler/07_streaming.ipynb #fc490ea8
+def _from_ports(moves: Sequence[Instruction], made_far: set[int], memories: _Memories) -> None:
+    "An ordinary port is where its input waits, and where its output is made if that is far."
+    for move in (each for each in moves if each.opcode == Instruction.MOVE and not _is_held(each)):
+        if (source := move.sources[0]).memory == Operand.HOSTMEM:
+            memories.copies[move.destination.address] = source
+        elif source.address in made_far - memories.loops.held.keys():
+            memories.copies[source.address] = move.destination
 
+
+def _placed_loops(loops: Loops, nests: Sequence[Nest], memories: _Memories) -> Loops:
+    held = {number: memories.far(whole) for number, whole in loops.held.items()}
+    homes = {buffer: own for buffer, own in memories.homes.items() if buffer.constant}
+    rows = {"host_rows": memories.filled[Operand.HOSTMEM], "spilled_rows": memories.spilled}
+    return replace(loops, nests=nests, homes=homes, held=held, streams=True, **rows)
+
+# %% ../../nbs/compiler/07_streaming.ipynb #31a5d560
 def stream(loops: Loops, host_rows: int, resident_rows: int = ENDLESS) -> Loops:
     "Fit a program into UMEM by moves. Its ports take `host_rows`."
     arrivals, known = loops.nests[: len(loops.inputs)], dict[Hashable, tuple[Cut, int]]()
     nests = [_cut_to_fit(nest, loops, known) for nest in loops.nests[len(arrivals) :]]
     turns, made_far = _turns(nests, loops)
     _check_fit(nests, turns, loops)
-    plan = _plan(turns, loops, [e.instruction.destination.address for e in arrivals], made_far)
+    moves = (each.instruction for each in arrivals)
+    layers = {move.destination.address: move.layer for move in moves if not _is_held(move)}
+    plan = _plan(turns, loops, [] if loops.held else list(layers), made_far)
     memories = _Memories(loops, plan, host_rows, resident_rows)
-    for move in (each.instruction for each in arrivals):
-        memories.copies[move.destination.address] = move.sources[0]
-    for move in (each.instruction for each in nests if each.instruction.opcode == Instruction.MOVE):
-        if move.sources[0].address in made_far:
-            memories.copies[move.sources[0].address] = move.destination
+    _from_ports([each.instruction for each in loops.nests], made_far, memories)
     early = [replace(move, addresses=memories.fixed) for move in arrivals if plan.kept]
-    nests = [*early, *_staged(nests, memories), *_with_moves(nests, turns, plan, memories)]
-    filled = memories.filled[Operand.HOSTMEM]
-    return replace(loops, nests=nests, homes=memories.homes, streams=True, host_rows=filled)
+    for number in _read_again(turns, plan, loops).intersection(layers):
+        early.append(_to_dram(number, layers.pop(number), memories))
+    early += _staged(nests, memories)
+    moved = _with_moves(nests, turns, plan, memories, layers if loops.times else {})
+    return _placed_loops(loops, [*early, *moved], memories)

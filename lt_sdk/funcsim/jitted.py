@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['Held', 'JittedEngine']
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #de16ddff
+# %% ../../nbs/funcsim/07_jitted.ipynb #b8252716
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import nullcontext
 from functools import cache, partial
-from itertools import count, pairwise
+from itertools import count, pairwise, product
 from typing import Any, NamedTuple
 
 import jax
@@ -25,6 +25,7 @@ from .kernels import apply_steps, exchange, execute
 from .lifting import lift
 from .products import Layer, multiply, programmed
 from .segments import segments
+from ..isa.held import gathered, on_chip
 from ..isa.instructions import COLLECTIVES
 from ..isa.layout import stored
 from ..isa.loops import Loops, Nest, form
@@ -174,7 +175,7 @@ def _met(collective: Instruction, taken: Sequence[Sequence[AnyArray]]) -> Array:
     with blaming(None, collective):
         return exchange(collective, [np.reshape(x, collective.sources[0].shape) for (x,) in taken])
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #940bd8b0
+# %% ../../nbs/funcsim/07_jitted.ipynb #458c6907
 class JittedEngine:
     "Runs a program as compiled JAX functions. Inputs and outputs have their ports' shapes."
 
@@ -182,7 +183,7 @@ class JittedEngine:
         loops = loops or program.loops
         self.loops = loops = loops if loops and _runs_whole(loops, noisy=False) else lift(program)
         self._piecewise = cache(lambda: JittedEngine(program, lift(program)))
-        self.ports = [tuple(port.buffer.shape) for port in program.manifest.outputs]
+        self.manifest = program.manifest
         self.segments = list(_segments(loops))[::-1]
         named = {*loops.outputs, *(n for segment in self.segments for n in segment.takes)}
         self.chips = [
@@ -201,20 +202,21 @@ class JittedEngine:
         levels: list[Any],
         states: Sequence[tuple[list[Any], Keys | None]],  # each chip's weights and keys
     ) -> list[Array]:
-        loops = self.loops
-        chips = [
-            each.constants | dict(zip(loops.inputs, inputs, strict=True)) for each in self.chips
-        ]
+        loops, chips = self.loops, [dict(each.constants) for each in self.chips]
+        for n, port, values in zip(loops.inputs, self.manifest.inputs, inputs, strict=True):
+            for chip, arrays in enumerate(chips):
+                arrays[n] = on_chip(port, values, chip)
         for index, (nests, run, takes, gives, _) in enumerate(self.segments):
             taken, first = [[own[n] for n in takes] for own in chips], nests[0].instruction
             met = [_met(first, taken)] if first.opcode in COLLECTIVES else None
             for arrays, own, (held, keys) in zip(chips, taken, states, strict=True):
                 results = met or run(sources, own, held[index], levels[index], keys)
                 arrays.update(zip(gives, results, strict=False))
-        arrays = chips[0]
-        for n in set(loops.inputs) & set(loops.outputs):
+        for arrays, n in product(chips, set(loops.inputs) & set(loops.outputs)):
             arrays[n] = stored(arrays[n], loops.buffers[n].type)
-        return [np.asarray(arrays[n]) for n in loops.outputs]
+        found = [[np.asarray(arrays[n]) for arrays in chips] for n in loops.outputs]
+        ports = self.manifest.outputs
+        return [*map(gathered, ports, found), *(each[0] for each in found[len(ports) :])]
 
     def with_noise(
         self, noise: Noise | None
@@ -234,7 +236,7 @@ class JittedEngine:
             with nullcontext() if sources in self._compiled else self._compiling:
                 found = self._run(inputs, sources, levels, [*zip(held, keys, strict=True)])
                 self._compiled.add(sources)
-            return [*map(np.reshape, found, self.ports), *found[len(self.ports) :]]
+            return found
 
         return run
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['lift']
 
-# %% ../../nbs/funcsim/05_lifting.ipynb #cda62ea3
+# %% ../../nbs/funcsim/05_lifting.ipynb #a17b2a6b
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, field
@@ -21,6 +21,7 @@ from ..errors import ProgramError
 from .latch import Latch
 from .origins import Origin, Origins
 from ..isa.buffers import Buffer, Weights, in_blocks
+from ..isa.held import arrival
 from lt_sdk.isa.instructions import (
     CARRYING,
     PRODUCTS,
@@ -136,10 +137,10 @@ def _joined(
     lifter.nests.append(Nest(join))
     return result
 
-# %% ../../nbs/funcsim/05_lifting.ipynb #2b291f52
-def _carry_piece(lifter: "_Lifter", move: Instruction) -> None:
+# %% ../../nbs/funcsim/05_lifting.ipynb #f8cf7aa6
+def _carry_piece(lifter: "_Lifter", move: Instruction, number: int) -> None:
     origins, target, corner = lifter.origins, computes(move), list(move.place.corner)
-    source = _numbered(move.sources[0], lifter.read(Access.whole(move.sources[0])))
+    source = _numbered(move.sources[0], number)
     _require(source.type == target.operand.type and not move.steps)
     if source.shape == move.place.whole:
         origins.write(target, number := origins.add(Origin(target)))
@@ -160,7 +161,7 @@ def _carry_piece(lifter: "_Lifter", move: Instruction) -> None:
     taking = Instruction(opcode="SLICE", sources=[source], destination=result, integers=steps)
     lifter.nests.append(Nest(taking))
 
-# %% ../../nbs/funcsim/05_lifting.ipynb #bbdb9ec6
+# %% ../../nbs/funcsim/05_lifting.ipynb #219f5843
 class _Lifter:
     def __init__(self, origins: Origins) -> None:
         self.origins, self.latch, self.nests = origins, Latch[Origin](), list[Nest]()
@@ -183,7 +184,7 @@ class _Lifter:
 
     def step(self, instruction: Instruction) -> None:
         if instruction.opcode in CARRYING and instruction.HasField("place"):
-            _carry_piece(self, instruction)
+            _carry_piece(self, instruction, self.read(Access.whole(instruction.sources[0])))
             return
         opcode, numbers = instruction.opcode, list(map(self.read, reads(instruction)))
         complete = opcode not in PRODUCTS or self.add_tile(instruction, numbers[0])
@@ -249,14 +250,19 @@ class _Lifter:
                 Nest(whole, weights=make(layer, whole, self.origins) if layer.sums else None)
             )
 
-# %% ../../nbs/funcsim/05_lifting.ipynb #9d6065ed
+# %% ../../nbs/funcsim/05_lifting.ipynb #d9ca3eb8
 def lift(
     program: Program, watch: Callable[[int, Origins], None] | None = None, chip: int = 0
 ) -> Loops:
     "A program's layers, with no loops inside. `watch` may look after each instruction."
     lifter, manifest = _Lifter(origins := Origins(program, chip)), program.manifest
-    for access in (Access.whole(port.buffer) for port in manifest.inputs):
-        origins.write(access, origins.add(Origin(access)))
+    arrivals = list(map(arrival, manifest.inputs))
+    numbers = [origins.add(Origin(Access.whole(move.sources[0]))) for move in arrivals]
+    for move, number in zip(arrivals, numbers, strict=True):
+        if move.sources[0].shape == move.destination.shape:
+            origins.write(computes(move), number)
+        else:  # the beginning of a held tensor
+            _carry_piece(lifter, move, number)
     for pc, instruction in enumerate(program.binary.instr):
         with blaming(pc, instruction):
             lifter.step(instruction)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ReferenceEngine']
 
-# %% ../../nbs/funcsim/03_reference.ipynb #c11a964b
+# %% ../../nbs/funcsim/03_reference.ipynb #1b5de6b0
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -23,6 +23,7 @@ from .latch import Latch
 from .memory import Memories
 from .tile import Product
 from ..isa.cores import Share, shares
+from ..isa.held import arrival, gathered, on_chip
 from lt_sdk.isa.instructions import (
     CARRYING,
     COLLECTIVES,
@@ -163,7 +164,7 @@ def _step_all(machines: Sequence[_Machine], instruction: Instruction) -> None:
     for machine in machines:
         machine.memories.write(computes(instruction), result)
 
-# %% ../../nbs/funcsim/03_reference.ipynb #fd41633f
+# %% ../../nbs/funcsim/03_reference.ipynb #e99820fa
 class ReferenceEngine:
     "Runs a program on addressed memories. Inputs and outputs have their ports' shapes."
 
@@ -172,12 +173,13 @@ class ReferenceEngine:
         self.images = [program.constants_of(chip) for chip in range(program.chips)]
         self.preloaded = program.preloaded
 
-    def _loaded(self, image: Array, inputs: Sequence[Array]) -> Memories:
-        memories = Memories(self.rows, self.manifest.hardware)
+    def _loaded(self, chip: int, inputs: Sequence[Array]) -> Memories:
+        memories, image = Memories(self.rows, self.manifest.hardware), self.images[chip]
         for memory, address, rows in self.preloaded:
             memories.load(memory, address, image[rows.start : rows.stop])
         for port, values in zip(self.manifest.inputs, inputs, strict=True):
-            memories.write(Access.whole(port.buffer), stored(values, port.buffer.type))
+            own = stored(on_chip(port, values, chip), port.buffer.type)
+            memories.write(computes(arrival(port)), own)
         return memories
 
     def with_noise(
@@ -194,8 +196,8 @@ class ReferenceEngine:
         watch: Callable[[int, Memories], None] = lambda *_: None,
     ) -> list[Array]:
         machines = [
-            _Machine(self._loaded(image, inputs), noise and noise.on_chip(chip), samples)
-            for chip, image in enumerate(self.images)
+            _Machine(self._loaded(chip, inputs), noise and noise.on_chip(chip), samples)
+            for chip in range(len(self.images))
         ]
         memories = machines[0].memories
         for pc, instruction in enumerate(self.binary.instr):
@@ -203,4 +205,7 @@ class ReferenceEngine:
                 _step_all(machines, instruction)
                 watch(pc, memories)
         with reading_outputs():
-            return [memories.read(Access.whole(port.buffer)) for port in self.manifest.outputs]
+            return [
+                gathered(port, [e.memories.read(Access.whole(port.buffer)) for e in machines])
+                for port in self.manifest.outputs
+            ]

@@ -23,7 +23,7 @@ from ..proto.subgraph_binary_pb2 import Operand, Precision
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array, Shape
 
-# %% ../../nbs/isa/07_buffers.ipynb #6da86eba
+# %% ../../nbs/isa/07_buffers.ipynb #61774894
 @dataclass(frozen=True, eq=False)
 class Buffer:
     "A tensor that a program holds."
@@ -35,6 +35,7 @@ class Buffer:
     constant: bool = False
     load: Callable[[], Any] | None = field(default=None, repr=False)
     split: int | None = None  # the axis of what it loads that is dealt out among the chips
+    copies: int = 1  # neighbouring chips that have the same part of it
 
     @cached_property
     def rows(self) -> int:
@@ -48,7 +49,8 @@ class Buffer:
             )
         if (axis := self.split) is None:
             return self.load()
-        return jax.tree.map(lambda e: np.split(e, self.chip.num_chips, axis)[chip], self.load())
+        parts, own = self.chip.num_chips // self.copies, chip // self.copies
+        return jax.tree.map(lambda each: np.split(each, parts, axis)[own], self.load())
 
     def packed(self, chip: int = 0) -> Array:
         "The rows that hold a constant."

@@ -13,7 +13,7 @@ from ..proto.subgraph_binary_pb2 import AluStep, Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..settings.config import describe_chip
 
-# %% ../../nbs/isa/06_disassembler.ipynb #36d6c2e6
+# %% ../../nbs/isa/06_disassembler.ipynb #e812d23c
 def _operand(operand: Operand) -> str:
     memory = Operand.Memory.Name(operand.memory).lower()
     kind = Operand.Type.Name(operand.type).lower() if operand.type else ""
@@ -94,6 +94,7 @@ def disassemble(program: Program | bytes) -> str:
     for role, ports in (("input", manifest.inputs), ("output", manifest.outputs)):
         lines += [
             f"; {role} {port.edge.name!r} {port.edge.dtype} {_operand(port.buffer)}"
+            + " held" * port.HasField("held")
             for port in ports
         ]
     return "\n".join(

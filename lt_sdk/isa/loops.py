@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['SPANS', 'Box', 'Shares', 'Loop', 'Pieces', 'Nest', 'count', 'form', 'Loops']
 
-# %% ../../nbs/isa/08_loops.ipynb #1c0ea67f
+# %% ../../nbs/isa/08_loops.ipynb #2c91feba
 from bisect import bisect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
+from math import ceil
 from typing import NamedTuple, Protocol, TypeAlias
 
 from .buffers import Buffer, Home, Weights
@@ -183,7 +184,7 @@ def form(instruction: Instruction) -> bytes:
         del bare.reals[:]
     return bare.SerializeToString()
 
-# %% ../../nbs/isa/08_loops.ipynb #cc9dc422
+# %% ../../nbs/isa/08_loops.ipynb #3711d295
 @dataclass(frozen=True, eq=False, repr=False)
 class Loops:
     "A program's nests, in running order, and the buffers that they name."
@@ -198,6 +199,17 @@ class Loops:
     prefetch: bool = True  # an `ldw` may run beside the product before it
     overlap: bool = True  # ALU instructions are put beside products
     host_rows: int = 0  # up to the last that a tensor waits in
+    spilled_rows: int = 0  # that tensors take off the chip
+    held: Mapping[int, Operand] = field(default_factory=dict)  # the whole in which each lies
+    times: Mapping[Buffer, float] = field(default_factory=dict)  # if not once
+
+    def kept_rows(self, memory: int) -> int:
+        "The rows that constants and held tensors take for good, with all that they stand for."
+        held = ((self.buffers[n], at) for n, at in self.held.items() if at.memory == memory)
+        rows = [(each, each.rows) for each, at in held if each.shape == tuple(at.shape)]
+        homes = ((buffer, home) for buffer, own in self.homes.items() for home in own)
+        rows += [(buffer, len(home.rows)) for buffer, home in homes if home.memory == memory]
+        return sum(ceil(count * self.times.get(buffer, 1)) for buffer, count in rows)
 
     def constant_rows(self, memory: int) -> int:
         homes = (home for each in self.homes.values() for home in each)
@@ -212,4 +224,4 @@ class Loops:
             for each in nest.operands
             if each.address in nest.addresses
         ]
-        return max([self.constant_rows(Operand.UMEM), *ends])
+        return max([self.kept_rows(Operand.UMEM), *ends])

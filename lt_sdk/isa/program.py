@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Made', 'Program', 'check_is_program', 'blaming', 'reading_outputs', 'verify', 'check_runs_on']
 
-# %% ../../nbs/isa/03_program.ipynb #d60a277f
+# %% ../../nbs/isa/03_program.ipynb #bcc32fd2
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..errors import ConfigError, ProgramError
 from .cores import check_division
+from .held import fits
 from .instructions import PRODUCTS, Access, as_range, computes, mnemonic, reads, window_of
 from .layout import Layout, storage_type
 from .loops import Loops, count
@@ -185,7 +186,7 @@ def reading_outputs() -> Iterator[None]:
     except ProgramError as error:
         raise ProgramError("The program ends without having written all its outputs.") from error
 
-# %% ../../nbs/isa/03_program.ipynb #fab57b47
+# %% ../../nbs/isa/03_program.ipynb #437f9f8c
 def _check_precision(bits: Precision) -> None:
     if bits.inputs > 31 or bits.weights > 16 or bits.outputs > 32 or bits.weights == 1:
         raise ProgramError("it asks for a precision that no array has")
@@ -237,26 +238,39 @@ def _check_instruction(pc: int, instruction: Instruction, chip: HardwareSpecs) -
             raise ProgramError(f"a tile of {depth} x {columns} doesn't fit the array")
     return accesses
 
+# %% ../../nbs/isa/03_program.ipynb #8d39b4b6
+def _check_port(port: Manifest.Port, program: Program) -> None:
+    edge, buffer = Edge.from_proto(port.edge), port.buffer
+    typed = (edge.is_float or "int" in edge.dtype) and buffer.type == storage_type(edge.dtype)
+    shaped = edge.is_static and buffer.shape and all(buffer.shape)
+    if not (typed and shaped and fits(port, program.manifest.batch_size, program.chips)):
+        raise ProgramError(f"The port {edge.name!r} doesn't match its buffer.")
 
-def verify(program: Program) -> dict[int, int]:
-    "Check a program's form, and return how many rows of each memory it uses."
-    chip = program.hardware
+
+def _rows_at_start(program: Program) -> dict[int, int]:
+    "Those that the constants and the ordinary ports take in each memory."
     used = {memory: len(rows) for memory, _, rows in program.preloaded}
     for port in (*program.manifest.inputs, *program.manifest.outputs):
-        edge, buffer = Edge.from_proto(port.edge), port.buffer
-        typed = (edge.is_float or "int" in edge.dtype) and buffer.type == storage_type(edge.dtype)
-        shape = (program.manifest.batch_size, *edge.sizes) if edge.is_static else None
-        if not (typed and all(buffer.shape) and tuple(buffer.shape) == shape):
-            raise ProgramError(f"The port {edge.name!r} doesn't match its buffer.")
-        used[Operand.HOSTMEM] += Layout.at(buffer, chip).rows
-    if (
-        len(streamed := as_range(program.manifest.streamed)) + used[Operand.TMEM]
-        > program.constant_rows
-        or streamed.stop > used[Operand.HOSTMEM]
-    ):
+        _check_port(port, program)
+        if not port.HasField("held"):
+            used[Operand.HOSTMEM] += Layout.at(port.buffer, program.hardware).rows
+    streamed = as_range(program.manifest.streamed)
+    too_many = len(streamed) + used[Operand.TMEM] > program.constant_rows
+    if too_many or streamed.stop > used[Operand.HOSTMEM]:
         raise ProgramError("The streamed weights don't match the constants.")
+    return used
+
+# %% ../../nbs/isa/03_program.ipynb #189cb5f7
+def verify(program: Program) -> dict[int, int]:
+    "Check a program's form, and return how many rows of each memory it uses."
+    chip, used = program.hardware, _rows_at_start(program)
     limits = used | {Operand.UMEM: umem_rows(chip), Operand.TMEM: tmem_rows(chip)}
     limits[Operand.HOSTMEM] += program.manifest.host_scratch
+    for port in (*program.manifest.inputs, *program.manifest.outputs):
+        memory, end = port.buffer.memory, Access.whole(port.buffer).extent(chip).stop
+        if end > limits.get(memory, 0):
+            raise ProgramError(f"The port {port.edge.name!r} lies outside its memory.")
+        used[memory] = max(used[memory], end)
     for pc, instruction in enumerate(program.binary.instr):
         with blaming(pc, instruction):
             for access in _check_instruction(pc, instruction, chip):

@@ -70,7 +70,7 @@ def _write(
                     pc, (nest, offset), len(Access.whole(tile, True).extent(loops.chip)), tile
                 )
 
-# %% ../../nbs/isa/12_unrolling.ipynb #b64fd083
+# %% ../../nbs/isa/12_unrolling.ipynb #80f7d66a
 REST = 32
 
 
@@ -80,7 +80,7 @@ def abridge(loops: Loops, shares: Shares | None) -> tuple[OPUBinary, list[Stands
     parts = (part for nest in loops.nests for part in nest.parts(shares is not None))
     uses = [use for part in parts for use in _write(*part, loops, binary, shares, times)]
     if not loops.streams:
-        floor = loops.constant_rows(Operand.UMEM)
+        floor = loops.kept_rows(Operand.UMEM)
         places = first_fit([use[:3] for use in uses], set(loops.inputs), floor, REST)
         if all(rows.stop <= umem_rows(loops.chip) for rows in places.values()):
             for use in uses:

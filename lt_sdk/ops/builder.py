@@ -6,8 +6,9 @@
 __all__ = ['operator_of', 'is_product', 'product_layers', 'digits_of', 'settings_of', 'precision_of', 'core_of', 'input_bits',
            'Builder']
 
-# %% ../../nbs/ops/05_builder.ipynb #71b3e17e
+# %% ../../nbs/ops/05_builder.ipynb #af05be0a
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -77,7 +78,7 @@ def input_bits(node: Node, chip: HardwareSpecs) -> int:
     usual = chip.pool_precision if isinstance(operator_of(node), Pool) else chip.input_precision
     return (node.quantization and node.quantization.input_bits) or usual
 
-# %% ../../nbs/ops/05_builder.ipynb #188f7d9c
+# %% ../../nbs/ops/05_builder.ipynb #d95ec4f8
 class Builder:
     "The next version of `graph`: its inputs, outputs and constants, and no nodes yet."
 
@@ -116,8 +117,18 @@ class Builder:
         )
         return output
 
-    def finish(self) -> LightGraph:
+    def drop_unread(self, outputs: Iterable[str]) -> None:
+        "Keep only the nodes that lead to some `outputs`."
+        needed, kept = set(outputs), list[Node]()
+        for node in reversed(self.nodes):
+            if needed.intersection(node.outputs):
+                needed.update(node.inputs)
+                kept.append(node)
+        self.nodes = kept[::-1]
+
+    def finish(self, **changes: Any) -> LightGraph:
         "The new graph, without the constants that it no longer reads."
         used = {name for node in self.nodes for name in node.inputs} | self.graph.output_names
         constants = {name: array for name, array in self.constants.items() if name in used}
-        return self.graph.replace(nodes=tuple(self.nodes), constants=constants, edges=self.edges)
+        nodes = tuple(self.nodes)
+        return self.graph.replace(nodes=nodes, constants=constants, edges=self.edges, **changes)

@@ -20,7 +20,7 @@ from ..settings.memories import row_bytes
 from ..settings.presets import umem_rows
 from ..system.parts import area_mm2, bandwidths, peak_tops
 
-# %% ../../nbs/perfsim/06_accounts.ipynb #2cc8a381
+# %% ../../nbs/perfsim/06_accounts.ipynb #0eb05fec
 @dataclass
 class Account:
     "What a layer has used. No two kinds of count share a name."
@@ -37,10 +37,10 @@ class Account:
         for component, amount in work.energy_pj.items():
             self.energy_pj[component] += amount * times
 
-    def merge(self, other: "Account") -> None:
+    def merge(self, other: "Account", times: int = 1) -> None:
         for own, more in ((self.counts, other.counts), (self.energy_pj, other.energy_pj)):
             for name, amount in more.items():
-                own[name] += amount
+                own[name] += amount * times
         self.peak_rows = max(self.peak_rows, other.peak_rows)
 
 # %% ../../nbs/perfsim/06_accounts.ipynb #a4a65a4f

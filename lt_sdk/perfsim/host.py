@@ -12,7 +12,7 @@ from .accounts import Account
 from .durations import clocks_in
 from ..proto.hw_spec_pb2 import HardwareSpecs
 
-# %% ../../nbs/perfsim/06_host.ipynb #4ed5ae7c
+# %% ../../nbs/perfsim/06_host.ipynb #1dfa2259
 class Stint(NamedTuple):
     "Work beside which nothing else runs."
 
@@ -20,6 +20,7 @@ class Stint(NamedTuple):
     unit: str
     clocks: int
     account: Account
+    times: int = 1  # how many alike its layer stands for
 
 # %% ../../nbs/perfsim/06_host.ipynb #8cfa0832
 def on_host(

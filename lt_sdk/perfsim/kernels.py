@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['kernels_of']
 
-# %% ../../nbs/perfsim/06_kernels.ipynb #43702a39
+# %% ../../nbs/perfsim/06_kernels.ipynb #6451ebae
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from math import ceil, isqrt, prod
 
 from ..cores.core import Core
@@ -26,14 +27,13 @@ from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..settings.memories import dram_of, sram_of
 
-# %% ../../nbs/perfsim/06_kernels.ipynb #39b4e9d0
-def _grouped(nests: Sequence[Nest]) -> list[list[Nest]]:
-    groups: list[list[Nest]] = []
-    for nest in nests:
-        if not (groups and {groups[-1][-1].instruction.opcode, nest.instruction.opcode} <= ON_ALU):
-            groups.append([])
-        groups[-1].append(nest)
-    return groups
+# %% ../../nbs/perfsim/06_kernels.ipynb #1f919170
+def _grouped(nests: Sequence[Nest], repeats: Mapping[str, int]) -> list[list[Nest]]:
+    def kind(nest: Nest) -> object:
+        whole = nest.instruction
+        return repeats.get(whole.layer, 1) if whole.opcode in ON_ALU else nest
+
+    return [list(group) for _, group in groupby(nests, kind)]
 
 # %% ../../nbs/perfsim/06_kernels.ipynb #566fc785
 def _bytes(buffer: Buffer) -> int:
@@ -77,14 +77,20 @@ def _product_bytes(nest: Nest, x: float, chip: HardwareSpecs) -> float:
     square = x * ceil(width / side) + w * ceil(positions / side)
     return min(w + x * ceil(w / held), x + w * ceil(x / held), square)
 
-# %% ../../nbs/perfsim/06_kernels.ipynb #bd174c72
-def _computed(nests: Sequence[Nest], chip: HardwareSpecs, digits: dict[str, int]) -> Account:
+# %% ../../nbs/perfsim/06_kernels.ipynb #37bf9a78
+def _computed(
+    nests: Sequence[Nest], chip: HardwareSpecs, digits: dict[str, int], macs: dict[str, int]
+) -> Account:
+    "The first kernel of a layer takes its own `macs`, if it has any, and leaves none."
     account, busy = Account(), Counter[str]()
     for part, repeats in (each for nest in nests for each in nest.parts(abridged=True)):
         for each, _, share in part.abridged(lambda _, trips, inner: [trips]):
             if each.opcode not in (Instruction.APW, Instruction.PHASIFY, *CARRYING):
                 times = share * repeats
-                account.add(work(each, chip), times * chip.num_chips, digits.get(each.layer, 1))
+                if (done := work(each, chip)).macs and each.layer in macs:
+                    account.counts["macs"] += macs[each.layer]
+                    done, macs[each.layer] = done._replace(macs=0), 0
+                account.add(done, times * chip.num_chips, digits.get(each.layer, 1))
                 clocks = streamed_rows if each.opcode in ON_ARRAY else duration
                 busy[claim(each, chip).unit] += round(clocks(each, chip) * times)
     arrays = chip.num_cores * (chip.kernels.array_efficiency or 1)
@@ -117,15 +123,15 @@ def _transfer(move: Instruction, chip: HardwareSpecs) -> Stint:
     account.counts["link"] = clocks
     return Stint(move.layer, claim(move, chip).unit, clocks, account)
 
-# %% ../../nbs/perfsim/06_kernels.ipynb #9ec8c9aa
+# %% ../../nbs/perfsim/06_kernels.ipynb #9577d802
 def _stints(program: Program, loops: Loops, chip: HardwareSpecs) -> Iterator[Stint]:
     moves = [each for each in loops.nests if each.instruction.opcode == Instruction.MOVE]
     views = [each for each in loops.nests if each.instruction.opcode in REARRANGING]
     views *= len(moves) + len(views) < len(loops.nests)
     traffic, left_out = _Traffic(loops, views), {*moves, *views}
-    groups = _grouped([each for each in loops.nests if each not in left_out])
-    reads = list(map(traffic.read, groups))
-    needed = set().union(*reads, *map(traffic.behind, loops.outputs))
+    groups = _grouped([e for e in loops.nests if e not in left_out], program.manifest.repeats)
+    reads, macs = list(map(traffic.read, groups)), dict(program.manifest.macs)
+    needed = set().union(*reads, *map(traffic.behind, [*loops.outputs, *loops.held]))
     own = {edge.name for edge in (*program.inputs, *program.outputs)}
     inner = [each.instruction for each in moves if each.instruction.layer not in own]
     yield from (_transfer(m, chip) for m in inner if m.destination.memory == Operand.UMEM)
@@ -140,7 +146,7 @@ def _stints(program: Program, loops: Loops, chip: HardwareSpecs) -> Iterator[Sti
             read += _product_bytes(head, x, chip) - x
         made = needed.intersection(nest.operands[-1].address for nest in group)
         written = sum(_bytes(loops.buffers[number]) for number in made)
-        account = _computed(group, chip, dict(program.manifest.digits))
+        account = _computed(group, chip, dict(program.manifest.digits), macs)
         yield _kernel(head, account, read, written, chip)
     yield from (_transfer(m, chip) for m in inner if m.destination.memory != Operand.UMEM)
 
@@ -152,4 +158,5 @@ def kernels_of(program: Program, chip: HardwareSpecs) -> Iterator[Stint]:
             "Kernels are made of a program's loops, and one that was decoded or edited has only "
             "instructions. Cost the graph, or a program just as lt.compile_graph returns it."
         )
-    return _stints(program, program.loops, chip)
+    repeats, stints = program.manifest.repeats, _stints(program, program.loops, chip)
+    return (each._replace(times=repeats.get(each.layer, 1)) for each in stints)

@@ -31,11 +31,13 @@ from ..proto.subgraph_binary_pb2 import Manifest, Operand, OPUBinary
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..settings.memories import dram_has_link, runs_kernels, sram_of
 
-# %% ../../nbs/perfsim/06_ledger.ipynb #d795668e
+# %% ../../nbs/perfsim/06_ledger.ipynb #8973a650
 def _spills(instruction: Instruction, manifest: Manifest) -> bool:
     if instruction.opcode != Instruction.MOVE:
         return False
-    ports = {port.buffer.address for port in (*manifest.inputs, *manifest.outputs)}
+    ports = {
+        e.buffer.address for e in (*manifest.inputs, *manifest.outputs) if not e.HasField("held")
+    }
     ends = (instruction.sources[0], instruction.destination)
     return not any(each.memory == Operand.HOSTMEM and each.address in ports for each in ends)
 
@@ -97,7 +99,7 @@ def _charge(
         units = chip.num_alus if unit == "alu" else 1
         payer.counts[f"busy {unit}"] += job.clocks * job.times / units
 
-# %% ../../nbs/perfsim/06_ledger.ipynb #33fb55e7
+# %% ../../nbs/perfsim/06_ledger.ipynb #78c72104
 class Ledger:
     "The accounts of one run on a chip."
 
@@ -105,10 +107,16 @@ class Ledger:
         self.chip, self.accounts = chip, defaultdict[str, Account](Account)
         self.payers: list[list[Account]] = []  # for each instruction of each program
         self._timelines: list[tuple[Timeline, Timeline]] = []
+        self._repeats: dict[str, int] = {}  # how many alike each layer stands for
 
     def add(self, manifest: Manifest, binary: OPUBinary, times: Sequence[Stands] = ()) -> None:
         "Book a program, each of whose instructions may stand for several."
         jobs, digits = [], dict(manifest.digits)
+        before = {
+            layer: self.accounts[layer].counts["macs"]
+            for layer in manifest.macs
+            if layer in self.accounts
+        }
         self.payers.append(payers := [self.accounts[each.layer] for each in binary.instr])
         booked = zip(
             binary.instr, _priced(binary, self.chip), times or repeat(Stands()), strict=False
@@ -121,11 +129,15 @@ class Ledger:
             waits = {earlier.pc: earlier.pipelined for earlier in each.dependencies}
             jobs.append(Job(job.opcode, job.clocks, job.claim, waits, *stands, spills))
         self._timelines.append(timelines(manifest, binary, jobs, self.chip))
+        self._repeats |= manifest.repeats
+        for layer, macs in manifest.macs.items():
+            self.accounts[layer].counts["macs"] = before.get(layer, 0) + macs
 
     def add_stint(self, stint: Stint) -> None:
         "Book a node on the host, or a kernel. Its clocks are charged already."
         (payer := self.accounts[stint.layer]).merge(stint.account)
         payer.counts["latency"] += stint.clocks
+        self._repeats[stint.layer] = stint.times
         job = Job(Instruction.NOOP, stint.clocks, Claim(stint.unit, Resources(), Resources()), {})
         timeline = Timeline([job], [Slot(0, stint.clocks, stint.unit, 0, -1)])
         self.payers.append([])
@@ -141,7 +153,10 @@ class Ledger:
         return alone, steady
 
     def stats(self, samples: int) -> ExecutionStats:
-        return summed(self.accounts, self.chip, samples)
+        accounts = {layer: Account() for layer in self.accounts}
+        for layer, account in accounts.items():
+            account.merge(self.accounts[layer], self._repeats.get(layer, 1))
+        return summed(accounts, self.chip, samples)
 
 # %% ../../nbs/perfsim/06_ledger.ipynb #479f13b4
 Step: TypeAlias = Program | Stint

@@ -17,10 +17,13 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Manifest, Operand, OPUBinary
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/perfsim/04_steady_state.ipynb #28a6273b
+# %% ../../nbs/perfsim/04_steady_state.ipynb #42ce5733
 def _early_moves(manifest: Manifest, binary: OPUBinary) -> set[int]:
     "The moves that bring an input to rows which nothing else writes."
-    chip, ports = manifest.hardware, {port.buffer.address for port in manifest.inputs}
+    if manifest.repeats or any(port.HasField("held") for port in manifest.outputs):
+        return set()
+    chip = manifest.hardware
+    ports = {port.buffer.address for port in manifest.inputs if not port.HasField("held")}
     written, moves = {}, []
     for pc, each in enumerate(binary.instr):
         if (target := writes(each)) and target.operand.memory == Operand.UMEM:

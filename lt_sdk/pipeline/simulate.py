@@ -78,7 +78,7 @@ def compile_graph(graph: LightGraph, config: LightConfig | None = None) -> list[
         programs.append(shared.with_manifest(manifest))
     return programs
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #c6cd86e9
+# %% ../../nbs/pipeline/02_simulate.ipynb #949c8b62
 CostModel: TypeAlias = Callable[[Sequence[Step], HardwareSpecs, int], ExecutionStats]
 
 
@@ -95,7 +95,8 @@ def _steps(graph: LightGraph, config: LightConfig) -> Iterator[Step]:
             continue
         for layer, starts, effort in efforts(part.nodes, graph):
             macs, values, size = (each * together for each in effort)
-            yield on_host(layer, macs, values, size, config.hw_specs, starts)
+            stint = on_host(layer, macs, values, size, config.hw_specs, starts)
+            yield stint._replace(times=graph.meta.times(layer))
 
 
 def cost_of(graph: LightGraph, config: LightConfig, model: CostModel) -> ExecutionStats:

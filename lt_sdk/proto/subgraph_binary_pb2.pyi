@@ -219,15 +219,44 @@ class Dependency(_message.Message):
     def __init__(self, pc: _Optional[int] = ..., pipelined: _Optional[bool] = ...) -> None: ...
 
 class Manifest(_message.Message):
-    __slots__ = ("hardware", "inputs", "outputs", "batch_size", "samples_interact", "streamed", "tmem_constants", "host_scratch", "digits", "sim_params", "guessed_scales")
+    __slots__ = ("hardware", "inputs", "outputs", "batch_size", "samples_interact", "streamed", "tmem_constants", "host_scratch", "digits", "macs", "repeats", "sim_params", "guessed_scales")
+    class Held(_message.Message):
+        __slots__ = ("axes", "shape", "dealt", "parts", "copies")
+        AXES_FIELD_NUMBER: _ClassVar[int]
+        SHAPE_FIELD_NUMBER: _ClassVar[int]
+        DEALT_FIELD_NUMBER: _ClassVar[int]
+        PARTS_FIELD_NUMBER: _ClassVar[int]
+        COPIES_FIELD_NUMBER: _ClassVar[int]
+        axes: _containers.RepeatedScalarFieldContainer[int]
+        shape: _containers.RepeatedScalarFieldContainer[int]
+        dealt: int
+        parts: int
+        copies: int
+        def __init__(self, axes: _Optional[_Iterable[int]] = ..., shape: _Optional[_Iterable[int]] = ..., dealt: _Optional[int] = ..., parts: _Optional[int] = ..., copies: _Optional[int] = ...) -> None: ...
     class Port(_message.Message):
-        __slots__ = ("edge", "buffer")
+        __slots__ = ("edge", "buffer", "held")
         EDGE_FIELD_NUMBER: _ClassVar[int]
         BUFFER_FIELD_NUMBER: _ClassVar[int]
+        HELD_FIELD_NUMBER: _ClassVar[int]
         edge: _common_pb2.EdgeInfo
         buffer: Operand
-        def __init__(self, edge: _Optional[_Union[_common_pb2.EdgeInfo, _Mapping]] = ..., buffer: _Optional[_Union[Operand, _Mapping]] = ...) -> None: ...
+        held: Manifest.Held
+        def __init__(self, edge: _Optional[_Union[_common_pb2.EdgeInfo, _Mapping]] = ..., buffer: _Optional[_Union[Operand, _Mapping]] = ..., held: _Optional[_Union[Manifest.Held, _Mapping]] = ...) -> None: ...
     class DigitsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+    class MacsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+    class RepeatsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
         VALUE_FIELD_NUMBER: _ClassVar[int]
@@ -243,6 +272,8 @@ class Manifest(_message.Message):
     TMEM_CONSTANTS_FIELD_NUMBER: _ClassVar[int]
     HOST_SCRATCH_FIELD_NUMBER: _ClassVar[int]
     DIGITS_FIELD_NUMBER: _ClassVar[int]
+    MACS_FIELD_NUMBER: _ClassVar[int]
+    REPEATS_FIELD_NUMBER: _ClassVar[int]
     SIM_PARAMS_FIELD_NUMBER: _ClassVar[int]
     GUESSED_SCALES_FIELD_NUMBER: _ClassVar[int]
     hardware: _hw_spec_pb2.HardwareSpecs
@@ -254,6 +285,8 @@ class Manifest(_message.Message):
     tmem_constants: int
     host_scratch: int
     digits: _containers.ScalarMap[str, int]
+    macs: _containers.ScalarMap[str, int]
+    repeats: _containers.ScalarMap[str, int]
     sim_params: _sim_params_pb2.SimulationParams
     guessed_scales: bool
-    def __init__(self, hardware: _Optional[_Union[_hw_spec_pb2.HardwareSpecs, _Mapping]] = ..., inputs: _Optional[_Iterable[_Union[Manifest.Port, _Mapping]]] = ..., outputs: _Optional[_Iterable[_Union[Manifest.Port, _Mapping]]] = ..., batch_size: _Optional[int] = ..., samples_interact: _Optional[bool] = ..., streamed: _Optional[_Union[Span, _Mapping]] = ..., tmem_constants: _Optional[int] = ..., host_scratch: _Optional[int] = ..., digits: _Optional[_Mapping[str, int]] = ..., sim_params: _Optional[_Union[_sim_params_pb2.SimulationParams, _Mapping]] = ..., guessed_scales: _Optional[bool] = ...) -> None: ...
+    def __init__(self, hardware: _Optional[_Union[_hw_spec_pb2.HardwareSpecs, _Mapping]] = ..., inputs: _Optional[_Iterable[_Union[Manifest.Port, _Mapping]]] = ..., outputs: _Optional[_Iterable[_Union[Manifest.Port, _Mapping]]] = ..., batch_size: _Optional[int] = ..., samples_interact: _Optional[bool] = ..., streamed: _Optional[_Union[Span, _Mapping]] = ..., tmem_constants: _Optional[int] = ..., host_scratch: _Optional[int] = ..., digits: _Optional[_Mapping[str, int]] = ..., macs: _Optional[_Mapping[str, int]] = ..., repeats: _Optional[_Mapping[str, int]] = ..., sim_params: _Optional[_Union[_sim_params_pb2.SimulationParams, _Mapping]] = ..., guessed_scales: _Optional[bool] = ...) -> None: ...

@@ -14,7 +14,7 @@ from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..proto.tensors import STACKED, Edge
 
-# %% ../../nbs/runtime/00_partition.ipynb #dbe74cf9
+# %% ../../nbs/runtime/00_partition.ipynb #8e4d65de
 def _turns(graph: LightGraph) -> list[list[Node]]:
     turn_of: dict[str, int] = {}
     turns: dict[int, list[Node]] = defaultdict(list)
@@ -50,7 +50,10 @@ def _subgraph(graph: LightGraph, nodes: list[Node]) -> LightGraph:
         for name in made
         if name in graph.output_names or not own.issuperset(graph.consumers[name])
     ]
+    named = (name for name in graph.meta.held if name in read or name in made)
+    held = tuple(name for name in named if own.issuperset(graph.consumers[name]))
     return graph.replace(
+        meta=replace(graph.meta, held=held),
         nodes=tuple(nodes),
         inputs=tuple(
             _boundary(graph, name, inputs) for name in read if name not in graph.constants

@@ -74,7 +74,18 @@ def float_stages(
         for part in partition(graph)
     ]
 
-# %% ../../nbs/runtime/03_stages.ipynb #d2e01899
+# %% ../../nbs/runtime/03_stages.ipynb #006539ff
+def _crossing(graph: LightGraph) -> dict[str, str]:
+    "The tensors whose moves count for a layer, and which, if not the one that they serve."
+    inner, times = dict.fromkeys(graph.producers.keys() - graph.output_names, ""), graph.meta.times
+    on_host = [node for node in graph.nodes if not node.supported and graph.meta.repeats]
+    if any(times(node.layer) > 1 for node in on_host):
+        return inner | {edge.name: "" for edge in graph.inputs}
+    for node in on_host:
+        inner |= {name: node.layer for name in node.inputs + node.outputs if name in inner}
+    return inner
+
+# %% ../../nbs/runtime/03_stages.ipynb #ca541f31
 class Compiled:
     "The parts of a graph, ready to run."
 
@@ -82,7 +93,7 @@ class Compiled:
         self.parts = [
             part if part.nodes[0].supported else _host_stage(part) for part in partition(graph)
         ]
-        self._inner = graph.producers.keys() - graph.output_names
+        self._inner = _crossing(graph)
         self._latest: tuple[object, list[Program]] = (None, [])
 
     def programs(self, config: LightConfig) -> list[Program]:
