@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['COMMANDS', 'make_parser', 'main']
 
-# %% ../../nbs/cli/06_main.ipynb #82282f0c
+# %% ../../nbs/cli/06_main.ipynb #ef912119
 import io
 import os
 import sys
@@ -14,10 +14,10 @@ import warnings
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 
-from . import config, datasheet, programs, run, sweep, view
+from . import chips, programs, run, sweep, view
 from ..errors import LTError, LTWarning
 
-# %% ../../nbs/cli/06_main.ipynb #7d1fe9f5
+# %% ../../nbs/cli/06_main.ipynb #d24c84f7
 COMMANDS = {
     "run": (run.add_arguments, run.run, run.EXAMPLES),
     "compile": (programs.add_compile_arguments, programs.compile_model, programs.COMPILE_EXAMPLES),
@@ -28,8 +28,8 @@ COMMANDS = {
     ),
     "view": (view.add_arguments, view.view, view.EXAMPLES),
     "sweep": (sweep.add_arguments, sweep.run_sweep, sweep.EXAMPLES),
-    "datasheet": (datasheet.add_arguments, datasheet.print_datasheet, datasheet.EXAMPLES),
-    "config": (config.add_arguments, config.print_config, config.EXAMPLES),
+    "datasheet": (chips.add_datasheet_arguments, chips.print_datasheet, chips.DATASHEET_EXAMPLES),
+    "config": (chips.add_config_arguments, chips.print_config, chips.CONFIG_EXAMPLES),
 }
 
 # %% ../../nbs/cli/06_main.ipynb #78644fe8

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['collapse']
 
-# %% ../../nbs/exporters/01_onnx_collapse.ipynb #183a08f2
+# %% ../../nbs/exporters/01_onnx_collapse.ipynb #4e6117a5
 import warnings
 from collections.abc import Collection
 from contextlib import suppress
@@ -23,13 +23,12 @@ from lt_sdk.exporters.onnx_samples import (
     Writer,
     can_loop,
     for_many,
-    host_nodes,
     laid_out,
     sample_axes,
     write_loop,
 )
 from ..frontends.onnx.importer import from_onnx
-from ..frontends.onnx.restore import Excerpts, value_info
+from ..frontends.onnx.restore import USUAL_OPSET, Excerpts, named_node, value_info
 from ..ir.graph import LightGraph
 from ..proto.sim_params_pb2 import SimulationParams
 from ..proto.tensors import Edge
@@ -103,12 +102,12 @@ def _declare_ends(model: onnx.ModelProto, graph: LightGraph, axes: Axes) -> None
         if edge.dtype and edge.shape is not None and not info.type.tensor_type.HasField("shape"):
             info.type.CopyFrom(value_info(replace(edge, shape=(None,) * len(edge.shape))).type)
 
-# %% ../../nbs/exporters/01_onnx_collapse.ipynb #64c6130f
+# %% ../../nbs/exporters/01_onnx_collapse.ipynb #24a45c81
 def _write_nodes(
     model: onnx.ModelProto, graph: LightGraph, axes: Axes, params: SimulationParams
 ) -> Writer | None:
     write, functions = Writer(graph.names()), list[onnx.FunctionProto]()
-    opset = Excerpts(graph).opsets.get("", _USUAL_OPSET)
+    opset = Excerpts(graph).opsets.get("", USUAL_OPSET)
     for part in (laid_out(each, axes) for each in partition(graph)):
         if part.nodes[0].supported:
             name = write.names.fresh(f"subgraph_{len(functions)}")
@@ -117,7 +116,7 @@ def _write_nodes(
             write.nodes.append(node)
             functions.append(function)
         elif direct := for_many(part, axes, write.names):
-            write.nodes += host_nodes(direct)
+            write.nodes += map(named_node, direct.nodes)
             write.constants |= direct.constants
         elif can_loop(part):
             write_loop(write, part, next(edge.name for edge in graph.inputs if edge.name in axes))
@@ -127,20 +126,17 @@ def _write_nodes(
     model.functions.extend(functions)
     return write
 
-
-_USUAL_OPSET = 17  # for a model that has only operators of other domains
-
-
+# %% ../../nbs/exporters/01_onnx_collapse.ipynb #8e0f2fba
 def _declare_opsets(model: onnx.ModelProto, graph: LightGraph) -> None:
     versions = Excerpts(graph).opsets
     for node in model.graph.node:
         versions.setdefault(node.domain, 1)
-    versions = {"": _USUAL_OPSET} | versions
+    versions = {"": USUAL_OPSET} | versions
     del model.opset_import[:]
     model.opset_import.extend(helper.make_opsetid(*each) for each in versions.items())
     model.ir_version = max(model.ir_version, 8)  # the first with functions
 
-# %% ../../nbs/exporters/01_onnx_collapse.ipynb #6bc1eb56
+# %% ../../nbs/exporters/01_onnx_collapse.ipynb #af86fbd5
 def _outline(graph: LightGraph, initializers: Collection[str]) -> LightGraph:
     parts = [part for part in partition(graph) if part.nodes[0].supported]
     stored = {*initializers, *(name for part in parts for name in part.constants)}
@@ -156,7 +152,7 @@ def _outline(graph: LightGraph, initializers: Collection[str]) -> LightGraph:
         imported=graph.imported,
     )
 
-
+# %% ../../nbs/exporters/01_onnx_collapse.ipynb #adef86a4
 _FIXED_BATCH = (
     "The model takes any number of samples, but its host nodes can't once it is transformed. The "
     "ONNX file declares a fixed batch: feed it one batch at a time."

@@ -16,7 +16,7 @@ from ..ir.graph import LightGraph
 from ..proto.sim_params_pb2 import SimulationParams
 from ..runtime.onnx_nodes import NODE_TYPE, fingerprint, is_custom, stored_texts, unpack
 
-# %% ../../nbs/exporters/02_onnx_expand.ipynb #f972f559
+# %% ../../nbs/exporters/02_onnx_expand.ipynb #0e693dcd
 def _sim_params(texts: dict[str, bytes]) -> bytes:
     try:
         SimulationParams.FromString(stored := base64.b64decode(texts["sim_params"]))
@@ -24,7 +24,7 @@ def _sim_params(texts: dict[str, bytes]) -> bytes:
         raise FileError(f"A custom node's sim_params are damaged: {error}") from error
     return stored
 
-
+# %% ../../nbs/exporters/02_onnx_expand.ipynb #16f658f2
 def expand(graph: LightGraph) -> LightGraph:
     "The transformed graph that an imported ONNX model was collapsed from, or else `graph` itself."
     named = (node for node in graph.nodes if node.op_type.startswith(NODE_TYPE))

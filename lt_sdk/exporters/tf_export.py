@@ -25,7 +25,7 @@ from ..runtime.stages import Simulate, Stage, device_stages, float_stages
 from ..settings.config import LightConfig, checked
 from ..settings.limits import GRAPH_FIELDS, check_compatible
 
-# %% ../../nbs/exporters/20_tf_export.ipynb #f683a6bf
+# %% ../../nbs/exporters/20_tf_export.ipynb #7ed13738
 LGF_ATTRIBUTE = "_lgf"
 Tensors: TypeAlias = Mapping[str, Any]
 
@@ -52,7 +52,7 @@ def _operator(part: LightGraph, stage: Stage, tensors: Tensors) -> dict[str, Any
         result.set_shape(edge.shape if edge.is_static else None)
     return {edge.name: result for edge, result in zip(part.outputs, results, strict=True)}
 
-
+# %% ../../nbs/exporters/20_tf_export.ipynb #c77f0361
 def _one_batch(graph: LightGraph, config: LightConfig) -> Callable[[Tensors], dict[str, Any]]:
     stages = float_stages(graph) if graph.hardware is None else device_stages(graph, config, "jax")
     types = {edge.name: Edge(edge.name, edge.dtype) for edge in graph.outputs}
@@ -75,7 +75,7 @@ def _one_batch(graph: LightGraph, config: LightConfig) -> Callable[[Tensors], di
 
     return trace
 
-# %% ../../nbs/exporters/20_tf_export.ipynb #0956f20d
+# %% ../../nbs/exporters/20_tf_export.ipynb #6fd01ef9
 def _joined(stack: Any, axis: int | None, samples: Any, size: int) -> Any:
     "One output of all the batches, from a stack of them."
     tf = tensorflow()
@@ -92,7 +92,7 @@ def _joined(stack: Any, axis: int | None, samples: Any, size: int) -> Any:
         joined.set_shape([*stack.shape[1 : axis + 1], None, *stack.shape[axis + 2 :]])
     return joined
 
-
+# %% ../../nbs/exporters/20_tf_export.ipynb #e1b2d0c7
 def _in_batches(
     graph: LightGraph,
     sizes: Mapping[str, int],

@@ -33,7 +33,7 @@ from ..runtime.stages import Simulate, noise_for
 from ..settings.config import LightConfig, checked
 from ..settings.limits import GRAPH_FIELDS, check_compatible
 
-# %% ../../nbs/exporters/10_torch_export.ipynb #6597d6f4
+# %% ../../nbs/exporters/10_torch_export.ipynb #a847161a
 _SCHEMA = "(Tensor lgf, Tensor[] inputs, str sim_params, str outputs) -> Tensor[]"
 
 
@@ -47,7 +47,7 @@ def _compiled(lgf: Any, sim_params: str) -> DeviceRun:
     config = checked(LightConfig(graph.software, chip, params))
     return DeviceRun(compile_subgraph(graph, config), "jax", Noise(config))
 
-
+# %% ../../nbs/exporters/10_torch_export.ipynb #706d3ae8
 @cache
 def subgraph_operator() -> Any:
     "Register `torch.ops.lt_sdk.subgraph`, once, and return it."
@@ -74,7 +74,7 @@ def subgraph_operator() -> Any:
     operator.register_fake(describe)
     return torch.ops.lt_sdk.subgraph.default
 
-# %% ../../nbs/exporters/10_torch_export.ipynb #bcd3aa70
+# %% ../../nbs/exporters/10_torch_export.ipynb #e210824b
 def _device_call(part: LightGraph, lgf: str, config: LightConfig) -> Call:
     inputs = [{"tensor": index + 1} for index in range(len(part.inputs))]
     outputs = json.dumps([[edge.dtype, edge.shape] for edge in part.outputs])
@@ -109,7 +109,7 @@ def _stages(graph: LightGraph, config: LightConfig) -> tuple[Stages, dict[str, A
         stages.append((calls, [edge.name for edge in part.outputs]))
     return stages, {name: to_tensor(array) for name, array in stored.items()}
 
-
+# %% ../../nbs/exporters/10_torch_export.ipynb #c411b08a
 def _run_stages(stages: Stages, tensors: dict[str, Any]) -> dict[str, Any]:
     torch = pytorch()
     for calls, outputs in stages:
@@ -153,7 +153,7 @@ def _in_batches(
     columns = zip(graph.outputs, zip(*results, strict=True), strict=True)
     return {edge.name: _joined(edge, parts, batches) for edge, parts in columns}
 
-# %% ../../nbs/exporters/10_torch_export.ipynb #7902d36f
+# %% ../../nbs/exporters/10_torch_export.ipynb #1e8310be
 def _given(outline: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
     shapes = dict(outline[1])
     given = dict(zip(shapes, args, strict=False)) | dict(kwargs)
@@ -168,7 +168,7 @@ def _given(outline: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict
             raise InputError(f"The input {name!r} must be a tensor, not {type(value).__name__}.")
     return tensors
 
-
+# %% ../../nbs/exporters/10_torch_export.ipynb #0475a949
 def _values(x: Any) -> Any:
     if pytorch().compiler.is_exporting():
         return np.zeros(tuple(map(int, x.shape)), dtype_name(x.dtype))

@@ -7,17 +7,16 @@ __all__ = ['Network', 'load', 'schema', 'lower', 'streamline', 'from_qonnx', 'to
            'Layer', 'InputLayer', 'OutputLayer', 'MatrixVectorLayer', 'MatrixMatrixLayer', 'ConvolutionLayer',
            'SlidingWindowLayer', 'PaddingLayer', 'PoolingLayer', 'LinearLayer', 'ThresholdLayer', 'QuantizationLayer']
 
-# %% ../../nbs/finn/20___init__.ipynb #fc8d802c
+# %% ../../nbs/finn/20___init__.ipynb #a647a357
 from .files import schema
 from .layer import InputLayer, Layer, OutputLayer
-from .lowering import lower
 from .matrix_layers import ConvolutionLayer, MatrixMatrixLayer, MatrixVectorLayer
 from .network import Network, load
 from .numbers import Image, NumberType, Parameter
 from .pointwise_layers import LinearLayer, QuantizationLayer, ThresholdLayer
 from .qonnx_export import to_qonnx
 from .qonnx_import import from_qonnx
-from .streamlining import streamline
+from .rewrites import lower, streamline
 from .window_layers import PaddingLayer, PoolingLayer, SlidingWindowLayer
 
 _all_ = [

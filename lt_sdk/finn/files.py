@@ -28,7 +28,7 @@ from .window_layers import PaddingLayer, PoolingLayer, SlidingWindowLayer
 from .wiring import MAX_LAYERS, Wiring
 from ..proto.tensors import Array
 
-# %% ../../nbs/finn/07_files.ipynb #80b76355
+# %% ../../nbs/finn/07_files.ipynb #a38f206a
 FORMAT_VERSION = 1
 LAYER_TYPES: dict[str, type[Layer]] = {
     kind.__name__: kind
@@ -52,7 +52,7 @@ def _sizes(count: int, least: int) -> dict[str, Any]:
     items = {"type": "integer", "minimum": least}
     return {"type": "array", "items": items, "minItems": count, "maxItems": count}
 
-
+# %% ../../nbs/finn/07_files.ipynb #d3724479
 _NAME, _TYPE = {"type": "string", "minLength": 1}, {"$ref": "#/$defs/NumberType"}
 _PROPERTIES: dict[str, Any] = {
     "name": _NAME,
@@ -79,7 +79,7 @@ def _layer_schema(kind: type[Layer]) -> dict[str, Any]:
         return _record(properties | {"consume": {"const": []}}, (*_OPTIONAL, "consume"))
     return _record(properties, _OPTIONAL)
 
-
+# %% ../../nbs/finn/07_files.ipynb #4e600965
 def schema() -> dict[str, Any]:
     """The JSON Schema of a network's file.
 
@@ -158,7 +158,7 @@ def save(net: Wiring, path: PathLike) -> None:
     text = listed(map(entry_text, net.layers))
     write_files({path: text.encode(), path.with_suffix(".npz"): npz_bytes(arrays_of(net))})
 
-# %% ../../nbs/finn/07_files.ipynb #b8db2480
+# %% ../../nbs/finn/07_files.ipynb #3784bf2e
 MAX_JSON_BYTES = 2**24
 
 
@@ -185,7 +185,7 @@ def _complaint(error: Any, document: Any) -> str:
     problem = problem.replace(repr(error.instance), reprlib.repr(error.instance), 1)
     return f"{', '.join(where) or 'the top level'}: {problem}"
 
-
+# %% ../../nbs/finn/07_files.ipynb #2126dc3e
 def _entries(text: str, source: str) -> list[dict[str, Any]]:
     from jsonschema import Draft202012Validator  # slow to import
 

@@ -87,7 +87,7 @@ def _output(draft: Draft, view: View, name: str, given: Layer | None) -> None:
         given or OutputLayer(draft.names.fresh(name) if name in draft.layers else name), view.layer
     )
 
-# %% ../../nbs/finn/14_from_graph.ipynb #97855ff4
+# %% ../../nbs/finn/14_from_graph.ipynb #a2015e0a
 def _owners(graph: LightGraph) -> set[Node]:
     working = (node for node in graph.nodes if node.origins and is_work(operator_of(node)))
     ranked = sorted(working, key=lambda node: node.op_type == "Binary")
@@ -117,7 +117,7 @@ def _drafted(graph: LightGraph, given: Mapping[str, Layer], wishes: dict[str, Wi
         raise ModelError(f"{where}{str(why).rstrip('.')}.") from None
     return draft
 
-
+# %% ../../nbs/finn/14_from_graph.ipynb #17ea435c
 def from_graph(graph: LightGraph, given: Mapping[str, Layer]) -> Network:
     "A streamlined exact graph as a network. `given` may hold its ends, by name."
     wishes: dict[str, Wish] = {}

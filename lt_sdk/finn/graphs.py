@@ -43,7 +43,7 @@ def _edge(layer: Layer, name: str, batch: int | str | None = "N") -> Edge:
         name, image.dtype.storage.name, (batch, *image.shape), values=values_of(image.dtype)
     )
 
-# %% ../../nbs/finn/11_graphs.ipynb #63cb2639
+# %% ../../nbs/finn/11_graphs.ipynb #b3a433c0
 def from_network(net: Network) -> LightGraph:
     "A FINN network as a graph of unsupported nodes."
     names, nodes, constants = Names(layer.name for layer in net.layers), [], dict[str, Array]()
@@ -73,7 +73,7 @@ def from_network(net: Network) -> LightGraph:
         meta=Meta("finn", onnx_shell(net, "N").SerializeToString(), inner),
     )
 
-
+# %% ../../nbs/finn/11_graphs.ipynb #ca882d66
 def network_of(graph: LightGraph) -> Network:
     "The network that an imported graph came from."
     arrays = {
@@ -83,7 +83,10 @@ def network_of(graph: LightGraph) -> Network:
     }
     return Network(layers_from(listed(node.original.decode() for node in graph.nodes), arrays))
 
-# %% ../../nbs/finn/11_graphs.ipynb #201618af
+# %% ../../nbs/finn/11_graphs.ipynb #fab344d5
+FRAMEWORKS["finn"] = "lt_sdk.finn.graphs:Finn"
+
+
 def with_one_sample(graph: LightGraph) -> LightGraph:
     "The graph with a batch of one, wherever an input leaves its first axis open."
     inputs = (
@@ -101,7 +104,7 @@ def as_onnx(graph: LightGraph) -> LightGraph:
     exact = sink_transposes(exact_finn(with_one_sample(graph)), config)
     return placed(exact, config, {node.layer: "it is for the host" for node in exact.nodes})
 
-# %% ../../nbs/finn/11_graphs.ipynb #fc3e318c
+# %% ../../nbs/finn/11_graphs.ipynb #1999aade
 class Finn:
     "FINN as a `Framework`."
 
@@ -140,9 +143,6 @@ class Finn:
     ) -> Callable[[Mapping[str, Array]], dict[str, Array]]:
         graph = as_onnx(self.graph)
         return OnnxHost(graph).runner(graph.nodes, outputs, graph.constants)
-
-
-FRAMEWORKS["finn"] = "lt_sdk.finn.graphs:Finn"
 
 # %% ../../nbs/finn/11_graphs.ipynb #cdb2394f
 def check_inputs(graph: LightGraph, arrays: Mapping[str, Array]) -> None:

@@ -28,7 +28,7 @@ from lt_sdk.finn.numbers import (
 )
 from ..proto.tensors import AnyArray, Array
 
-# %% ../../nbs/finn/01_layer.ipynb #94ed1d7c
+# %% ../../nbs/finn/01_layer.ipynb #faf094a7
 def _of_kind(kind: Any, what: str) -> Callable[[Any], Any]:
     def check(given: Any) -> Any:
         if not isinstance(given, kind):
@@ -58,7 +58,7 @@ def _finite(given: Any) -> Array:
             raise ValueError("it holds NaN or infinity")
     return array
 
-
+# %% ../../nbs/finn/01_layer.ipynb #e69d72ad
 _FIELDS: dict[str, Callable[[Any], Any]] = {
     "name": _name,
     **dict.fromkeys(("consume", "produce"), _names),
@@ -74,19 +74,9 @@ _FIELDS: dict[str, Callable[[Any], Any]] = {
     "num_threshold_levels": lambda given: as_sizes([given], 1)[0],
 }
 
-# %% ../../nbs/finn/01_layer.ipynb #dbc1e89a
+# %% ../../nbs/finn/01_layer.ipynb #f4fc89cd
 @dataclass(frozen=True, eq=False, repr=False)
-class Layer:
-    """The base of all layers. Each reads one image and makes one, and has its arguments as fields.
-
-    Args:
-        name: Unique in its network.
-        consume: The layer or buffer that it reads; by default the layer listed before it.
-        produce: The buffers that hold its result, or the layers that read it.
-    Attributes:
-        type: The name of its class.
-    """
-
+class _Fields:
     name: str
     _: KW_ONLY
     consume: tuple[str, ...] = ()
@@ -97,48 +87,6 @@ class Layer:
             if (given := getattr(self, each.name)) is not None or each.default is not None:
                 with self.blaming(each.name):
                     vars(self)[each.name] = _FIELDS[each.name](given)
-
-    def fitted(self, source: Image, span: Span) -> Self:
-        "This layer, complete and checked, for reading `source`, whose values lie in `span`."
-        raise NotImplementedError
-
-    def compute(self, x: AnyArray, interleaved: bool) -> AnyArray:
-        "The output for a batch of images, in NumPy or JAX."
-        return x
-
-    def reach(self, span: Span) -> Span:
-        "Where the output's values lie, if the input's lie in `span`."
-        return span
-
-    @property
-    def operations(self) -> int:
-        "Multiplications, additions and comparisons for each sample."
-        return 0
-
-    @property
-    def type(self) -> str:
-        return self.__class__.__name__
-
-    @property
-    def source(self) -> Image:
-        "The image that the layer reads."
-        image: Image = vars(self).get("img") or vars(self)["in_"]
-        return image
-
-    @property
-    def result(self) -> Image:
-        "The image that the layer makes."
-        image: Image = vars(self).get("img") or vars(self)["out"]
-        return image
-
-    @property
-    def arrays(self) -> dict[str, Parameter]:
-        "The fields that hold arrays."
-        return {
-            key: value if isinstance(value, Parameter) else Parameter(value, FLOAT)
-            for key, value in vars(self).items()
-            if isinstance(value, Parameter | np.ndarray)
-        }
 
     def error(self, field: str, problem: str) -> ModelError:
         return ModelError(f"Layer {self.name!r}, field {field.rstrip('_')!r}: {problem}.")
@@ -157,8 +105,23 @@ class Layer:
             raise self.error(field, f"it says {given}, and {whose} {wanted}")
         return wanted
 
+# %% ../../nbs/finn/01_layer.ipynb #fc3565d9
+class _Value(_Fields):
+    @property
+    def type(self) -> str:
+        return self.__class__.__name__
+
+    @property
+    def arrays(self) -> dict[str, Parameter]:
+        "The fields that hold arrays."
+        return {
+            key: value if isinstance(value, Parameter) else Parameter(value, FLOAT)
+            for key, value in vars(self).items()
+            if isinstance(value, Parameter | np.ndarray)
+        }
+
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Layer) and self._contents() == other._contents()
+        return isinstance(other, _Value) and self._contents() == other._contents()
 
     def __hash__(self) -> int:
         return hash((self.type, self.name))
@@ -170,9 +133,53 @@ class Layer:
         }
         return self.type, {each.name: vars(self)[each.name] for each in fields(self)} | arrays
 
+# %% ../../nbs/finn/01_layer.ipynb #99099d32
+class _Images(_Value):
+    @property
+    def source(self) -> Image:
+        "The image that the layer reads."
+        image: Image = vars(self).get("img") or vars(self)["in_"]
+        return image
+
+    @property
+    def result(self) -> Image:
+        "The image that the layer makes."
+        image: Image = vars(self).get("img") or vars(self)["out"]
+        return image
+
     def __repr__(self) -> str:
         known = vars(self).get("img") or vars(self).get("in_")
         return f"{self.type}({self.name!r}{f', {known} -> {self.result}' if known else ''})"
+
+# %% ../../nbs/finn/01_layer.ipynb #81fcaf40
+@dataclass(frozen=True, eq=False, repr=False)
+class Layer(_Images):
+    """The base of all layers. Each reads one image and makes one, and has its arguments as fields.
+
+    Args:
+        name: Unique in its network.
+        consume: The layer or buffer that it reads; by default the layer listed before it.
+        produce: The buffers that hold its result, or the layers that read it.
+    Attributes:
+        type: The name of its class.
+    """
+
+    def fitted(self, source: Image, span: Span) -> Self:
+        "This layer, complete and checked, for reading `source`, whose values lie in `span`."
+        raise NotImplementedError
+
+    def compute(self, x: AnyArray, interleaved: bool) -> AnyArray:
+        "The output for a batch of images, in NumPy or JAX."
+        return x
+
+    def reach(self, span: Span) -> Span:
+        "Where the output's values lie, if the input's lie in `span`."
+        return span
+
+    @property
+    def operations(self) -> int:
+        "Multiplications, additions and comparisons for each sample."
+        return 0
 
 
 setattr(Layer, "in", property(lambda layer: layer.in_))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ROWS', 'affine']
 
-# %% ../../nbs/finn/13_layer_rows.ipynb #3b2e3a2b
+# %% ../../nbs/finn/13_layer_rows.ipynb #9147ef48
 from collections.abc import Callable
 from dataclasses import replace
 from math import prod
@@ -13,7 +13,17 @@ from typing import Any
 
 import numpy as np
 
-from .draft import Draft, View, Wish, in_order, is_image, need_image, retyped, widened
+from lt_sdk.finn.draft import (
+    Draft,
+    View,
+    Wish,
+    in_order,
+    is_image,
+    need_image,
+    retyped,
+    rows_for,
+    widened,
+)
 from lt_sdk.finn.matrix_layers import (
     ConvolutionLayer,
     MatrixMatrixLayer,
@@ -38,10 +48,14 @@ from ..ops.operator import Binary, Operator, Reduce
 from ..ops.windows import Window
 from ..proto.tensors import Array, Shape
 
-# %% ../../nbs/finn/13_layer_rows.ipynb #8a1ded6f
+# %% ../../nbs/finn/13_layer_rows.ipynb #46db8d06
 def affine(draft: Draft, view: View, a: Array, b: Array, part: str = "") -> View:
     "`a x + b`."
-    (rows_a,), (rows_b,), dtype = draft.rows(view, a), draft.rows(view, b), draft.image(view).dtype
+    (rows_a,), (rows_b,), dtype = (
+        rows_for(draft, view, a),
+        rows_for(draft, view, b),
+        draft.image(view).dtype,
+    )
     if not dtype.is_integer:
         return draft.then(view, LinearLayer, rows_a, rows_b, part=part)
     low, high = span = affine_span(rows_a, rows_b, draft.spans[view.layer])
@@ -65,13 +79,13 @@ def _binary(draft: Draft, operator: Binary, view: View, c: Array) -> View:
     if function in ("max", "min"):
         raise Unsupported("no quantizer follows it, to take it in")
     if function == "div" and not is_power_of_two(c):
-        return draft.then(view, QuantizationLayer, FLOAT, draft.rows(view, c)[0])
+        return draft.then(view, QuantizationLayer, FLOAT, rows_for(draft, view, c)[0])
     terms = {"add": (one, c), "sub": (one, -c), "mul": (c, 0 * one)}
     return affine(draft, view, *(terms.get(function) or (1 / c, 0 * one)))
 
-# %% ../../nbs/finn/13_layer_rows.ipynb #58e06eca
+# %% ../../nbs/finn/13_layer_rows.ipynb #d2600291
 def _threshold(draft: Draft, operator: Threshold, view: View, levels: Array) -> View:
-    rows, (low, high) = draft.rows(view, levels[:, 0]), draft.spans[view.layer]
+    rows, (low, high) = rows_for(draft, view, levels[:, 0]), draft.spans[view.layer]
     if draft.image(view).dtype.is_integer:
         view = widened(draft, view, rows := rows.clip(low, high + 1))
     counts, terms = (
@@ -84,7 +98,11 @@ def _threshold(draft: Draft, operator: Threshold, view: View, levels: Array) -> 
 def _quantize(draft: Draft, operator: Quantize, view: View, *terms: Array) -> View:
     if operator.rounding != "ROUND" or operator.dropped:
         raise Unsupported("it rounds in a way that FINN has only for up to 8 bits")
-    rows, low, high = [draft.rows(view, each)[0] for each in terms], operator.low, operator.high
+    rows, low, high = (
+        [rows_for(draft, view, each)[0] for each in terms],
+        operator.low,
+        operator.high,
+    )
     dtype = BIPOLAR if operator.step == 2 else narrowest((low, high))
     if dtype == FLOAT:
         raise Unsupported("its codes have no type")

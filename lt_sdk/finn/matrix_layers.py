@@ -31,7 +31,52 @@ def sum_span(matrix: Array, span: Span) -> Span:
     "The lowest and highest sum of any row, for inputs in `span`."
     return ends(sum_range(matrix.T, hull(*span))) if np.isfinite(span).all() else FLOAT.span
 
-# %% ../../nbs/finn/03_matrix_layers.ipynb #ab99bec1
+# %% ../../nbs/finn/03_matrix_layers.ipynb #63ca53e7
+def _product(vectors: AnyArray, matrix: Array) -> AnyArray:
+    kind = np.int32 if matrix.dtype.kind == "i" else matrix.dtype
+    if namespace(vectors) is np:
+        return vectors.astype(kind) @ matrix.T.astype(kind)
+    exactly = {"precision": "highest", "preferred_element_type": kind}
+    return namespace(vectors).matmul(vectors, matrix.T, **exactly)
+
+
+def _working_type(source: NumberType, weights: NumberType, safe: NumberType) -> type:
+    if safe == FLOAT:  # Integers whose sums outgrow 32 bits are still added up exactly.
+        return np.float32 if FLOAT in (source, weights) else np.float64
+    return np.int8 if all(NumberType.INT8.covers(x.span) for x in (source, weights)) else np.int32
+
+# %% ../../nbs/finn/03_matrix_layers.ipynb #69217345
+def _check_width(
+    layer: "MatrixLayer", field: str, dtype: NumberType, source: NumberType, inputs: Span
+) -> None:
+    if dtype.is_integer and not (source.is_integer and layer.W.dtype.is_integer):
+        raise layer.error(field, f"{source} times {layer.W.dtype} needs float, not {dtype}")
+    if not dtype.covers(span := sum_span(layer.matrix, inputs)):
+        raise layer.error(
+            field,
+            f"{dtype} could overflow: these weights, and inputs from {inputs[0]:,.0f} to "
+            f"{inputs[1]:,.0f}, give sums from {span[0]:,.0f} to {span[1]:,.0f}. "
+            f"Use {narrowest(span)}",
+        )
+
+# %% ../../nbs/finn/03_matrix_layers.ipynb #0259110c
+def _out_and_accumulator(
+    layer: "MatrixLayer", source: Image, span: Span
+) -> tuple[Image, NumberType]:
+    weights = layer.W.data
+    if weights.ndim != len(layer.axes):
+        raise layer.error("W", f"its shape is {weights.shape}, and its axes must be {layer.axes}")
+    if not (np.abs(weights.astype(np.float64)) <= np.finfo(np.float32).max).all():
+        raise layer.error("W", "it holds infinity")
+    shape, acctype = layer.shape_for(source), layer.acctype or layer.safe_type(span)
+    dtype = layer.out.dtype if layer.out else layer.acctype or layer.safe_type(source.dtype.span)
+    _check_width(layer, "acctype", acctype, source.dtype, span)
+    _check_width(layer, "out", dtype, source.dtype, span)
+    if dtype.is_integer and not acctype.is_integer:
+        raise layer.error("out", f"a float accumulator gives float, not {dtype}")
+    return layer.agreed("out", Image(shape, dtype), f"W of shape {weights.shape} gives"), acctype
+
+# %% ../../nbs/finn/03_matrix_layers.ipynb #8c2ed986
 @dataclass(frozen=True, eq=False, repr=False)
 class MatrixLayer(Layer):
     """The base of the layers that multiply by weights.
@@ -67,38 +112,13 @@ class MatrixLayer(Layer):
         return narrowest(sum_span(self.matrix, span)) if self.W.dtype.is_integer else FLOAT
 
     def fitted(self, source: Image, span: Span) -> Self:
-        in_, weights = self.agreed("in_", source), self.W.data
-        if weights.ndim != len(self.axes):
-            raise self.error("W", f"its shape is {weights.shape}, and its axes must be {self.axes}")
-        if not (np.abs(weights.astype(np.float64)) <= np.finfo(np.float32).max).all():
-            raise self.error("W", "it holds infinity")
-        shape, acctype = self.shape_for(source), self.acctype or self.safe_type(span)
-        dtype = self.out.dtype if self.out else self.acctype or self.safe_type(source.dtype.span)
-        self._check_width("acctype", acctype, source.dtype, span)
-        self._check_width("out", dtype, source.dtype, span)
-        if dtype.is_integer and not acctype.is_integer:
-            raise self.error("out", f"a float accumulator gives float, not {dtype}")
-        out = self.agreed("out", Image(shape, dtype), f"W of shape {weights.shape} gives")
+        in_ = self.agreed("in_", source)
+        out, acctype = _out_and_accumulator(self, source, span)
         return replace(self, in_=in_, out=out, acctype=acctype)
-
-    def _check_width(self, field: str, dtype: NumberType, source: NumberType, inputs: Span) -> None:
-        if dtype.is_integer and not (source.is_integer and self.W.dtype.is_integer):
-            raise self.error(field, f"{source} times {self.W.dtype} needs float, not {dtype}")
-        if not dtype.covers(span := sum_span(self.matrix, inputs)):
-            raise self.error(
-                field,
-                f"{dtype} could overflow: these weights, and inputs from {inputs[0]:,.0f} to "
-                f"{inputs[1]:,.0f}, give sums from {span[0]:,.0f} to {span[1]:,.0f}. "
-                f"Use {narrowest(span)}",
-            )
 
     def compute(self, x: AnyArray, interleaved: bool) -> AnyArray:
         safe = self.safe_type(self.source.dtype.span)
-        types = (self.source.dtype, self.W.dtype)
-        if safe == FLOAT:  # Integers whose sums outgrow 32 bits are still added up exactly.
-            kind: type = np.float32 if FLOAT in types else np.float64
-        else:
-            kind = np.int8 if all(NumberType.INT8.covers(each.span) for each in types) else np.int32
+        kind = _working_type(self.source.dtype, self.W.dtype, safe)
         sums = self.times(self.matrix.astype(kind), x.astype(kind), interleaved)
         return (sums if safe == FLOAT else sums.astype(safe.storage)).astype(
             self.result.dtype.storage
@@ -110,14 +130,6 @@ class MatrixLayer(Layer):
     @property
     def operations(self) -> int:
         return 2 * self.result.size * len(self.matrix.T)
-
-
-def _product(vectors: AnyArray, matrix: Array) -> AnyArray:
-    kind = np.int32 if matrix.dtype.kind == "i" else matrix.dtype
-    if namespace(vectors) is np:
-        return vectors.astype(kind) @ matrix.T.astype(kind)
-    exactly = {"precision": "highest", "preferred_element_type": kind}
-    return namespace(vectors).matmul(vectors, matrix.T, **exactly)
 
 # %% ../../nbs/finn/03_matrix_layers.ipynb #e1d16bfe
 @dataclass(frozen=True, eq=False, repr=False)

@@ -26,7 +26,7 @@ from .window_layers import divided
 from ..ops.ranges import is_whole
 from ..proto.tensors import AnyArray, Array, namespace
 
-# %% ../../nbs/finn/04_pointwise_layers.ipynb #2e81538d
+# %% ../../nbs/finn/04_pointwise_layers.ipynb #ea1aec7c
 def scaled(x: AnyArray, a: Array, b: Array) -> AnyArray:
     "`a x + b` in float32."
     product = x.astype(np.float32) * a.astype(np.float32)
@@ -54,7 +54,7 @@ def _check_lengths(layer: Layer, source: Image, *names: str) -> None:
                 f"divides the {source.size} values of {source}",
             )
 
-
+# %% ../../nbs/finn/04_pointwise_layers.ipynb #9f8f4dc8
 @dataclass(frozen=True, eq=False, repr=False)
 class LinearLayer(Layer):
     """`A x + B`, in the image's own type.
@@ -94,7 +94,7 @@ class LinearLayer(Layer):
     def operations(self) -> int:
         return 2 * self.source.size
 
-# %% ../../nbs/finn/04_pointwise_layers.ipynb #985a2a95
+# %% ../../nbs/finn/04_pointwise_layers.ipynb #9a88c341
 def count_reached(x: AnyArray, thresholds: Array) -> AnyArray:
     "How many of `thresholds`, along their first axis, each value has reached."
     if len(thresholds) < 16:  # XLA fuses a short sum with what is around it.
@@ -102,6 +102,26 @@ def count_reached(x: AnyArray, thresholds: Array) -> AnyArray:
     return (x[:, None] >= thresholds).sum(axis=1, dtype=np.uint8)
 
 
+def _check_thresholds(layer: "ThresholdLayer", source: Image) -> None:
+    shape = layer.T.data.shape
+    if len(shape) != 2 or source.size % shape[1]:
+        raise layer.error(
+            "T",
+            f"its shape is {shape}. It must be [levels][channels], where channels divides "
+            f"the {source.size} values of {source}",
+        )
+    if layer.num_threshold_levels not in (None, shape[0]):
+        raise layer.error(
+            "num_threshold_levels", f"it is {layer.num_threshold_levels}, and T is {shape}"
+        )
+    if shape[0] > 255:
+        raise layer.error("num_threshold_levels", f"uint8 counts to 255, not to {shape[0]}")
+    if not layer.T.is_inferred and layer.T.dtype != source.dtype:
+        raise layer.error(
+            "T", f"its type is {layer.T.dtype}, and must be the {source.dtype} of img"
+        )
+
+# %% ../../nbs/finn/04_pointwise_layers.ipynb #b7164441
 @dataclass(frozen=True, eq=False, repr=False)
 class ThresholdLayer(Layer):
     """The number of thresholds that each value has reached, as uint8.
@@ -118,25 +138,10 @@ class ThresholdLayer(Layer):
     img: Image | None = None
 
     def fitted(self, source: Image, span: Span) -> Self:
-        img, shape = self.agreed("img", source), self.T.data.shape
-        if len(shape) != 2 or source.size % shape[1]:
-            raise self.error(
-                "T",
-                f"its shape is {shape}. It must be [levels][channels], where channels divides "
-                f"the {source.size} values of {source}",
-            )
-        if self.num_threshold_levels not in (None, shape[0]):
-            raise self.error(
-                "num_threshold_levels", f"it is {self.num_threshold_levels}, and T is {shape}"
-            )
-        if shape[0] > 255:
-            raise self.error("num_threshold_levels", f"uint8 counts to 255, not to {shape[0]}")
-        if not self.T.is_inferred and self.T.dtype != source.dtype:
-            raise self.error(
-                "T", f"its type is {self.T.dtype}, and must be the {source.dtype} of img"
-            )
+        img = self.agreed("img", source)
+        _check_thresholds(self, source)
         thresholds = Parameter(self.T.data, source.dtype)
-        return replace(self, img=img, T=thresholds, num_threshold_levels=shape[0])
+        return replace(self, img=img, T=thresholds, num_threshold_levels=len(self.T.data))
 
     @property
     def result(self) -> Image:
@@ -157,7 +162,7 @@ class ThresholdLayer(Layer):
     def operations(self) -> int:
         return self.source.size * len(self.T.data)
 
-# %% ../../nbs/finn/04_pointwise_layers.ipynb #f96c6e73
+# %% ../../nbs/finn/04_pointwise_layers.ipynb #cba49254
 def shifted(x: AnyArray, scale: Array, offset: Array) -> AnyArray:
     "`x / scale + offset` in float32."
     x = x.astype(np.float32)
@@ -168,6 +173,15 @@ def is_power_of_two(values: Array) -> bool:
     return bool((np.abs(np.frexp(values.astype(np.float64))[0]) == 0.5).all())
 
 
+def _saturated(y: AnyArray, dtype: NumberType, limits: Span) -> AnyArray:
+    xp = namespace(y)
+    if dtype == BIPOLAR:
+        return xp.where(y >= 0, np.int8(1), np.int8(-1))
+    if dtype.is_integer:
+        y = xp.clip(xp.round(y.astype(np.float64) if dtype.bits > 16 else y), *limits)
+    return y.astype(dtype.storage)
+
+# %% ../../nbs/finn/04_pointwise_layers.ipynb #e0b9b5e1
 @dataclass(frozen=True, eq=False, repr=False)
 class QuantizationLayer(Layer):
     """`x / scale + offset`, rounded and saturated to the type of `out`.
@@ -213,13 +227,9 @@ class QuantizationLayer(Layer):
         return [spread(each, self.source.shape, interleaved) for each in (self.scale, self.offset)]
 
     def compute(self, x: AnyArray, interleaved: bool) -> AnyArray:
-        (scale, offset), xp, dtype = self.terms(interleaved), namespace(x), self.out.dtype
+        scale, offset = self.terms(interleaved)
         y = x.astype(np.float64) / scale + offset if self.is_exact else shifted(x, scale, offset)
-        if dtype == BIPOLAR:
-            return xp.where(y >= 0, np.int8(1), np.int8(-1))
-        if dtype.is_integer:
-            y = xp.clip(xp.round(y.astype(np.float64) if dtype.bits > 16 else y), *self.limits)
-        return y.astype(dtype.storage)
+        return _saturated(y, self.out.dtype, self.limits)
 
     def reach(self, span: Span) -> Span:
         if self.out.dtype == BIPOLAR or not self.is_exact:

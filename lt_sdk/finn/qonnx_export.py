@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['OPSET', 'onnx_shell', 'to_qonnx']
 
-# %% ../../nbs/finn/17_qonnx_export.ipynb #8b9ff63f
+# %% ../../nbs/finn/17_qonnx_export.ipynb #a8ec356d
 import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -17,14 +17,13 @@ from onnx import helper, numpy_helper
 from ..data.files import PathLike, write_file
 from ..errors import LTWarning, ModelError
 from .layer import Layer, OutputLayer
-from .lowering import names_of
 from lt_sdk.finn.matrix_layers import (
     ConvolutionLayer,
     MatrixLayer,
     MatrixMatrixLayer,
     MatrixVectorLayer,
 )
-from .network import Network, checked_network
+from .network import Network, checked_network, names_of
 from .numbers import BIPOLAR, FLOAT, NumberType, narrowest, spread
 from .operators import reordered
 from .pointwise_layers import LinearLayer, QuantizationLayer, ThresholdLayer

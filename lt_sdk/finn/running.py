@@ -50,10 +50,7 @@ def _images(array: Array, layer: InputLayer) -> Array:
     check_values(array, layer.img.dtype, layer.name)
     return array.astype(layer.img.dtype.storage, copy=False).reshape(len(array), *shape)
 
-# %% ../../nbs/finn/06_running.ipynb #dca774be
-VALUES_AT_ONCE = 2**22
-
-
+# %% ../../nbs/finn/06_running.ipynb #324dcc86
 def forward(net: Wiring, inputs: Mapping[str, AnyArray]) -> dict[str, AnyArray]:
     "Every layer's result, in NumPy or JAX."
     images = dict(inputs)
@@ -61,6 +58,9 @@ def forward(net: Wiring, inputs: Mapping[str, AnyArray]) -> dict[str, AnyArray]:
         if before := net.before.get(layer.name):
             images[layer.name] = layer.compute(images[before.name], net.interleaved[layer.name])
     return images
+
+# %% ../../nbs/finn/06_running.ipynb #39540c76
+VALUES_AT_ONCE = 2**22
 
 
 class Runner:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PaddingLayer', 'places', 'taps', 'windows', 'SlidingWindowLayer', 'divided', 'PoolingLayer']
 
-# %% ../../nbs/finn/02_window_layers.ipynb #07f76f67
+# %% ../../nbs/finn/02_window_layers.ipynb #f174c53b
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import reduce
 from math import prod
@@ -14,7 +14,7 @@ from typing import Self
 import numpy as np
 
 from .layer import Layer
-from .numbers import FLOAT, Image, Span, narrowest
+from .numbers import FLOAT, Image, NumberType, Span, narrowest
 from ..proto.tensors import AnyArray, Shape, namespace
 
 # %% ../../nbs/finn/02_window_layers.ipynb #604fb529
@@ -102,12 +102,23 @@ class SlidingWindowLayer(Layer):
     def compute(self, x: AnyArray, interleaved: bool) -> AnyArray:
         return windows(x, self.window, self.stride)
 
-# %% ../../nbs/finn/02_window_layers.ipynb #97f8abc6
+# %% ../../nbs/finn/02_window_layers.ipynb #3f2863b0
 def divided(x: AnyArray, by: AnyArray) -> AnyArray:
     "The correctly rounded float32 quotient."
     return (x.astype(np.float64) * (1 / np.asarray(by, np.float64))).astype(np.float32)
 
+# %% ../../nbs/finn/02_window_layers.ipynb #35859f01
+def _pooled_type(layer: "PoolingLayer", source: Image, span: Span) -> NumberType:
+    if layer.pooltype == "MAX":
+        return source.dtype
+    if layer.pooltype != "AVG":
+        raise layer.error("pooltype", f"expected 'MAX' or 'AVG', not {layer.pooltype!r}")
+    if layer.out and not layer.out.dtype.covers(span):
+        problem = f"{layer.out.dtype} can't hold every mean of these {source.dtype} values"
+        raise layer.error("out", f"{problem}. Use {narrowest(span)}")
+    return layer.out.dtype if layer.out else FLOAT
 
+# %% ../../nbs/finn/02_window_layers.ipynb #ac70fe66
 @dataclass(frozen=True, eq=False, repr=False)
 class PoolingLayer(Layer):
     """The largest value, or the mean, of each region.
@@ -132,16 +143,8 @@ class PoolingLayer(Layer):
         return self.stride or self.pool_region
 
     def fitted(self, source: Image, span: Span) -> Self:
-        if self.pooltype not in ("MAX", "AVG"):
-            raise self.error("pooltype", f"expected 'MAX' or 'AVG', not {self.pooltype!r}")
-        in_, dtype = self.agreed("in_", source), source.dtype if self.pooltype == "MAX" else FLOAT
-        if self.pooltype == "AVG" and self.out and not (dtype := self.out.dtype).covers(span):
-            problem = f"{dtype} can't hold every mean of these {source.dtype} values"
-            raise self.error("out", f"{problem}. Use {narrowest(span)}")
-        shape = (
-            source.shape[0],
-            *places(self, "pool_region", source, self.pool_region, self.steps),
-        )
+        in_, dtype = self.agreed("in_", source), _pooled_type(self, source, span)
+        shape = source.shape[0], *places(self, "pool_region", source, self.pool_region, self.steps)
         out = self.agreed("out", Image(shape, dtype), f"{self.pooltype} pooling gives")
         return replace(self, in_=in_, out=out, stride=self.steps)
 

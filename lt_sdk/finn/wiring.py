@@ -16,7 +16,7 @@ from ..errors import ModelError
 from .layer import InputLayer, Layer, OutputLayer
 from .numbers import Span
 
-# %% ../../nbs/finn/05_wiring.ipynb #3cceb85d
+# %% ../../nbs/finn/05_wiring.ipynb #e02f4c09
 MAX_LAYERS = 10_000
 
 
@@ -49,7 +49,7 @@ def _makers(layers: Sequence[Layer]) -> dict[str, Layer]:
                 )
     return makers
 
-
+# %% ../../nbs/finn/05_wiring.ipynb #d92affc3
 def _in_running_order(layers: Sequence[Layer]) -> list[tuple[Layer, Layer | None]]:
     "Each layer with the one that it reads, and after it."
     makers, done = _makers(layers), dict[str, tuple[Layer, Layer | None]]()
@@ -70,7 +70,7 @@ def _in_running_order(layers: Sequence[Layer]) -> list[tuple[Layer, Layer | None
         done |= reversed(path.items())
     return list(done.values())
 
-
+# %% ../../nbs/finn/05_wiring.ipynb #ca0928cb
 def _checked(layers: Any) -> list[Layer]:
     layers = list(layers) if isinstance(layers, Iterable) else [layers]
     if strays := [type(each).__name__ for each in layers if not isinstance(each, Layer)]:
@@ -85,7 +85,28 @@ def _checked(layers: Any) -> list[Layer]:
             raise ModelError(f"The network has no {kind.__name__}. Add one.")
     return list(_connected(layers))
 
-# %% ../../nbs/finn/05_wiring.ipynb #717e5af5
+# %% ../../nbs/finn/05_wiring.ipynb #77f3718c
+def _fitted(layers: Sequence[Layer]) -> dict[str, Any]:
+    fitted: dict[str, Layer] = {}
+    before, spans, orders = dict[str, Layer](), dict[str, Span](), dict[str, bool]()
+    for layer, maker in _in_running_order(_checked(layers)):
+        if maker is None:
+            source, span = layer.source, layer.source.dtype.span
+            orders[layer.name] = vars(layer)["interleaved"]
+        else:
+            before[layer.name], orders[layer.name] = fitted[maker.name], orders[maker.name]
+            source, span = fitted[maker.name].result, spans[maker.name]
+        fitted[layer.name] = layer = layer.fitted(source, span)
+        dtype = layer.result.dtype
+        spans[layer.name] = layer.reach(span) if dtype.is_integer else dtype.span
+    read = {layer.name for layer in before.values()}
+    if idle := [each for each in fitted.values() if each.produce and each.name not in read]:
+        raise idle[0].error("produce", "nothing consumes it. Remove it, or add an OutputLayer")
+    tables: dict[str, Any] = {"before": before, "spans": spans, "interleaved": orders}
+    sealed = {key: MappingProxyType(table) for key, table in tables.items()}
+    return {"layers": tuple(fitted.values()), **sealed}
+
+# %% ../../nbs/finn/05_wiring.ipynb #68363004
 @dataclass(frozen=True, repr=False)
 class Wiring:
     "Immutable `layers` that are complete, and in an order in which they can run."
@@ -96,24 +117,7 @@ class Wiring:
     interleaved: Mapping[str, bool] = field(init=False, compare=False)
 
     def __post_init__(self) -> None:
-        fitted: dict[str, Layer] = {}
-        before, spans, orders = dict[str, Layer](), dict[str, Span](), dict[str, bool]()
-        for layer, maker in _in_running_order(_checked(self.layers)):
-            if maker is None:
-                source, span = layer.source, layer.source.dtype.span
-                orders[layer.name] = vars(layer)["interleaved"]
-            else:
-                before[layer.name], orders[layer.name] = fitted[maker.name], orders[maker.name]
-                source, span = fitted[maker.name].result, spans[maker.name]
-            fitted[layer.name] = layer = layer.fitted(source, span)
-            dtype = layer.result.dtype
-            spans[layer.name] = layer.reach(span) if dtype.is_integer else dtype.span
-        read = {layer.name for layer in before.values()}
-        if idle := [each for each in fitted.values() if each.produce and each.name not in read]:
-            raise idle[0].error("produce", "nothing consumes it. Remove it, or add an OutputLayer")
-        tables: dict[str, Any] = {"before": before, "spans": spans, "interleaved": orders}
-        vars(self).update({key: MappingProxyType(table) for key, table in tables.items()})
-        vars(self).update(layers=tuple(fitted.values()))
+        vars(self).update(_fitted(self.layers))
 
     @property
     def inputs(self) -> list[InputLayer]:

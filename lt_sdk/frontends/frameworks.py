@@ -17,7 +17,7 @@ from ..ir.nodes import Node
 from ..ops.builder import Builder
 from ..proto.tensors import Array, Edge
 
-# %% ../../nbs/frontends/02_frameworks.ipynb #3f7503f3
+# %% ../../nbs/frontends/02_frameworks.ipynb #b30ed2ac
 class Framework(Protocol):
     "A framework's knowledge of one graph's unsupported nodes."
 
@@ -48,7 +48,7 @@ class Framework(Protocol):
     ) -> Callable[[Mapping[str, Array]], dict[str, Array]]:
         "A function that runs some nodes on the host."
 
-
+# %% ../../nbs/frontends/02_frameworks.ipynb #800ee920
 FRAMEWORKS = {
     "onnx": "lt_sdk.frontends.onnx.framework:Onnx",
     "torch": "lt_sdk.frontends.torch.framework:Torch",

@@ -75,7 +75,7 @@ def conv_channels_first(
     kernel = weights.transpose(*range(2, weights.ndim), 1, 0)
     return channels_first(site, x, lambda last: conv(site, last, kernel, bias, window, groups))
 
-# %% ../../nbs/frontends/01_layers.ipynb #fba69260
+# %% ../../nbs/frontends/01_layers.ipynb #21c03940
 def swap_last_axes(site: NodeSite, name: str) -> str:
     rank = len(site.shape(name))
     return site.transpose(name, (*range(rank - 2), rank - 1, rank - 2))
@@ -104,7 +104,7 @@ def _product(site: NodeSite, left: str, right: str) -> str:
     ]
     return site.emit(BatchMatMul(), *factors)
 
-
+# %% ../../nbs/frontends/01_layers.ipynb #5d548402
 def matmul(site: NodeSite, left: str, right: str) -> str:
     "`left @ right`, by NumPy's rules."
     a, b = site.shape(left), site.shape(right)

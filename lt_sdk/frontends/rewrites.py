@@ -50,7 +50,7 @@ class Rewriter(Builder):
         ]
         return nodes, [names[edge.name] for edge in body.outputs]
 
-# %% ../../nbs/frontends/07_rewrites.ipynb #c564e065
+# %% ../../nbs/frontends/07_rewrites.ipynb #50c5afe2
 Run: TypeAlias = Callable[[Mapping[str, Array]], dict[str, Array]]
 Runner: TypeAlias = Callable[[Sequence[Node], Sequence[str], Mapping[str, Array]], Run]
 
@@ -67,7 +67,7 @@ def part_for(graph: LightGraph, wanted: Collection[str], runner: Runner) -> tupl
     read = {index for index, edge in enumerate(graph.inputs) if edge.name in needed}
     return read, lambda given: {**graph.constants, **given, **run(given)}
 
-
+# %% ../../nbs/frontends/07_rewrites.ipynb #25eed004
 def foreseen(
     body: LightGraph, start: Sequence[Array | None], deciding: set[int], runner: Runner
 ) -> Iterator[dict[int, Array]]:

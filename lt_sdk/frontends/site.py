@@ -18,18 +18,14 @@ from ..ops.layout import Reshape, Slice, Transpose
 from ..ops.operator import Binary, Operator
 from ..proto.tensors import Array, Edge, Shape, hollow, is_hollow
 
-# %% ../../nbs/frontends/00_site.ipynb #3a1f4514
+# %% ../../nbs/frontends/00_site.ipynb #4c8b5aa2
 class Unsupported(Exception):
     "Why a node has to stay on the host."
 
-
-class NodeSite:
-    "One node that is being converted."
-
+# %% ../../nbs/frontends/00_site.ipynb #1f3777b1
+class _Reading:
     def __init__(self, node: Node, builder: Builder, attributes: dict[str, Any]) -> None:
         self.node, self.builder, self.attributes = node, builder, attributes
-        self.origins = node.origins
-        self._folded: dict[tuple[object, ...], str] = {}  # A loop's steps share their weights.
 
     def input(self, index: int) -> str:
         "The name of an input; empty if it is left out."
@@ -67,6 +63,13 @@ class NodeSite:
             raise Unsupported(f"{name!r} has no axes")
         return tuple(dim % rank for dim in ([dims] if isinstance(dims, int) else dims))
 
+# %% ../../nbs/frontends/00_site.ipynb #378acbc3
+class _Emitting(_Reading):
+    def __init__(self, node: Node, builder: Builder, attributes: dict[str, Any]) -> None:
+        super().__init__(node, builder, attributes)
+        self.origins = node.origins
+        self._folded: dict[tuple[object, ...], str] = {}  # A loop's steps share their weights.
+
     def literal(self, values: Array | float) -> str:
         array = np.asarray(values)
         array = hollow(array.shape) if is_hollow(array) else np.asarray(array, np.float32)
@@ -90,6 +93,10 @@ class NodeSite:
                 else operator.compute(*(each.astype(np.float32) for each in arrays))
             )
         return self._folded[key]
+
+# %% ../../nbs/frontends/00_site.ipynb #6694bcc8
+class NodeSite(_Emitting):
+    "One node that is being converted."
 
     def reshape(self, name: str, sizes: Shape) -> str:
         return name if self.shape(name) == sizes else self.emit(Reshape(sizes), name)

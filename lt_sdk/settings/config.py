@@ -5,11 +5,13 @@
 # %% auto #0
 __all__ = ['NUMBERS_BY_NAME', 'setting_path', 'LightConfig', 'describe_chip', 'get_default_config', 'checked']
 
-# %% ../../nbs/settings/05_config.ipynb #331589af
+# %% ../../nbs/settings/05_config.ipynb #53d0f258
 import copy
 import json
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from itertools import chain
+from math import inf
 from typing import Any
 
 from ..errors import ConfigError
@@ -52,7 +54,38 @@ def _same_bytes(old: HardwareSpecs, new: HardwareSpecs) -> dict[str, float]:
     slower = narrower * (old.clock_ghz / new.clock_ghz)
     return kept | {"hw_specs.timing.link_rows_per_clock": old.timing.link_rows_per_clock * slower}
 
-# %% ../../nbs/settings/05_config.ipynb #735d36cd
+# %% ../../nbs/settings/05_config.ipynb #48b54789
+def _keep_bytes(config: "LightConfig") -> None:
+    old, new = vars(config)["_last_seen"], config.hw_specs
+    sizes = [(chip.dimension, chip.clock_ghz) for chip in (old, new)]
+    if old == new or not all(0 < each < inf for pair in sizes for each in pair):
+        return
+    then, now = (dict(settings(chip, "hw_specs")) for chip in (old, new))
+    kept = _same_bytes(old, new) if sizes[0] != sizes[1] else {}
+    _assign_all(config, kept if all(then[path] == now[path] for path in kept) else {})
+
+
+def _assign_all(config: "LightConfig", changes: Mapping[str, Any]) -> None:
+    for path, value in changes.items():
+        part, _, inner = path.partition(".")
+        assign(getattr(config, part), inner, value, path)
+    vars(config)["_last_seen"] = copy.deepcopy(config.hw_specs)
+
+# %% ../../nbs/settings/05_config.ipynb #f8399a90
+def _changed(config: "LightConfig", changes: Mapping[str, Any]) -> "LightConfig":
+    if not isinstance(changes, Mapping):
+        raise ConfigError(
+            f"Expected changes such as {{'hw_specs.dimension': 64}}, not {changes!r}."
+        )
+    given = {setting_path(name): value for name, value in changes.items()}
+    _keep_bytes(config)
+    _assign_all(changed := copy.deepcopy(config), given)
+    changed.hw_specs.core = core_kind(changed.hw_specs.core).name
+    kept = _same_bytes(config.hw_specs, checked(changed).hw_specs)
+    _assign_all(changed, {path: value for path, value in kept.items() if path not in given})
+    return checked(changed)
+
+# %% ../../nbs/settings/05_config.ipynb #61c2e661
 @dataclass(frozen=True, eq=False, repr=False)
 class LightConfig:
     """A chip, how a model is prepared for it, and how it is simulated.
@@ -68,32 +101,18 @@ class LightConfig:
     hw_specs: HardwareSpecs
     sim_params: SimulationParams
 
+    def __post_init__(self) -> None:
+        _assign_all(self, {})
+
     def settings(self, stage: str | None = None) -> dict[str, Any]:
         "Every setting by its dotted path, or those that reach a `stage` such as `outputs`."
-        return {
-            path: value
-            for name, part in vars(self).items()
-            for path, value in settings(part, name)
-            if stage is None or reaches(path, stage)
-        }
+        _keep_bytes(self)
+        found = (settings(getattr(self, part.name), part.name) for part in fields(self))
+        return {path: x for path, x in chain(*found) if stage is None or reaches(path, stage)}
 
     def replace(self, changes: Mapping[str, Any]) -> "LightConfig":
         "A checked copy, with `changes` from dotted paths to their new values."
-        if not isinstance(changes, Mapping):
-            raise ConfigError(
-                f"Expected changes such as {{'hw_specs.dimension': 64}}, not {changes!r}."
-            )
-        given = {setting_path(name): value for name, value in changes.items()}
-        changed = copy.deepcopy(self)._with(given)
-        kept = _same_bytes(self.hw_specs, changed.hw_specs).items()
-        return changed._with({path: value for path, value in kept if path not in given})
-
-    def _with(self, changes: Mapping[str, Any]) -> "LightConfig":
-        for path, value in changes.items():
-            part, _, inner = path.partition(".")
-            assign(getattr(self, part), inner, value, path)
-        self.hw_specs.core = core_kind(self.hw_specs.core).name
-        return checked(self)
+        return _changed(self, changes)
 
     def __eq__(self, other: object) -> bool:
         "As text, because the order of the layers' entries matters."
@@ -103,7 +122,7 @@ class LightConfig:
     def __repr__(self) -> str:
         return f"LightConfig({describe_chip(self.hw_specs)})"
 
-# %% ../../nbs/settings/05_config.ipynb #2a89f9c5
+# %% ../../nbs/settings/05_config.ipynb #12929b59
 def describe_chip(chip: HardwareSpecs) -> str:
     "The array in one line."
     return (
@@ -129,7 +148,7 @@ def get_default_config(name: str = "delta") -> LightConfig:
     config = LightConfig(default_software(chip := PRESETS[name]()), chip, params)
     return config.replace(DESIGNS[name]) if name in DESIGNS else config
 
-
+# %% ../../nbs/settings/05_config.ipynb #14a30d07
 def checked(config: LightConfig | None) -> LightConfig:
     "`config`, or delta for None. Messages can be edited in place, so every stage checks again."
     if config is None:
@@ -139,6 +158,7 @@ def checked(config: LightConfig | None) -> LightConfig:
             "Expected a LightConfig, such as lt.get_default_config('bravo'), not "
             f"{type(config).__name__}."
         )
+    _keep_bytes(config)
     check_chip(config.hw_specs)
     check_ranges(config.sw_config, "sw_config")
     check_ranges(config.sim_params, "sim_params")

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['placed', 'may_be_exact', 'keep_exact']
 
-# %% ../../nbs/transforms/17_placement.ipynb #97585a6a
+# %% ../../nbs/transforms/17_placement.ipynb #6a9c4b22
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -15,7 +15,7 @@ from ..frontends.frameworks import framework_of
 from ..frontends.onnx.packed import FUSED_PRODUCTS
 from ..frontends.onnx.qonnx_host import is_qonnx, spell_out
 from ..frontends.onnx.quantized import INTEGER_PRODUCTS
-from ..frontends.onnx.restore import Excerpts, original_node
+from ..frontends.onnx.restore import USUAL_OPSET, Excerpts, original_node
 from ..frontends.onnx.spelling import spell
 from ..frontends.onnx.writer import NodeWriter
 from ..frontends.site import Unsupported
@@ -47,11 +47,11 @@ from .owed import Goal
 from .prune import prune
 from .streamline import streamline
 
-# %% ../../nbs/transforms/17_placement.ipynb #87df1b21
+# %% ../../nbs/transforms/17_placement.ipynb #8ff5ea80
 class _Placer(ExactBuilder):
     def __init__(self, graph: LightGraph) -> None:
         super().__init__(graph)
-        self.write = NodeWriter(Excerpts(graph).opsets.get("", 17), self.names)
+        self.write = NodeWriter(Excerpts(graph).opsets.get("", USUAL_OPSET), self.names)
         self.from_host: set[str] = set()
 
     def values(self, name: str) -> range | None:

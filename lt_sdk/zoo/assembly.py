@@ -14,7 +14,7 @@ from onnx import helper, numpy_helper
 
 from ..proto.tensors import Array
 
-# %% ../../nbs/zoo/00_assembly.ipynb #48e75489
+# %% ../../nbs/zoo/00_assembly.ipynb #5622ee65
 class Assembly:
     "An image classifier under construction."
 
@@ -24,18 +24,10 @@ class Assembly:
 
     def add(self, op_type: str, name: str, *inputs: str | Array, **attributes: Any) -> str:
         "Add a node. An array among its inputs becomes an initializer."
-        names = [
-            each if isinstance(each, str) else f"{name}.{index}"
-            for index, each in enumerate(inputs)
-        ]
-        arrays = (
-            (label, each)
-            for label, each in zip(names, inputs, strict=True)
-            if not isinstance(each, str)
-        )
-        self.weights += [
-            numpy_helper.from_array(np.asarray(array, np.float32), label) for label, array in arrays
-        ]
+        names = [x if isinstance(x, str) else f"{name}.{index}" for index, x in enumerate(inputs)]
+        for label, each in zip(names, inputs, strict=True):
+            if not isinstance(each, str):
+                self.weights.append(numpy_helper.from_array(np.asarray(each, np.float32), label))
         self.nodes.append(helper.make_node(op_type, names, [name], name, **attributes))
         return name
 

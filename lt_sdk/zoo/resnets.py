@@ -15,7 +15,7 @@ from ..errors import FileError, require
 from ..proto.tensors import Array
 from .assembly import Assembly
 
-# %% ../../nbs/zoo/01_resnets.ipynb #34463461
+# %% ../../nbs/zoo/01_resnets.ipynb #8086d96f
 class _ResNet(Assembly):
     def __init__(self, state: Mapping[str, Array]) -> None:
         super().__init__()
@@ -24,15 +24,8 @@ class _ResNet(Assembly):
     def conv_bn(self, x: str, conv: str, norm: str, stride: int) -> str:
         weights = self.state[f"{conv}.weight"]
         size = weights.shape[-1]
-        x = self.add(
-            "Conv",
-            conv,
-            x,
-            weights,
-            kernel_shape=[size] * 2,
-            strides=[stride] * 2,
-            pads=[size // 2] * 4,
-        )
+        window = {"kernel_shape": [size] * 2, "strides": [stride] * 2, "pads": [size // 2] * 4}
+        x = self.add("Conv", conv, x, weights, **window)
         statistics = (
             self.state[f"{norm}.{name}"]
             for name in ("weight", "bias", "running_mean", "running_var")
@@ -51,7 +44,7 @@ class _ResNet(Assembly):
             x = self.conv_bn(x, f"{name}.downsample.0", f"{name}.downsample.1", stride)
         return self.add("Relu", f"{name}.act{count}", self.add("Add", f"{name}.add", y, x))
 
-
+# %% ../../nbs/zoo/01_resnets.ipynb #99cec0f0
 def build_resnet(state: Mapping[str, Array], name: str) -> onnx.ModelProto:
     "The ResNet whose weights, under PyTorch's names, are in `state`."
     net = _ResNet(state)
@@ -66,7 +59,7 @@ def build_resnet(state: Mapping[str, Array], name: str) -> onnx.ModelProto:
     net.add("Gemm", "fc", x, state["fc.weight"], state["fc.bias"], transB=1)
     return net.finish(name, (3, 224, 224), len(state["fc.bias"]))
 
-# %% ../../nbs/zoo/01_resnets.ipynb #385b5654
+# %% ../../nbs/zoo/01_resnets.ipynb #adab2653
 def _from_hub(repository: str, path: PathLike | None) -> onnx.ModelProto:
     hub, safetensors = require("huggingface_hub", "zoo"), require("safetensors.numpy", "zoo")
     try:
@@ -80,7 +73,7 @@ def _from_hub(repository: str, path: PathLike | None) -> onnx.ModelProto:
         write_file(path, model.SerializeToString())
     return model
 
-
+# %% ../../nbs/zoo/01_resnets.ipynb #90d3c3d1
 def resnet18(path: PathLike | None = None) -> onnx.ModelProto:
     """Download `timm/resnet18.a1_in1k`, trained on ImageNet. It needs the extra `zoo`.
 

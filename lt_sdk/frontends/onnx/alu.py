@@ -17,16 +17,10 @@ from ..site import Unsupported
 from ...ops.operator import Reduce, Softmax, Unary
 from ...proto.tensors import Shape
 
-# %% ../../../nbs/frontends/onnx/04_alu.ipynb #01cb40eb
+# %% ../../../nbs/frontends/onnx/04_alu.ipynb #70fc2f60
+_SAME_NAME = "Abs Neg Sign Exp Log Sqrt Tanh Erf Sigmoid Reciprocal Softplus Softsign Mish"
 _TABLES: dict[str, tuple[str, dict[str, float]]] = {
-    **{
-        name: (name.lower(), {})
-        for name in ("Abs", "Neg", "Sign", "Exp", "Log", "Sqrt", "Tanh", "Erf")
-    },
-    **{
-        name: (name.lower(), {})
-        for name in ("Sigmoid", "Reciprocal", "Softplus", "Softsign", "Mish")
-    },
+    **{name: (name.lower(), {}) for name in _SAME_NAME.split()},
     "HardSwish": ("hard_swish", {}),
     "HardSigmoid": ("hard_sigmoid", {"alpha": 0.2, "beta": 0.5}),
     "LeakyRelu": ("leaky_relu", {"alpha": 0.01}),
@@ -41,7 +35,7 @@ def _table(site: OnnxSite) -> str:
     parameters = tuple(float(site.attributes.get(name, value)) for name, value in defaults.items())
     return site.emit(Unary(function, parameters), site.input(0))
 
-
+# %% ../../../nbs/frontends/onnx/04_alu.ipynb #2d8ff3a8
 @converts("Gelu")
 def _gelu(site: OnnxSite) -> str:
     return site.emit(
@@ -59,7 +53,7 @@ def _pow(site: OnnxSite) -> str:
         site.emit(Unary("pow", (float(exponent.item()),)), site.input(0)), site.output_shape
     )
 
-# %% ../../../nbs/frontends/onnx/04_alu.ipynb #fd0e6565
+# %% ../../../nbs/frontends/onnx/04_alu.ipynb #30f265d6
 _FOLDS = {
     "Add": "add",
     "Sum": "add",
@@ -81,7 +75,7 @@ def _fold(site: OnnxSite) -> str:
         site.binary("div", result, len(site.node.inputs)) if site.node.op_type == "Mean" else result
     )
 
-
+# %% ../../../nbs/frontends/onnx/04_alu.ipynb #4512f5c2
 @converts("Relu")
 def _relu(site: OnnxSite) -> str:
     return site.binary("max", site.input(0), 0)
@@ -103,7 +97,7 @@ def _clip(site: OnnxSite) -> str:
             result = site.binary(function, result, limit)
     return result
 
-# %% ../../../nbs/frontends/onnx/04_alu.ipynb #71269c8f
+# %% ../../../nbs/frontends/onnx/04_alu.ipynb #a60e601d
 _REDUCTIONS = {
     "ReduceMean": "mean",
     "ReduceSum": "sum",
@@ -130,7 +124,7 @@ def _reduce(site: OnnxSite) -> str:
     result = site.emit(Reduce(_REDUCTIONS[site.node.op_type], axes), x) if axes else x
     return site.reshape(result, site.output_shape)
 
-
+# %% ../../../nbs/frontends/onnx/04_alu.ipynb #1f9951df
 @converts("Softmax", "LogSoftmax")
 def _softmax(site: OnnxSite) -> str:
     x, modern = site.input(0), site.opset >= 13

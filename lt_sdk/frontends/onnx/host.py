@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SESSION_SETTINGS', 'within_runtime_opset', 'HostRun', 'OnnxHost']
 
-# %% ../../../nbs/frontends/onnx/02_host.ipynb #fbda3cf2
+# %% ../../../nbs/frontends/onnx/02_host.ipynb #fb943897
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -23,10 +23,10 @@ from .importer import edge_of, inner_graphs
 from .qonnx_host import is_qonnx
 from .restore import Excerpts, original_node, value_info
 from ...ir.graph import LightGraph
-from ...ir.nodes import Node
+from ...ir.nodes import Node, outside_inputs
 from ...proto.tensors import Array, Edge
 
-# %% ../../../nbs/frontends/onnx/02_host.ipynb #da1ebdc8
+# %% ../../../nbs/frontends/onnx/02_host.ipynb #1548e394
 @cache
 def _newest_runtime_opset() -> int:
     for version in range(onnx.defs.onnx_opset_version(), 7, -1):
@@ -36,7 +36,7 @@ def _newest_runtime_opset() -> int:
             break
     return version
 
-
+# %% ../../../nbs/frontends/onnx/02_host.ipynb #6d4d4fef
 def _standard_op_types(nodes: Iterable[onnx.NodeProto]) -> Iterator[str]:
     for node in nodes:
         if not node.domain and onnx.defs.has(node.op_type):
@@ -71,7 +71,7 @@ def within_runtime_opset(model: onnx.ModelProto) -> onnx.ModelProto:
     model.ir_version = helper.find_min_ir_version_for([helper.make_opsetid("", newest)])
     return model
 
-# %% ../../../nbs/frontends/onnx/02_host.ipynb #3b9ad45d
+# %% ../../../nbs/frontends/onnx/02_host.ipynb #2bb2029c
 _SHAPED_FUSIONS = ("MatMulAdd", "SkipLayerNorm", "BiasGelu", "Attention", "EmbedLayerNorm")
 SESSION_SETTINGS = {
     # Its integer kernels for Q/DQ pairs saturate on some processors, so they are no reference.
@@ -100,7 +100,7 @@ def _describe(name: str, value: Any) -> onnx.ValueInfoProto:
     item = value_info(Edge(name, value[0].dtype.name if value else "float32"))
     return helper.make_value_info(name, helper.make_sequence_type_proto(item.type))
 
-
+# %% ../../../nbs/frontends/onnx/02_host.ipynb #2949ecf8
 class HostRun:
     "Some unsupported nodes, as a function from named tensors to the named `outputs`."
 
@@ -112,10 +112,7 @@ class HostRun:
         constants: Mapping[str, Array],
     ) -> None:
         self.excerpts, self.nodes, self.outputs = excerpts, nodes, list(outputs)
-        made = {name for node in nodes for name in node.outputs}
-        read = dict.fromkeys(
-            name for node in nodes for name in node.inputs if name and name not in made
-        )
+        read = outside_inputs(nodes)
         self.constants = {name: constants[name] for name in read if name in constants}
         self.inputs = [name for name in read if name not in constants]
         self._session: Any = None
@@ -139,16 +136,39 @@ class HostRun:
         # This setting makes the weights unsigned, which leaves QGemm no kernel for int8 inputs.
         return _session(model, {"session.x64quantprecision": "0"})
 
-# %% ../../../nbs/frontends/onnx/02_host.ipynb #e824282c
-_RANDOM = {
-    "RandomNormal",
-    "RandomUniform",
-    "RandomNormalLike",
-    "RandomUniformLike",
-    "Multinomial",
-    "Bernoulli",
-}
+# %% ../../../nbs/frontends/onnx/02_host.ipynb #4ec8686b
 _SHAPE_DATA = 1024  # constants larger than this never decide a shape
+
+
+def _inferred(
+    excerpts: Excerpts, node: Node, edges: Mapping[str, Edge], constants: Mapping[str, Array]
+) -> list[Edge]:
+    names, outputs = dict.fromkeys(filter(None, node.inputs)), list(filter(None, node.outputs))
+    if node.op_type == "MultiThreshold" and is_qonnx(original_node(node)):
+        return [Edge(name, "float32", edges[node.inputs[0]].shape) for name in outputs]
+    small = {
+        name: constants[name]
+        for name in names
+        if name in constants and constants[name].size <= _SHAPE_DATA
+    }
+    others = [edges[name] for name in names if name not in small]
+    model = excerpts.model([node], map(value_info, others), outputs, small)
+    rounds_up = any(each.name == "ceil_mode" and each.i for each in model.graph.node[0].attribute)
+    try:
+        # ONNX counts a last window that starts in the padding; the runtimes don't. And it
+        # doesn't know the operators that ONNX Runtime's quantizer writes.
+        unknown = node.op_type.startswith("QLinear") and model.graph.node[0].domain
+        if (rounds_up or unknown) and all(edge.is_static for edge in others):
+            zeros = {edge.name: np.zeros(edge.sizes, edge.dtype) for edge in others}
+            results = HostRun(excerpts, [node], outputs, small)(zeros)
+            return [Edge(name, array.dtype.name, array.shape) for name, array in results.items()]
+        return list(map(edge_of, shape_inference.infer_shapes(model).graph.output))
+    except (ModelError, shape_inference.InferenceError, onnx.checker.ValidationError):
+        return [Edge(name) for name in outputs]
+
+# %% ../../../nbs/frontends/onnx/02_host.ipynb #afb14840
+_RANDOM = {"RandomNormal", "RandomUniform", "RandomNormalLike", "RandomUniformLike"}
+_RANDOM |= {"Multinomial", "Bernoulli"}
 
 
 def _is_random(node: onnx.NodeProto) -> bool:
@@ -157,6 +177,27 @@ def _is_random(node: onnx.NodeProto) -> bool:
     return node.op_type in _RANDOM or training or any(map(_is_random, inner))
 
 
+def _evaluated(
+    excerpts: Excerpts, node: Node, edges: Mapping[str, Edge], constants: Mapping[str, Array]
+) -> dict[str, Array] | None:
+    known = {name: constants[name] for name in node.inputs if name in constants}
+    if node.op_type in ("Shape", "Size") and edges[node.inputs[0]].is_static:
+        known = {node.inputs[0]: np.zeros(edges[node.inputs[0]].sizes, np.uint8)}
+    if any(name and name not in known for name in node.inputs) or _is_random(original_node(node)):
+        return None
+    try:
+        results = HostRun(excerpts, [node], list(filter(None, node.outputs)), known)({})
+    except ModelError:
+        return None  # It stays a host node, which reports the error if it is ever needed.
+    types = {edge.name: edge.dtype for edge in _inferred(excerpts, node, edges, constants)}
+    # A sequence is no constant, and nor is a type that only comes back as raw bytes.
+    plain = (
+        isinstance(value, np.ndarray) and types[name] in ("", value.dtype.name)
+        for name, value in results.items()
+    )
+    return results if all(plain) else None
+
+# %% ../../../nbs/frontends/onnx/02_host.ipynb #d519b032
 class OnnxHost:
     "What ONNX and ONNX Runtime know about the nodes of one graph."
 
@@ -172,52 +213,10 @@ class OnnxHost:
         self, node: Node, edges: Mapping[str, Edge], constants: Mapping[str, Array]
     ) -> list[Edge]:
         "The node's outputs, as far as they can be known."
-        names, outputs = dict.fromkeys(filter(None, node.inputs)), list(filter(None, node.outputs))
-        if node.op_type == "MultiThreshold" and is_qonnx(original_node(node)):
-            return [Edge(name, "float32", edges[node.inputs[0]].shape) for name in outputs]
-        small = {
-            name: constants[name]
-            for name in names
-            if name in constants and constants[name].size <= _SHAPE_DATA
-        }
-        others = [edges[name] for name in names if name not in small]
-        model = self.excerpts.model([node], map(value_info, others), outputs, small)
-        rounds_up = any(
-            each.name == "ceil_mode" and each.i for each in model.graph.node[0].attribute
-        )
-        try:
-            # ONNX counts a last window that starts in the padding; the runtimes don't. And it
-            # doesn't know the operators that ONNX Runtime's quantizer writes.
-            unknown = node.op_type.startswith("QLinear") and model.graph.node[0].domain
-            if (rounds_up or unknown) and all(edge.is_static for edge in others):
-                zeros = {edge.name: np.zeros(edge.sizes, edge.dtype) for edge in others}
-                results = self.runner([node], outputs, small)(zeros)
-                return [
-                    Edge(name, array.dtype.name, array.shape) for name, array in results.items()
-                ]
-            return list(map(edge_of, shape_inference.infer_shapes(model).graph.output))
-        except (ModelError, shape_inference.InferenceError, onnx.checker.ValidationError):
-            return [Edge(name) for name in outputs]
+        return _inferred(self.excerpts, node, edges, constants)
 
     def evaluate(
         self, node: Node, edges: Mapping[str, Edge], constants: Mapping[str, Array]
     ) -> dict[str, Array] | None:
         "The node's outputs, if they are the same in every run."
-        known = {name: constants[name] for name in node.inputs if name in constants}
-        if node.op_type in ("Shape", "Size") and edges[node.inputs[0]].is_static:
-            known = {node.inputs[0]: np.zeros(edges[node.inputs[0]].sizes, np.uint8)}
-        if any(name and name not in known for name in node.inputs) or _is_random(
-            original_node(node)
-        ):
-            return None
-        try:
-            results = self.runner([node], list(filter(None, node.outputs)), known)({})
-        except ModelError:
-            return None  # It stays a host node, which reports the error if it is ever needed.
-        types = {edge.name: edge.dtype for edge in self.infer(node, edges, constants)}
-        # A sequence is no constant, and nor is a type that only comes back as raw bytes.
-        plain = (
-            isinstance(value, np.ndarray) and types[name] in ("", value.dtype.name)
-            for name, value in results.items()
-        )
-        return results if all(plain) else None
+        return _evaluated(self.excerpts, node, edges, constants)

@@ -37,26 +37,8 @@ def _load_external(tensor: onnx.TensorProto, model: Path) -> None:
     tensor.ClearField("external_data")
     tensor.data_location = onnx.TensorProto.DEFAULT
 
-# %% ../../../nbs/frontends/onnx/00_importer.ipynb #202dc746
-def read_onnx(
-    path: PathLike, trim: Callable[[onnx.ModelProto], onnx.ModelProto] = lambda model: model
-) -> onnx.ModelProto:
-    "Read an ONNX file, with the external data of all that `trim` leaves in it."
-    advice = (
-        "Export or copy it again; a file is read as ONNX unless its ending names another format."
-    )
-    try:
-        model = onnx.ModelProto.FromString(read_bytes(path, "model"))
-    except DecodeError as error:
-        raise FileError(
-            f"The model {path} is cut off, damaged, or not an ONNX file. {advice}"
-        ) from error
-    if not (model.ir_version and model.graph.output and model.opset_import):
-        raise FileError(
-            f"The model {path} is cut off, or not an ONNX file: it lacks a graph or its opsets. "
-            f"{advice}"
-        )
-    model = trim(model)
+# %% ../../../nbs/frontends/onnx/00_importer.ipynb #5b352d6f
+def _load_weights(model: onnx.ModelProto, path: PathLike) -> None:
     lengths = (
         entry.value
         for tensor in model.graph.initializer
@@ -76,6 +58,28 @@ def read_onnx(
             f"Can't read the external data of {path}, which must lie whole in the same folder: "
             f"{error}"
         ) from error
+
+# %% ../../../nbs/frontends/onnx/00_importer.ipynb #d5449171
+def read_onnx(
+    path: PathLike, trim: Callable[[onnx.ModelProto], onnx.ModelProto] = lambda model: model
+) -> onnx.ModelProto:
+    "Read an ONNX file, with the external data of all that `trim` leaves in it."
+    advice = (
+        "Export or copy it again; a file is read as ONNX unless its ending names another format."
+    )
+    try:
+        model = onnx.ModelProto.FromString(read_bytes(path, "model"))
+    except DecodeError as error:
+        raise FileError(
+            f"The model {path} is cut off, damaged, or not an ONNX file. {advice}"
+        ) from error
+    if not (model.ir_version and model.graph.output and model.opset_import):
+        raise FileError(
+            f"The model {path} is cut off, or not an ONNX file: it lacks a graph or its opsets. "
+            f"{advice}"
+        )
+    model = trim(model)
+    _load_weights(model, path)
     return model
 
 # %% ../../../nbs/frontends/onnx/00_importer.ipynb #71063fde
@@ -104,7 +108,7 @@ def with_batch_axes(edges: list[Edge]) -> tuple[Edge, ...]:
         for edge in edges
     )
 
-# %% ../../../nbs/frontends/onnx/00_importer.ipynb #b53ada12
+# %% ../../../nbs/frontends/onnx/00_importer.ipynb #30698f9d
 MAX_NESTING = 16
 
 
@@ -131,7 +135,7 @@ def _captured(node: onnx.NodeProto, depth: int = 0) -> Iterator[str]:
             if name and name not in own
         )
 
-
+# %% ../../../nbs/frontends/onnx/00_importer.ipynb #f6a31ccf
 def _nodes(graph: onnx.GraphProto) -> Iterator[Node]:
     names, seen = Names(node.name for node in graph.node), {""}
     for index, node in enumerate(graph.node):
@@ -149,7 +153,7 @@ def _nodes(graph: onnx.GraphProto) -> Iterator[Node]:
             origins=(name,),
         )
 
-# %% ../../../nbs/frontends/onnx/00_importer.ipynb #7fa815c5
+# %% ../../../nbs/frontends/onnx/00_importer.ipynb #393c6ae9
 def _constants(graph: onnx.GraphProto) -> Iterator[tuple[str, Array]]:
     for tensor in graph.initializer:
         if external_data_helper.uses_external_data(tensor):
@@ -165,7 +169,7 @@ def _constants(graph: onnx.GraphProto) -> Iterator[tuple[str, Array]]:
         )
         yield sparse.values.name, dense
 
-
+# %% ../../../nbs/frontends/onnx/00_importer.ipynb #882fbc0d
 def _without_contents(model: onnx.ModelProto) -> bytes:
     shell = onnx.ModelProto()
     shell.CopyFrom(model)

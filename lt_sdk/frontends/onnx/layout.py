@@ -30,7 +30,7 @@ def _transpose(site: OnnxSite) -> str:
 def _concat(site: OnnxSite) -> str:
     return site.emit(Concat(site.attributes["axis"] % len(site.output_shape)), *site.node.inputs)
 
-# %% ../../../nbs/frontends/onnx/05_layout.ipynb #b3765456
+# %% ../../../nbs/frontends/onnx/05_layout.ipynb #8ccb9fbf
 @converts("Slice")
 def _slice(site: OnnxSite) -> str:
     shape, firsts = site.shape(site.input(0)), site.constant(1, "starts")
@@ -55,7 +55,7 @@ def _split(site: OnnxSite) -> list[str]:
         starts[axis] += sizes[axis]
     return parts
 
-
+# %% ../../../nbs/frontends/onnx/05_layout.ipynb #d1528a0e
 @converts("Pad")
 def _pad(site: OnnxSite) -> str:
     rank, pads = len(site.shape(site.input(0))), np.reshape(site.constant(1, "pads"), (2, -1))

@@ -17,7 +17,7 @@ from onnx import helper, numpy_helper
 from ...errors import ModelError
 from .writer import NodeWriter
 
-# %% ../../../nbs/frontends/onnx/08_qonnx_host.ipynb #d4a31053
+# %% ../../../nbs/frontends/onnx/08_qonnx_host.ipynb #d943f87a
 QONNX_DOMAINS = ("qonnx.custom_op.general", "finn.custom_op.general", "onnx.brevitas")
 CHANNELS_LAST = "qonnx.custom_op.channels_last"
 
@@ -47,7 +47,7 @@ def rounding_of(attributes: dict[str, Any], default: str = "ROUND") -> str:
     mode = attributes.get("rounding_mode", default)
     return str(mode.decode(errors="replace") if isinstance(mode, bytes) else mode).upper()
 
-
+# %% ../../../nbs/frontends/onnx/08_qonnx_host.ipynb #aa621401
 def _saturated(write: NodeWriter, x: str, bits: str, signed: int, narrow: int) -> str:
     count = write("Pow", 2.0, write("Sub", bits, float(signed)))
     low = write("Sub", float(narrow), count) if signed else 0.0

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['inlined', 'branch_taken', 'unrolled', 'dequantized_first']
 
-# %% ../../../nbs/frontends/onnx/10_rewrites.ipynb #477e05a6
-from collections.abc import Callable, Iterator, Sequence
+# %% ../../../nbs/frontends/onnx/10_rewrites.ipynb #0ab53406
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, takewhile
 from typing import Any
@@ -17,28 +17,17 @@ from onnx import helper, inliner
 
 from .host import OnnxHost
 from .importer import from_onnx, inner_graphs
-from .restore import original_node
+from .restore import original_node, rename_tensors
 from ..recurrent import MAX_STEPS
 from ..rewrites import Rewriter, foreseen
 from ...ir.graph import LightGraph
 from ...ir.nodes import Node
 
-# %% ../../../nbs/frontends/onnx/10_rewrites.ipynb #4115b363
-def _rename(node: onnx.NodeProto, new: Callable[[str], str]) -> None:
-    node.input[:], node.output[:] = list(map(new, node.input)), list(map(new, node.output))
-    for graph in inner_graphs(node):
-        for each in (*graph.input, *graph.output, *graph.value_info):
-            each.name = new(each.name)
-        for constant in graph.initializer:
-            constant.name = new(constant.name)
-        for inner in graph.node:
-            _rename(inner, new)
-
-
+# %% ../../../nbs/frontends/onnx/10_rewrites.ipynb #7dbe6d13
 def _rewired(old: Node, new: Node) -> Node:
     "`new`, with bytes that are `old`'s but for the tensors' names."
     names = dict(zip(old.inputs + old.outputs, new.inputs + new.outputs, strict=True)) | {"": ""}
-    _rename(proto := original_node(old), lambda name: names.get(name, f"{new.name}/{name}"))
+    rename_tensors(proto := original_node(old), lambda name: names.get(name, f"{new.name}/{name}"))
     return replace(new, original=proto.SerializeToString())
 
 
@@ -48,7 +37,7 @@ def _pasted(
     nodes, results = draft.paste(body, inputs, owner)
     return list(map(_rewired, body.nodes, nodes)), results
 
-
+# %% ../../../nbs/frontends/onnx/10_rewrites.ipynb #5a167e61
 def _made(
     draft: Rewriter,
     owner: Node,

@@ -17,10 +17,8 @@ from onnx import helper
 from ...ir.nodes import Names, Node
 from ...proto.tensors import Array
 
-# %% ../../../nbs/frontends/onnx/07_writer.ipynb #8f6a5844
-class NodeWriter:
-    "Collects nodes and their constants. `prefix` starts each new name."
-
+# %% ../../../nbs/frontends/onnx/07_writer.ipynb #d6f5c822
+class _Collector:
     def __init__(self, opset: int, names: Names) -> None:
         self.opset, self.names, self.prefix = opset, names, ""
         self.nodes: list[onnx.NodeProto] = []
@@ -55,6 +53,8 @@ class NodeWriter:
             for each in written
         ]
 
+# %% ../../../nbs/frontends/onnx/07_writer.ipynb #627fc51a
+class _AnyOpset(_Collector):
     def cast(self, x: str, dtype: DTypeLike) -> str:
         return self("Cast", x, to=helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
 
@@ -81,6 +81,10 @@ class NodeWriter:
         if set(steps) != {1}:
             raise ValueError("Slice has steps only from opset 10 on")
         return self("Slice", x, starts=starts.tolist(), ends=ends.tolist(), axes=axes)
+
+# %% ../../../nbs/frontends/onnx/07_writer.ipynb #44e02b81
+class NodeWriter(_AnyOpset):
+    "Collects nodes and their constants. `prefix` starts each new name."
 
     def clip(self, x: str, low: str | ArrayLike, high: str | ArrayLike) -> str:
         return self("Min", self("Max", x, low), high)

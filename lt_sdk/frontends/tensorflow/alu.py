@@ -16,13 +16,10 @@ from .array import has_channels_first
 from .table import converts
 from ...ops.operator import Reduce, Softmax, Unary
 
-# %% ../../../nbs/frontends/tensorflow/05_alu.ipynb #317a261b
+# %% ../../../nbs/frontends/tensorflow/05_alu.ipynb #edee7c24
+_SAME_NAME = "Abs Neg Sign Exp Log Sqrt Tanh Erf Sigmoid Reciprocal Softplus Softsign"
 _TABLES = {
-    **{name: Unary(name.lower()) for name in ("Abs", "Neg", "Sign", "Exp", "Log", "Sqrt", "Tanh")},
-    **{
-        name: Unary(name.lower())
-        for name in ("Erf", "Sigmoid", "Reciprocal", "Softplus", "Softsign")
-    },
+    **{name: Unary(name.lower()) for name in _SAME_NAME.split()},
     "Square": Unary("pow", (2.0,)),
     "Rsqrt": Unary("pow", (-0.5,)),
     "Elu": Unary("elu", (1.0, 1.0)),
@@ -53,7 +50,7 @@ def _pow(site: NodeSite) -> str:
     power = site.emit(Unary("pow", (float(exponent.item()),)), site.input(0))
     return site.reshape(power, site.output_shape)
 
-# %% ../../../nbs/frontends/tensorflow/05_alu.ipynb #c365f128
+# %% ../../../nbs/frontends/tensorflow/05_alu.ipynb #66301949
 _FOLDS = {
     **dict.fromkeys(("Add", "AddV2", "AddN"), "add"),
     **dict.fromkeys(("Div", "RealDiv"), "div"),
@@ -73,7 +70,7 @@ def _fold(site: NodeSite) -> str:
 def _squared_difference(site: NodeSite) -> str:
     return site.emit(_TABLES["Square"], site.binary("sub", site.input(0), site.input(1)))
 
-
+# %% ../../../nbs/frontends/tensorflow/05_alu.ipynb #d0eca0a6
 @converts("Relu")
 def _relu(site: NodeSite) -> str:
     return site.binary("max", site.input(0), 0)

@@ -15,7 +15,7 @@ from ..transposed import conv_transposed
 from ...ops.windows import Window
 from ...proto.tensors import Array, Shape
 
-# %% ../../../nbs/frontends/tensorflow/04_array.ipynb #e166e474
+# %% ../../../nbs/frontends/tensorflow/04_array.ipynb #ab726419
 def has_channels_first(site: NodeSite) -> bool:
     layout = site.attributes.get("data_format", "NHWC")
     if layout not in ("NHWC", "NDHWC", "NCHW", "NCDHW"):
@@ -33,7 +33,7 @@ def _per_axis(site: NodeSite, what: str, neutral: int = 1, part: slice = slice(N
         raise Unsupported(f"its attribute {what} reaches across samples or channels")
     return list(values[_spatial(site)])
 
-
+# %% ../../../nbs/frontends/tensorflow/04_array.ipynb #f7b85c6e
 def _window(site: NodeSite, kernel: Shape, *ends: str) -> Window:
     "`ends` are what the window slides over and what it gives, if not the node's own."
     ends = ends or (site.input(0), site.node.outputs[0])
@@ -56,7 +56,7 @@ def _channels_last(site: NodeSite, layer: Callable[[str], str], index: int = 0) 
     x = site.input(index)
     return layers.channels_first(site, x, layer) if has_channels_first(site) else layer(x)
 
-# %% ../../../nbs/frontends/tensorflow/04_array.ipynb #7fb2e155
+# %% ../../../nbs/frontends/tensorflow/04_array.ipynb #bee1def1
 CONVOLUTIONS = ("Conv2D", "Conv3D", "DepthwiseConv2dNative")
 
 
@@ -79,7 +79,7 @@ def _conv(site: NodeSite) -> str:
         raise Unsupported("it has more than one batch axis")
     return _channels_last(site, lambda x: convolve(site, x, kernel, window))
 
-
+# %% ../../../nbs/frontends/tensorflow/04_array.ipynb #a94b054b
 @converts("Conv2DBackpropInput", "Conv3DBackpropInputV2")
 def _conv_transposed(site: NodeSite) -> str:
     kernel, size = site.constant(1, "filter"), site.output_shape[_spatial(site)]

@@ -42,7 +42,7 @@ def _interleave(site: NodeSite) -> str:
     starts = (0, *site.constant(2, "crops")[:, 0].tolist(), *[0] * len(sizes[count:]))
     return site.emit(Slice(starts, (1,) * len(wanted), wanted), site.reshape(moved, whole))
 
-# %% ../../../nbs/frontends/tensorflow/07_dilation.ipynb #f99bade6
+# %% ../../../nbs/frontends/tensorflow/07_dilation.ipynb #4153f244
 def _maker(site: NodeSite, op_types: tuple[str, ...]) -> NodeSite | None:
     "The node before this one, if it has one of those types and went to the device."
     name = site.input(0)
@@ -52,7 +52,7 @@ def _maker(site: NodeSite, op_types: tuple[str, ...]) -> NodeSite | None:
     successor = next(each for each in reversed(site.builder.nodes) if name in each.outputs)
     return site_of(node, site.builder) if successor.supported else None
 
-
+# %% ../../../nbs/frontends/tensorflow/07_dilation.ipynb #cb2edc6d
 def _as_dilated(site: NodeSite) -> str | None:
     conv = _maker(site, CONVOLUTIONS)
     if conv is None or (first := _maker(conv, ("SpaceToBatchND",))) is None:

@@ -57,15 +57,7 @@ def _rename_functions(library: Any, definitions: Sequence[Any]) -> None:
         function.signature.name = names[function.signature.name]
     del library.gradient[:]
 
-# %% ../../../nbs/frontends/tensorflow/00_freeze.ipynb #e8d2a2fd
-_CALLS = ("PartitionedCall", "StatefulPartitionedCall")
-_ALIASES = ("Identity", "IdentityN")
-
-
-def _opened(function: Any) -> Any:
-    return tensorflow("python.framework.function_def_to_graph").function_def_to_graph(function)
-
-
+# %% ../../../nbs/frontends/tensorflow/00_freeze.ipynb #5a280109
 class _Flattener:
     "Collects the nodes and constants of a frozen graph."
 
@@ -75,39 +67,6 @@ class _Flattener:
         self.definitions: dict[Node, Any] = {}
         self.constants: dict[str, Array] = {}
         self.dtypes: dict[str, str] = {}
-
-    def walk(self, graph: Any, inputs: Sequence[str], scope: tuple[str, ...] = ()) -> list[str]:
-        "Add a FuncGraph's nodes, and return the names of its results."
-        if len(scope) > MAX_NESTING:
-            raise ModelError(f"The model has calls nested beyond the limit of {MAX_NESTING}.")
-        known = {tensor.name: name for tensor, name in zip(graph.inputs, inputs, strict=True)}
-        for op in graph.get_operations():
-            if op.outputs and op.outputs[0].name not in known:
-                results = self._visit(op, [known[tensor.name] for tensor in op.inputs], scope)
-                known |= {each.name: name for each, name in zip(op.outputs, results, strict=True)}
-        return [known[tensor.name] for tensor in graph.outputs]
-
-    def _visit(self, op: Any, inputs: list[str], scope: tuple[str, ...]) -> Sequence[str]:
-        if op.type in _ALIASES:
-            return inputs
-        if op.type in _CALLS:
-            with op.graph.as_default():
-                body = _opened(self.functions[op.get_attr("f").name])
-            return self.walk(body, inputs, (*scope, op.name))
-        name = "/".join((*scope, op.name))
-        if any(tensor.dtype.name == "resource" for tensor in op.outputs):
-            raise ModelError(f"Node {name!r} ({op.type}) is a resource. {_STATELESS}")
-        outputs = [self.names.fresh(f"{name}:{index}") for index in range(len(op.outputs))]
-        if op.type == "Const" and is_numeric(op.outputs[0].dtype):
-            self.constants[outputs[0]] = tensorflow().make_ndarray(op.get_attr("value"))
-        else:
-            self.dtypes |= {
-                name: edge_of(name, tensor).dtype
-                for name, tensor in zip(outputs, op.outputs, strict=True)
-            }
-            attributes = {key: value for key, value in op.node_def.attr.items() if key[0] != "_"}
-            self.add(name, op.type, inputs, outputs, attributes)
-        return outputs
 
     def add(
         self,
@@ -123,22 +82,71 @@ class _Flattener:
             name=name, op=op_type, attr=attributes
         )
 
-# %% ../../../nbs/frontends/tensorflow/00_freeze.ipynb #c7ef3e87
+    def nodes(self) -> tuple[Node, ...]:
+        return tuple(
+            replace(node, original=definition.SerializeToString(deterministic=True))
+            for node, definition in self.definitions.items()
+        )
+
+    def edges(self) -> dict[str, Edge]:
+        return {name: Edge(name, dtype) for name, dtype in self.dtypes.items()}
+
+# %% ../../../nbs/frontends/tensorflow/00_freeze.ipynb #8d3b9fa2
+_CALLS = ("PartitionedCall", "StatefulPartitionedCall")
+_ALIASES = ("Identity", "IdentityN")
+
+
+def _opened(function: Any) -> Any:
+    return tensorflow("python.framework.function_def_to_graph").function_def_to_graph(function)
+
+
+def _walk(
+    flat: _Flattener, graph: Any, inputs: Sequence[str], scope: tuple[str, ...] = ()
+) -> list[str]:
+    "Add a FuncGraph's nodes, and return the names of its results."
+    if len(scope) > MAX_NESTING:
+        raise ModelError(f"The model has calls nested beyond the limit of {MAX_NESTING}.")
+    known = {tensor.name: name for tensor, name in zip(graph.inputs, inputs, strict=True)}
+    for op in graph.get_operations():
+        if op.outputs and op.outputs[0].name not in known:
+            results = _visit(flat, op, [known[tensor.name] for tensor in op.inputs], scope)
+            known |= {each.name: name for each, name in zip(op.outputs, results, strict=True)}
+    return [known[tensor.name] for tensor in graph.outputs]
+
+# %% ../../../nbs/frontends/tensorflow/00_freeze.ipynb #0865bcba
+def _visit(flat: _Flattener, op: Any, inputs: list[str], scope: tuple[str, ...]) -> Sequence[str]:
+    if op.type in _ALIASES:
+        return inputs
+    if op.type in _CALLS:
+        with op.graph.as_default():
+            body = _opened(flat.functions[op.get_attr("f").name])
+        return _walk(flat, body, inputs, (*scope, op.name))
+    name = "/".join((*scope, op.name))
+    if any(tensor.dtype.name == "resource" for tensor in op.outputs):
+        raise ModelError(f"Node {name!r} ({op.type}) is a resource. {_STATELESS}")
+    outputs = [flat.names.fresh(f"{name}:{index}") for index in range(len(op.outputs))]
+    if op.type == "Const" and is_numeric(op.outputs[0].dtype):
+        flat.constants[outputs[0]] = tensorflow().make_ndarray(op.get_attr("value"))
+    else:
+        flat.dtypes |= {
+            name: edge_of(name, tensor).dtype
+            for name, tensor in zip(outputs, op.outputs, strict=True)
+        }
+        attributes = {key: value for key, value in op.node_def.attr.items() if key[0] != "_"}
+        flat.add(name, op.type, inputs, outputs, attributes)
+    return outputs
+
+# %% ../../../nbs/frontends/tensorflow/00_freeze.ipynb #54a0231e
 def library_function(source: bytes, name: str) -> LightGraph:
     "One function of a frozen graph's library, which the graph being traced must know."
     library = tensorflow().compat.v1.GraphDef.FromString(source).library
     flat = _Flattener(library, Names())
     body = _opened(flat.functions[name])
     inputs = tuple(edge_of(flat.names.fresh(each.name), each) for each in body.inputs)
-    outputs = tuple(map(Edge, flat.walk(body, [edge.name for edge in inputs])))
-    nodes = tuple(
-        replace(node, original=definition.SerializeToString(deterministic=True))
-        for node, definition in flat.definitions.items()
-    )
-    edges = {name: Edge(name, dtype) for name, dtype in flat.dtypes.items()}
-    return LightGraph(nodes, inputs, outputs, flat.constants, edges)
+    outputs = tuple(map(Edge, _walk(flat, body, [edge.name for edge in inputs])))
+    return LightGraph(flat.nodes(), inputs, outputs, flat.constants, flat.edges())
 
-# %% ../../../nbs/frontends/tensorflow/00_freeze.ipynb #214fe104
+# %% ../../../nbs/frontends/tensorflow/00_freeze.ipynb #116ac93b
 _STATELESS = "Export the model without look-up tables, and without variables that it changes."
 
 
@@ -158,47 +166,49 @@ def _frozen(function: Any, inputs: int) -> Any:
         raise ModelError(f"The model reads a resource that can't be frozen. {_STATELESS}")
     return graph
 
+# %% ../../../nbs/frontends/tensorflow/00_freeze.ipynb #e54e4aa2
+def _named_outputs(flat: _Flattener, outputs: Sequence[Edge], results: list[str]) -> dict[str, str]:
+    renamed: dict[str, str] = {}
+    for edge, result in zip(outputs, results, strict=True):
+        if result in flat.dtypes and result not in renamed:
+            renamed[result] = edge.name
+        else:
+            dtype = tensorflow().compat.v1.AttrValue(type=tf_dtype(edge.dtype).as_datatype_enum)
+            flat.add(edge.name, "Identity", [result], [edge.name], {"T": dtype})
+    return renamed
+
+
+def _renamed(node: Node, new: Mapping[str, str]) -> Node:
+    inputs, outputs = (tuple(new.get(x, x) for x in side) for side in (node.inputs, node.outputs))
+    return replace(node, inputs=inputs, outputs=outputs)
+
+# %% ../../../nbs/frontends/tensorflow/00_freeze.ipynb #6cfd4da2
+def _source(shell: Any, definitions: Sequence[Any]) -> bytes:
+    if not any(any(functions_of(each)) for each in definitions):
+        shell.ClearField("library")
+    _rename_functions(shell.library, definitions)
+    shell.ClearField("node")
+    return bytes(shell.SerializeToString(deterministic=True))
+
 
 def freeze(function: Any, input_names: Sequence[str], output_names: Sequence[str]) -> LightGraph:
     "A concrete function as a graph of unsupported nodes, whose ends have the given names."
     graph, names = _frozen(function, len(input_names)), Names()
-    inputs = [
-        edge_of(names.fresh(name), each)
-        for name, each in zip(input_names, graph.inputs, strict=True)
-    ]
-    outputs = [
-        edge_of(names.fresh(name), each)
-        for name, each in zip(output_names, function.outputs, strict=True)
-    ]
-    shell = graph.as_graph_def()
-    flat, renamed = _Flattener(shell.library, names), dict[str, str]()
-    for edge, result in zip(outputs, flat.walk(graph, [edge.name for edge in inputs]), strict=True):
-        if result in flat.dtypes and result not in renamed:
-            renamed[result] = edge.name
-        else:  # an input, a constant, or another output again
-            dtype = tensorflow().compat.v1.AttrValue(type=tf_dtype(edge.dtype).as_datatype_enum)
-            flat.add(edge.name, "Identity", [result], [edge.name], {"T": dtype})
-    if not any(any(functions_of(each)) for each in flat.definitions.values()):
-        shell.ClearField("library")
-    _rename_functions(shell.library, list(flat.definitions.values()))
-    shell.ClearField("node")
-    nodes = tuple(
-        replace(
-            node,
-            inputs=tuple(renamed.get(name, name) for name in node.inputs),
-            outputs=tuple(renamed.get(name, name) for name in node.outputs),
-            original=definition.SerializeToString(deterministic=True),
-        )
-        for node, definition in flat.definitions.items()
+    inputs, outputs = (
+        [edge_of(names.fresh(name), each) for name, each in zip(*side, strict=True)]
+        for side in ((input_names, graph.inputs), (output_names, function.outputs))
     )
-    edges = {name: Edge(name, dtype) for name, dtype in flat.dtypes.items()}
-    edges |= {edge.name: Edge(edge.name, edge.dtype) for edge in outputs}
+    shell = graph.as_graph_def()
+    flat = _Flattener(shell.library, names)
+    renamed = _named_outputs(flat, outputs, _walk(flat, graph, [edge.name for edge in inputs]))
+    source = _source(shell, list(flat.definitions.values()))
+    nodes = tuple(_renamed(node, renamed) for node in flat.nodes())
+    edges = flat.edges() | {edge.name: Edge(edge.name, edge.dtype) for edge in outputs}
     origins = tuple((node.name, node.op_type) for node in nodes)
     clashes = tuple(
         f"The model has two tensors named {wish!r}, so the second is {edge.name!r} here."
         for wish, edge in zip((*input_names, *output_names), (*inputs, *outputs), strict=True)
         if wish != edge.name
     )
-    source = shell.SerializeToString(deterministic=True)
     meta = Meta("tensorflow", source, origins, warnings=clashes)
     return LightGraph(nodes, with_batch_axes(inputs), tuple(outputs), flat.constants, edges, meta)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['original_node', 'add_library', 'rebuild', 'HostRun', 'TensorFlowHost']
 
-# %% ../../../nbs/frontends/tensorflow/02_host.ipynb #f355b85e
+# %% ../../../nbs/frontends/tensorflow/02_host.ipynb #1a1e69f7
 import re
 import threading
 from collections.abc import Mapping, Sequence
@@ -23,10 +23,10 @@ from lt_sdk.frontends.tensorflow.freeze import (
     tf_dtype,
 )
 from ...ir.graph import LightGraph
-from ...ir.nodes import Node
+from ...ir.nodes import Node, outside_inputs
 from ...proto.tensors import Array, Edge
 
-# %% ../../../nbs/frontends/tensorflow/02_host.ipynb #77496fe6
+# %% ../../../nbs/frontends/tensorflow/02_host.ipynb #e5c5082b
 def original_node(node: Node) -> Any:
     "An unsupported node's NodeDef."
     return tensorflow().compat.v1.NodeDef.FromString(node.original)
@@ -42,7 +42,7 @@ def add_library(source: bytes) -> None:
         if not context.has_function(function.signature.name):
             context.add_function_def(function)
 
-
+# %% ../../../nbs/frontends/tensorflow/02_host.ipynb #78722555
 def rebuild(
     nodes: Sequence[Node], given: Mapping[str, Any], constants: Mapping[str, Array], source: bytes
 ) -> dict[str, Any]:
@@ -90,13 +90,13 @@ def _create(definition: Any, inputs: list[Any], name: str) -> list[Any]:
         inputs[0] = tf.stack([inputs[0][axis] for axis in order])
     return [tf.transpose(create(inputs).outputs[0], np.argsort(order).tolist())]
 
-# %% ../../../nbs/frontends/tensorflow/02_host.ipynb #5df275cf
+# %% ../../../nbs/frontends/tensorflow/02_host.ipynb #6d1cd9aa
 def _to_numpy(tensor: Any) -> Any:
     if tensor.dtype.name == "string":
         return np.array(tensor.numpy(), object)
     return np.asarray(tensor.numpy()) if is_numeric(tensor.dtype) else tensor
 
-
+# %% ../../../nbs/frontends/tensorflow/02_host.ipynb #957c7a98
 class HostRun:
     "Some unsupported nodes, as a function from named tensors to the named `outputs`."
 
@@ -108,8 +108,7 @@ class HostRun:
         constants: Mapping[str, Array],
     ) -> None:
         self.source, self.nodes, self.outputs = source, nodes, list(outputs)
-        made = {name for node in nodes for name in node.outputs}
-        read = dict.fromkeys(name for node in nodes for name in node.inputs if name not in made)
+        read = outside_inputs(nodes)
         self.constants = {name: constants[name] for name in read if name in constants}
         self.inputs = [name for name in read if name not in constants]
         self._traces: dict[tuple[Any, ...], Any] = {}
@@ -135,11 +134,29 @@ class HostRun:
         tensors = rebuild(self.nodes, given, self.constants, self.source)
         return [tensors[name] for name in self.outputs]
 
-# %% ../../../nbs/frontends/tensorflow/02_host.ipynb #0d4036b4
+# %% ../../../nbs/frontends/tensorflow/02_host.ipynb #d3aed229
 _SHAPE_DATA = 1024  # constants larger than this never decide a shape
 _READ_ONLY_SHAPES = ("Shape", "ShapeN", "Size", "Rank", "ZerosLike", "OnesLike")
 
 
+def _constant_inputs(
+    node: Node, edges: Mapping[str, Edge], constants: Mapping[str, Array]
+) -> dict[str, Array] | None:
+    known = {name: constants[name] for name in node.inputs if name in constants}
+    if node.op_type in _READ_ONLY_SHAPES:
+        read = (edges[name] for name in node.inputs)
+        known |= {
+            edge.name: np.zeros(edge.sizes, edge.dtype)
+            for edge in read
+            if edge.is_static and is_numeric(tf_dtype(edge.dtype))
+        }
+    if any(name not in known for name in node.inputs):
+        return None
+    operator = tensorflow("python.framework.op_def_registry").get(node.op_type)
+    numeric = all(is_numeric(tf_dtype(edges[name].dtype)) for name in node.outputs)
+    return None if operator is None or operator.is_stateful or not numeric else known
+
+# %% ../../../nbs/frontends/tensorflow/02_host.ipynb #b4b3d35b
 class TensorFlowHost:
     "What TensorFlow knows about the nodes of one graph."
 
@@ -172,19 +189,7 @@ class TensorFlowHost:
         self, node: Node, edges: Mapping[str, Edge], constants: Mapping[str, Array]
     ) -> dict[str, Array] | None:
         "The node's outputs, if they are the same in every run."
-        known = {name: constants[name] for name in node.inputs if name in constants}
-        if node.op_type in _READ_ONLY_SHAPES:
-            read = (edges[name] for name in node.inputs)
-            known |= {
-                edge.name: np.zeros(edge.sizes, edge.dtype)
-                for edge in read
-                if edge.is_static and is_numeric(tf_dtype(edge.dtype))
-            }
-        if any(name not in known for name in node.inputs):
-            return None
-        operator = tensorflow("python.framework.op_def_registry").get(node.op_type)
-        numeric = all(is_numeric(tf_dtype(edges[name].dtype)) for name in node.outputs)
-        if operator is None or operator.is_stateful or not numeric:
+        if (known := _constant_inputs(node, edges, constants)) is None:
             return None
         try:
             return self.runner([node], node.outputs, {})(known)

@@ -53,8 +53,8 @@ def _from_function(function: Any) -> LightGraph:
     # The names of the placeholders are lower-cased; these are the ones that a caller uses.
     return freeze(function, function._arg_keywords, _output_names(function))
 
-# %% ../../../nbs/frontends/tensorflow/01_importer.ipynb #b58c4204
-class _LiveTensorFlow(LiveModel):
+# %% ../../../nbs/frontends/tensorflow/01_importer.ipynb #4366767e
+class _Called(LiveModel):
     def __init__(
         self, model: Any, call: Callable[..., Any], inputs: dict[str, str], outputs: Sequence[str]
     ) -> None:
@@ -90,6 +90,8 @@ class _LiveTensorFlow(LiveModel):
         self.weights = self.weights or self._checksums()  # The first call may make them.
         return [np.asarray(each) for each in tf.nest.flatten(results) if each is not None]
 
+# %% ../../../nbs/frontends/tensorflow/01_importer.ipynb #a612a3ef
+class _LiveTensorFlow(_Called):
     def frozen(self, shapes: Sequence[Sequence[int | None]]) -> LightGraph:
         tf = tensorflow()
         specs = map(tf.TensorSpec, shapes, self.inputs.values())
@@ -205,7 +207,7 @@ def from_tensorflow(model: Any, example_inputs: Any = None, is_all: bool = False
         return _from_keras(model)
     raise ModelError(f"Expected a Keras model or a tf.function, not {type(model).__name__}.")
 
-# %% ../../../nbs/frontends/tensorflow/01_importer.ipynb #b7c815c8
+# %% ../../../nbs/frontends/tensorflow/01_importer.ipynb #932ff182
 def _load_saved_model(folder: Path, scratch: Path) -> Any:
     file = folder / "saved_model.pb"
     try:
@@ -230,7 +232,7 @@ def _load_saved_model(folder: Path, scratch: Path) -> Any:
     except Exception as error:  # TensorFlow's exceptions have no common base
         raise FileError(f"TensorFlow can't load the SavedModel {folder}: {error}") from error
 
-
+# %% ../../../nbs/frontends/tensorflow/01_importer.ipynb #b336610d
 def _read_saved_model(folder: Path) -> LightGraph:
     with tempfile.TemporaryDirectory() as scratch:
         loaded = _load_saved_model(folder, Path(scratch))

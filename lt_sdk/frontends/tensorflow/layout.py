@@ -52,7 +52,7 @@ def _pad(site: NodeSite) -> str:
         raise Unsupported("it pads with something other than zeros")
     return pad(site, site.input(0), site.constant(1, "paddings"))
 
-# %% ../../../nbs/frontends/tensorflow/06_layout.ipynb #25c8faa3
+# %% ../../../nbs/frontends/tensorflow/06_layout.ipynb #62d5886b
 def _cut(site: NodeSite, x: str, slices: list[slice]) -> str:
     shape = site.shape(x)
     runs = [
@@ -62,7 +62,7 @@ def _cut(site: NodeSite, x: str, slices: list[slice]) -> str:
     steps = tuple(run.step if len(run) > 1 else 1 for run in runs)
     return site.emit(Slice(tuple(run.start for run in runs), steps, tuple(map(len, runs))), x)
 
-
+# %% ../../../nbs/frontends/tensorflow/06_layout.ipynb #9756ebfa
 def _python_slices(site: NodeSite) -> Iterator[slice]:
     begin, end, strides = (
         site.constant(index, name).tolist()
@@ -91,7 +91,7 @@ def _python_slices(site: NodeSite) -> Iterator[slice]:
 def _strided_slice(site: NodeSite) -> str:
     return site.reshape(_cut(site, site.input(0), list(_python_slices(site))), site.output_shape)
 
-
+# %% ../../../nbs/frontends/tensorflow/06_layout.ipynb #312e4e51
 @converts("ReverseV2")
 def _reverse(site: NodeSite) -> str:
     x = site.input(0)

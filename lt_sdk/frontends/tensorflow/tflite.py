@@ -16,10 +16,7 @@ from ..onnx.importer import from_onnx
 from .freeze import tensorflow
 from ...ir.graph import LightGraph
 
-# %% ../../../nbs/frontends/tensorflow/09_tflite.ipynb #1c92e677
-_OPSET = 17
-
-
+# %% ../../../nbs/frontends/tensorflow/09_tflite.ipynb #f20532d9
 def _drop_dynamic_quantizers(graph: onnx.GraphProto) -> None:
     "TFLite's kernels scale each sample by itself, where tf2onnx's would scale a whole batch."
     sources = {
@@ -32,6 +29,9 @@ def _drop_dynamic_quantizers(graph: onnx.GraphProto) -> None:
             node.CopyFrom(
                 onnx.helper.make_node("Identity", [sources[node.input[0]]], node.output, node.name)
             )
+
+# %% ../../../nbs/frontends/tensorflow/09_tflite.ipynb #dc1e43bb
+_OPSET = 17
 
 
 def read_tflite(path: PathLike) -> LightGraph:

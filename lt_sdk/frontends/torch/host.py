@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['host_run', 'may_be_random', 'TorchHost']
 
-# %% ../../../nbs/frontends/torch/01_host.ipynb #0abc2591
+# %% ../../../nbs/frontends/torch/01_host.ipynb #6656540c
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -22,17 +22,16 @@ from lt_sdk.frontends.torch.calls import (
     to_tensor,
 )
 from ...ir.graph import LightGraph
-from ...ir.nodes import Node
+from ...ir.nodes import Node, outside_inputs
 from ...proto.tensors import Array, Edge
 
-# %% ../../../nbs/frontends/torch/01_host.ipynb #37c0fc67
+# %% ../../../nbs/frontends/torch/01_host.ipynb #a563330d
 def host_run(
     nodes: Sequence[Node], outputs: Sequence[str], constants: Mapping[str, Array]
 ) -> Callable[[Mapping[str, Array]], dict[str, Array]]:
     "Some unsupported nodes, as a function from named arrays to the named `outputs`."
     calls, torch = list(map(Call.of, nodes)), pytorch()
-    read = {name for node in nodes for name in node.inputs}
-    read -= {name for node in nodes for name in node.outputs}
+    read = outside_inputs(nodes)
     weights = {name: to_tensor(constants[name]) for name in read if name in constants}
 
     def run(arrays: Mapping[str, Array]) -> dict[str, Array]:
