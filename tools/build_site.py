@@ -1,18 +1,24 @@
 """Builds the documentation site into _docs/, and checks it."""
 
+import json
 import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
+import api_pages
 import check_site
+import sidebar
+import yaml
+from export import PROJECT_FILES
 
 ROOT = Path(__file__).resolve().parents[1]
 QUARTO = "quarto=1.9.38"
 
 # Pages show saved outputs. These print the code's own tables, so each build renews them.
-GENERATED = ("00_machine_model", "05___init__", "06_models", "07_configuration")
+GENERATED = ("00_machine_model", "06_models", "07_configuration")
 
 
 def with_quarto() -> list[str]:
@@ -39,18 +45,38 @@ def drop_remote_scripts(site: Path) -> None:
         page.write_text(re.sub(f"{remote}|{glue}", "", text), encoding="utf-8")
 
 
-def main() -> None:
-    scripts = Path(sys.executable).parent
+def stage(root: Path) -> sidebar.Outline:
+    """Generates pages in a copy of the project, so that no tracked file is touched."""
+    notebooks = root / "nbs"
+    shutil.copytree(ROOT / "nbs", notebooks, ignore=shutil.ignore_patterns(".*"))
+    for name in PROJECT_FILES:
+        shutil.copy(ROOT / name, root)
     for name in GENERATED:
-        page = ROOT / f"nbs/reference/{name}.ipynb"
+        page = notebooks / f"reference/{name}.ipynb"
         subprocess.run([sys.executable, ROOT / "tools/run_notebook.py", "--save", page], check=True)
-        subprocess.run([scripts / "nbdev-clean", "--fname", page], cwd=ROOT, check=True)
-    shutil.rmtree(ROOT / "_proc", ignore_errors=True)  # nbdev's cache keeps deleted notebooks
-    # With several workers, Quarto reads the whole project again for each page.
-    build = [*with_quarto(), str(scripts / "nbdev-docs"), "--n-workers", "1"]
-    subprocess.run(build, cwd=ROOT, check=True)
-    drop_remote_scripts(ROOT / "_docs")
-    check_site.main()
+    sections, path = api_pages.write_pages(notebooks), notebooks / "_quarto.yml"
+    api_pages.link_names(notebooks)
+    text = path.read_text(encoding="utf-8").replace("api/*", json.dumps(sections))
+    menu = (settings := yaml.safe_load(text))["website"]["sidebar"]
+    outline, menu["contents"] = sidebar.outline_of(menu["contents"], notebooks), ["index.ipynb"]
+    path.write_text(yaml.safe_dump(settings), encoding="utf-8")
+    return outline
+
+
+def main() -> None:
+    site = ROOT / "_docs"
+    with tempfile.TemporaryDirectory() as folder:
+        outline = stage(Path(folder))
+        # With several workers, Quarto reads the whole project again for each page.
+        build = [str(Path(sys.executable).with_name("nbdev-docs")), "--n-workers", "1"]
+        subprocess.run([*with_quarto(), *build], cwd=folder, check=True)
+        shutil.rmtree(site, ignore_errors=True)
+        shutil.move(Path(folder, "_docs"), site)
+        sidebar.add_to(site, outline)
+        drop_remote_scripts(site)
+        if found := list(check_site.faults(site, Path(folder, "nbs"))):
+            sys.exit("\n".join(found))
+    print(f"{len(list(site.rglob('*.html')))} pages in _docs/, and no dead link")
 
 
 if __name__ == "__main__":

@@ -1,13 +1,10 @@
-"""Checks a built site: a page for each notebook, each in the sidebar, and no dead link."""
+"""Checks a built site: a page for each notebook, each once in the sidebar, and no dead link."""
 
 import re
-import sys
 from collections.abc import Iterator
 from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
-
-ROOT = Path(__file__).resolve().parents[1]
 
 
 class Page(HTMLParser):
@@ -17,7 +14,7 @@ class Page(HTMLParser):
         super().__init__()
         self.links: set[str] = set()
         self.loads: set[str] = set()
-        self.sidebar: set[str] = set()
+        self.sidebar: list[str] = []
         self.anchors = {"", "top"}
         self.feed(path.read_text(encoding="utf-8"))
 
@@ -30,7 +27,7 @@ class Page(HTMLParser):
             is_style = given.get("rel") == "stylesheet"
             (self.loads if is_style else self.links).add(given["href"])
             if "sidebar-link" in given.get("class", ""):
-                self.sidebar.add(given["href"])
+                self.sidebar.append(given["href"])
 
 
 def page_name(notebook: Path) -> str:
@@ -71,22 +68,13 @@ def faults(site: Path, notebooks: Path) -> Iterator[str]:
     if (front := site / "index.html") not in pages:
         yield "There is no front page. nbdev finds none in a folder whose name starts with a dot."
         return
-    listed = {target_of(link, front) for link in pages[front].sidebar}
+    listed = [target_of(link, front) for link in pages[front].sidebar]
     for paths, fault in (
         ({path for path in wanted if wanted.count(path) > 1}, "is the page of two notebooks"),
         (set(wanted) - set(pages), "wasn't built"),
         (set(pages) - set(wanted), "comes from no notebook"),
-        (set(pages) - listed, "isn't in the sidebar; add its room to _quarto.yml"),
+        (set(pages) - set(listed), "isn't in the sidebar; add its room to _quarto.yml"),
+        ({path for path in listed if listed.count(path) > 1}, "is in the sidebar twice"),
     ):
         yield from (f"{path.relative_to(site)} {fault}" for path in sorted(paths))
     yield from link_faults(site, pages)
-
-
-def main() -> None:
-    if found := list(faults(ROOT / "_docs", ROOT / "nbs")):
-        sys.exit("\n".join(found))
-    print(f"{len(list((ROOT / '_docs').rglob('*.html')))} pages in _docs/, and no dead link")
-
-
-if __name__ == "__main__":
-    main()

@@ -41,12 +41,12 @@ def _lines(axes: Any, rows: Sequence[Row], colours: Mapping[str, str]) -> None:
     axes.set(xlabel="layers, in running order", ylabel="accumulated error, %", ylim=0)
     axes.xaxis.get_major_locator().set_params(integer=True)
 
-# %% ../../nbs/studies/04_explanation.ipynb #c1c93ec8
+# %% ../../nbs/studies/04_explanation.ipynb #6f89ac7a
 class Explanation(Table[Row]):
     """A row for each layer, the largest `own_error` first, with a column for each cause of it.
 
-    Every figure is a relative error against float. A layer's own is what it makes of the float
-    model's input.
+    A row has the layer's `name`, `op_type` and largest `cause`. Its `own_error` is against float,
+    given the float model's input, and its `accumulated_error` is given the device's.
 
     Attributes:
         accumulated: A table of each layer's error with all before it on the device too, by cause.
