@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 from networks import ENGINES, Net, assert_identical, configured, transformed
 from random_networks import random_chip, random_network
+from scipy.special import softmax
 
 import lt_sdk as lt
 from lt_sdk.compiler.streaming import rows_needed
 from lt_sdk.isa.instructions import COLLECTIVES
+from lt_sdk.pipeline.shapes import transform_shapes
 
 
 def changed(config, **hardware):
@@ -165,13 +167,76 @@ def test_tiled_attention_changes_no_bit_and_its_scores_stay_on_the_chip(preset, 
     assert [each.weights.blocks for each in nest.chain if each.weights] == [2, 2]
 
 
-@pytest.mark.slow
-def test_attention_runs_from_its_bytes_with_keys_off_the_chip():
-    (model, net), config = attention(24, heads=2, shared=1), configured(dimension=8)
+def in_float(inputs, hidden):
+    q, k, v = (inputs[name].astype(np.float64) for name in "qkv")
+    k, v = (each.repeat(q.shape[1] // k.shape[1], axis=1) for each in (k, v))
+    scores = q @ k.swapaxes(2, 3) / np.sqrt(q.shape[-1])
+    return softmax(np.where(hidden, -np.inf, scores), axis=-1) @ v
+
+
+def distance(found, expected):
+    (found,) = found.values()
+    return np.linalg.norm(found - expected) / np.linalg.norm(expected)
+
+
+def test_keys_that_do_not_fit_come_in_blocks_and_the_scores_stay_on_the_chip():
+    (model, net), config = attention(40, heads=2, shared=1), configured(dimension=8)
     graph, inputs = transformed(model, net.data(1), config), net.data(1)
-    expected = by_reference(graph, inputs, config)
-    for found in every_way(graph, inputs, with_rows(config, 280)):
-        assert_identical(found, expected)
+    tight, future = with_rows(config, 200), np.triu(np.ones((40, 40), bool), 1)
+    assert distance(by_reference(graph, inputs, tight), in_float(inputs, future)) < 0.02
+    whole, tiled = (lt.run_performance_simulation(graph, each) for each in (config, tight))
+    assert tiled.traffic_bytes["tmem_out"] == 0 and 0.5 < tiled.macs / whole.macs < 0.7
+
+
+def decode_step(keys, size=8, hidden=0):
+    """Two heads of one query share their keys, of which the first may be `hidden`."""
+    net = Net(q=("N", 1, 2, size), **dict.fromkeys("kv", ("N", 1, keys, size)))
+    scores = net("Mul", net("MatMul", "q", net("Transpose", "k", perm=[0, 1, 3, 2])), size**-0.5)
+    mask = np.where(np.arange(keys) < hidden, -np.inf, 0).astype(np.float32)
+    scores = net("Add", scores, mask) if hidden else scores
+    return net.model(net("MatMul", net("Softmax", scores), "v")), net
+
+
+@pytest.mark.slow
+def test_a_running_softmax_survives_hidden_blocks_and_hundreds_of_equal_ones():
+    (model, net), config = decode_step(2400, size=4, hidden=20), configured(dimension=4)
+    inputs = net.data(1)
+    inputs["q"] *= 0
+    inputs["v"] += np.linspace(0, 8, 2400, dtype=np.float32)[:, None]
+    graph, tight = transformed(model, inputs, config), with_rows(config, 80)
+    (nest,) = (each for each in lt.compile_graph(graph, tight)[0].loops.nests if each.pieces)
+    assert nest.pieces.grid.count > 512  # A plain bfloat16 sum stops growing at 256.
+    expected = in_float(inputs, np.arange(2400) < 20)
+    assert distance(by_reference(graph, inputs, tight), expected) < 0.01
+
+
+@pytest.mark.full
+def test_the_engines_agree_on_a_running_softmax_with_noise():
+    (model, net), config = decode_step(320), configured("bravo", dimension=32)
+    config = config.replace({"sim_params.analog_params.adc_noise_lsb": 1})
+    graph, inputs = transformed(model, net.data(1), config), net.data(1)
+    found = by_reference(graph, inputs, tight := with_rows(config, 300))
+    assert_identical(lt.run_functional_simulation(graph, inputs, tight), found)
+    assert distance(found, in_float(inputs, False)) < 0.2
+
+
+def test_an_adc_that_was_fitted_to_one_scale_sends_the_scores_off_the_chip():
+    (model, net), config = attention(32, heads=2, shared=1), configured("bravo", dimension=8)
+    graph, inputs = transformed(model, net.data(1), config), net.data(1)
+    tight = with_rows(config, 120)
+    assert_identical(by_reference(graph, inputs, tight), by_reference(graph, inputs, config))
+    assert lt.run_performance_simulation(graph, tight).traffic_bytes["tmem_out"] > 2 * 32 * 32 * 2
+
+
+def test_a_long_context_is_read_once_and_costed_from_as_many_pieces():
+    config, kept = changed(configured("bravo"), **{"sram.capacity_gb": 0.001}), set()
+    for keys in (2**15, 2**17):
+        graph, _ = transform_shapes(lt.import_graph(decode_step(keys, size=128)[0]), config)
+        traffic = lt.estimate(graph).stats.traffic_bytes
+        assert (traffic["host_in"], traffic["tmem_out"]) == (2 * 128 * (2 * keys + 2), 0)
+        (nest,) = (each for each in lt.compile_graph(graph)[0].loops.nests if each.pieces)
+        kept.add(len(list(nest.pieces.grid.some())))
+    assert len(kept) == 1
 
 
 def transformer_layer(width=16, heads=2, length=5):
@@ -265,14 +330,6 @@ def test_an_input_that_is_read_again_crosses_the_host_s_link_once():
     assert_identical(by_reference(graph, inputs, tight), by_reference(graph, inputs, config))
     traffic = lt.run_performance_simulation(graph, tight).traffic_bytes
     assert traffic["host_in"] == traffic["tmem_out"] == 60 * 16 * 2
-
-
-def test_keys_that_do_not_fit_send_the_scores_off_the_chip():
-    (model, net), config = attention(32, heads=2, shared=1), configured(dimension=8)
-    graph, inputs = transformed(model, net.data(1), config), net.data(1)
-    tight = with_rows(config, 120)
-    assert_identical(by_reference(graph, inputs, tight), by_reference(graph, inputs, config))
-    assert lt.run_performance_simulation(graph, tight).traffic_bytes["tmem_out"] > 2 * 32 * 32 * 2
 
 
 def test_a_product_of_activations_in_pieces_does_not_read_a_factor_again_for_each_row():

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Observer', 'uncalibrated', 'asked_dynamic', 'calibrate_activations']
 
-# %% ../../nbs/calibration/02_activations.ipynb #7f457531
+# %% ../../nbs/calibration/02_activations.ipynb #345da28c
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import TypeAlias
@@ -18,6 +18,7 @@ from ..cores.numbers import from_host
 from ..data.workers import map_in_order
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node, Quantization
+from ..ops.array import BatchMatMul
 from ..ops.builder import input_bits, is_product, operator_of, settings_of
 from ..proto.sw_config_pb2 import SoftwareConfig
 from ..proto.tensors import Array
@@ -45,7 +46,13 @@ def asked_dynamic(node: Node, software: SoftwareConfig) -> bool | None:
     usual = software.activation_calibration == default_software().activation_calibration
     return None if usual and not own.activation_calibration else False
 
-# %% ../../nbs/calibration/02_activations.ipynb #f60d16ad
+# %% ../../nbs/calibration/02_activations.ipynb #d53ad069
+def _sums_many(node: Node, graph: LightGraph) -> bool:
+    return (
+        isinstance(operator_of(node), BatchMatMul) and graph.edges[node.inputs[0]].sizes[-1] > 256
+    )
+
+# %% ../../nbs/calibration/02_activations.ipynb #569fba53
 def calibrate_activations(
     graph: LightGraph,
     config: LightConfig,
@@ -72,7 +79,8 @@ def calibrate_activations(
         levels = 2 * top - 1 if unsigned else top - 1
         scale = from_host(np.array([max(methods[node](histogram, levels) / levels, 2.0**-100)]))
         preparation, zero_point = (prepared or {}).get(node.name), -top if unsigned else 0
-        dynamic = preparation is not None or bool(asked_dynamic(node, software))
+        asked = asked_dynamic(node, software)
+        dynamic = preparation is not None or (_sums_many(node, graph) if asked is None else asked)
         clipped = clipped_share(histogram, scale[0], zero_point, top.bit_length())
         chosen = Quantization(
             float(scale[0]),

@@ -119,7 +119,7 @@ class _ConstantWeights:
         tiles = zip(self._tile_sums(), steps, strict=True) if self.reservoir.seen else ()
         return sum(_clipped(sums, each, self.core) for sums, each in tiles) / len(steps)
 
-# %% ../../nbs/calibration/03_adc.ipynb #13b85e4e
+# %% ../../nbs/calibration/03_adc.ipynb #6957ffef
 class _RuntimeWeights:
     def __init__(self, node: Node, quantization: Quantization, core: Core) -> None:
         self.node, self.quantization, self.core = node, quantization, core
@@ -127,6 +127,7 @@ class _RuntimeWeights:
 
     def watch(self, tensors: Mapping[str, Array]) -> None:
         x, weights = (tensors[name] for name in self.node.inputs)
+        x = x.reshape(*weights.shape[:-2], -1, x.shape[-1])  # Grouped queries share their keys.
         weights = weights if weights.dtype.kind in "iu" else np.asarray(weights, np.float32)
         tiles = cut_into_tiles(weights, self.core.height)
         codes = phasify_on_chip(tiles, 1, [1], self.core).codes

@@ -5,11 +5,10 @@
 # %% auto #0
 __all__ = ['compile_subgraph']
 
-# %% ../../nbs/compiler/11_compile.ipynb #b5461d2a
+# %% ../../nbs/compiler/11_compile.ipynb #efc80714
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import replace
 from itertools import pairwise
 from math import prod
 
@@ -17,16 +16,17 @@ from ..calibration.bias import with_corrections_added
 from . import array_lowerings  # noqa: F401 (fills the table)
 from .allocation import ENDLESS, allocate
 from .alu_lowerings import step_for
-from .attention import Attention, attentions, gathered, share_keys, with_masks
+from .attention import Attention, attentions, gathered, share_keys, widened
 from .canonical import canonical
 from .chips import deal
-from .cutting import least_rows, whole_grid
+from .cutting import ample_rows, least_rows, whole_grid
 from .emitter import LOWERINGS, Emitter, Task
 from .held import Stay, hold
 from .optimizations import enabled
 from .pieces import InPieces
 from .ports import between_moves, place_held, ports_of
 from .rewrites import absorb_relus, subsample_first
+from .running import can_run, running
 from .sequencing import sequence
 from .streaming import stream
 from ..errors import CompileError
@@ -42,7 +42,7 @@ from ..settings.config import LightConfig
 from ..settings.memories import runs_kernels
 from ..settings.presets import umem_rows
 
-# %% ../../nbs/compiler/11_compile.ipynb #cf54482a
+# %% ../../nbs/compiler/11_compile.ipynb #26f8a193
 def _lower(emitter: Emitter, run: list[Node]) -> None:
     head = run[0]
     if head.op_type not in LOWERINGS:
@@ -53,21 +53,29 @@ def _lower(emitter: Emitter, run: list[Node]) -> None:
     steps = [step_for(emitter, after, before.outputs[0]) for before, after in pairwise(run)]
     LOWERINGS[head.op_type](emitter, Task(head, operator_of(head), steps, run[-1].outputs[0]))
 
+# %% ../../nbs/compiler/11_compile.ipynb #cd2610de
+def _as_one(emitter: Emitter, chain: list[Nest], attention: Attention) -> list[Nest]:
+    if sum(bool(each.weights) for each in chain) != 2:
+        return chain
+    mix, chip = chain[-1].instruction, emitter.chip
+    grids = [whole_grid(Nest(mix, chain=chain), chip, attention.visible)]
+    if attention.linear and can_run(mix, chip) and ample_rows(grids[0]) > umem_rows(chip):
+        grids.insert(0, running(emitter, grids[0]))
+    fitting = (grid for grid in grids if least_rows(grid) <= umem_rows(chip))
+    return next(([Nest(mix, chain=grid.chain, pieces=InPieces(grid))] for grid in fitting), chain)
+
 
 def _lower_all(emitter: Emitter, runs: list[list[Node]], tiled: Sequence[Attention]) -> None:
-    visible = {each.nodes[-1].outputs[0]: each.visible for each in tiled}
+    by_end = {each.nodes[-1].outputs[0]: each for each in tiled}
     for group in gathered(runs, tiled):
         start = len(emitter.nests)
         for run in group:
             _lower(emitter, run)
         if len(group) > 1:
-            nest = Nest(emitter.nests[-1].instruction, chain=emitter.nests[start:])
-            plain = sum(bool(each.weights) for each in nest.chain) == 2
-            grid = whole_grid(nest, emitter.chip, visible[group[-1][0].outputs[0]])
-            if plain and least_rows(grid) <= umem_rows(emitter.chip):
-                emitter.nests[start:] = [replace(nest, pieces=InPieces(grid))]
+            attention = by_end[group[-1][0].outputs[0]]
+            emitter.nests[start:] = _as_one(emitter, emitter.nests[start:], attention)
 
-# %% ../../nbs/compiler/11_compile.ipynb #8817c065
+# %% ../../nbs/compiler/11_compile.ipynb #f817384c
 def _sequenced(graph: LightGraph, config: LightConfig) -> tuple[LightGraph, list[list[Node]]]:
     chip, on = config.hw_specs, enabled(config.sw_config)
     limits = {
@@ -82,12 +90,14 @@ def _sequenced(graph: LightGraph, config: LightConfig) -> tuple[LightGraph, list
 
 
 def _to_tile(graph: LightGraph, config: LightConfig) -> list[Attention]:
-    "The attentions whose scores and exponentials don't fit the chip together. On a GPU, all."
+    "The attentions whose scores don't fit the chip beside their like, or the keys. On a GPU, all."
     chip, batch = config.hw_specs, config.sim_params.compiled_batch_size
 
     def is_large(attention: Attention) -> bool:
-        scores = Layout.of((batch, *graph.edges[attention.nodes[0].outputs[0]].sizes), chip)
-        return runs_kernels(chip) or 2 * scores.rows >= umem_rows(chip)
+        first, last = attention.nodes[0], attention.nodes[-1]
+        names = first.outputs[0], first.inputs[1], last.inputs[1]
+        rows = [Layout.of((batch, *graph.edges[name].sizes), chip).rows for name in names]
+        return runs_kernels(chip) or rows[0] + max(rows) >= umem_rows(chip)
 
     return list(filter(is_large, attentions(graph))) if config.sw_config.stream_weights else []
 
@@ -116,7 +126,7 @@ def _own_macs(graph: LightGraph, found: Sequence[Attention], layers: set[str]) -
         macs[node.layer] += count
     return macs
 
-# %% ../../nbs/compiler/11_compile.ipynb #b63d7d8a
+# %% ../../nbs/compiler/11_compile.ipynb #83ded57b
 def _emitted(
     given: LightGraph, config: LightConfig, inner: Mapping[str, str]
 ) -> tuple[Emitter, list[Manifest.Port], Counter[str]]:
@@ -129,7 +139,7 @@ def _emitted(
         graph, dealer = deal(graph, chip)
     if tiled := _to_tile(graph, config):
         graph = share_keys(graph, tiled)
-    graph, tiled = with_masks(graph, tiled, on_chip=not runs_kernels(chip))
+    graph, tiled = widened(graph, tiled, on_chip=not runs_kernels(chip))
     graph, runs = _sequenced(graph, config)
     emitter = Emitter(graph, chip, config.sim_params.compiled_batch_size)
     emitter.dealt = dealer.dealt if dealer else {}

@@ -5,17 +5,17 @@
 # %% auto #0
 __all__ = ['InPieces']
 
-# %% ../../nbs/compiler/06_pieces.ipynb #b227cfb1
+# %% ../../nbs/compiler/06_pieces.ipynb #3f324517
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 from typing import NamedTuple
 
 from .boxes import Box, inside, narrowed
 from .division import column_nest, product_nest
-from .grid import Grid, floor_plan, piece_of, some_pieces
+from .grid import Grid, floor_plan, piece_of
 from ..cores.core import Core
 from ..isa.buffers import Home, Weights
 from ..isa.loops import Nest
@@ -76,7 +76,7 @@ def _made_from(source: Operand, part: Instruction, weights: Weights) -> Weights:
     part.integers[0] = part.positions.stop // weights.blocks
     return replace(weights, made_by=maker)
 
-# %% ../../nbs/compiler/06_pieces.ipynb #c9d0c6ee
+# %% ../../nbs/compiler/06_pieces.ipynb #ee161d57
 @dataclass(frozen=True, eq=False)
 class InPieces:
     "A grid, and where its far operands lie."
@@ -96,20 +96,24 @@ class InPieces:
 
     def parts(self, nest: Nest, abridged: bool) -> Iterator[tuple[Nest, float]]:
         every = ((number, 1) for number in range(self.grid.count))
-        for number, times in some_pieces(self.grid) if abridged else every:
+        for number, times in self.grid.some() if abridged else every:
             yield from ((part, times) for part in _Piece(self, nest, number).nests())
 
     def equals_whole(self, noisy: bool) -> bool:
         "Skipped tiles add no noise and meet no ADC, and a piece has a division of its own."
         last, chip = self.grid.chain[-1].instruction, self.grid.chip
+        if self.grid.cut.keys:
+            return False
         if noisy:
             return not self.grid.visible and chip.num_cores <= 1
         core = Core.of(chip, last.precision)
         dark = last.quantizer.zero_point == -(1 << core.input_bits - 1) and not core.signed_inputs
         return not self.grid.visible or not core.converts or dark
 
-# %% ../../nbs/compiler/06_pieces.ipynb #fefe0c7b
-class _Piece:
+# %% ../../nbs/compiler/06_pieces.ipynb #f8b98b71
+class _Places:
+    "Where the operands of one piece lie."
+
     def __init__(self, pieces: InPieces, nest: Nest, number: int) -> None:
         self.pieces, self.grid, self.nest, self.number = pieces, pieces.grid, nest, number
         self.pads, self.layer = nest.instruction.opcode == Instruction.PAD, nest.instruction.layer
@@ -126,18 +130,8 @@ class _Piece:
         return _Held.at(operand, box, far.address, far.memory)
 
     def bay(self, index: int, number: int) -> _Held:
-        turn = number // self.grid.periods[index] % 2 * (("bay", index, 1) in self.pieces.plan)
+        turn = self.grid.turn(index, number) % 2 * (("bay", index, 1) in self.pieces.plan)
         return self.room(("bay", index, turn), index, self.grid.boxes(number)[index])
-
-    def fetches(self) -> Iterator[Nest]:
-        plan, now = self.pieces.plan, self.number
-        far = [n for n in range(len(self.grid.operands) - 1) if ("bay", n, 0) in plan]
-        due = [(index, now) for index in far if not now or ("bay", index, 1) not in plan]
-        due += [(index, now + 1) for index in far if ("bay", index, 1) in plan]
-        for index, number in due:
-            changes = number < self.grid.count and not number % self.grid.periods[index]
-            if changes and all((bay := self.bay(index, number)).box):
-                yield _carry(self.whole(index), bay, self.layer)
 
     def places(self, index: int, box: Box) -> tuple[_Held, _Held]:
         "Where an operand's piece is found or left, and where it is worked on."
@@ -149,20 +143,36 @@ class _Piece:
             return held, held
         return held, self.room(("bench", index, 0), index, box)
 
+# %% ../../nbs/compiler/06_pieces.ipynb #c19f0be5
+class _Piece(_Places):
+    def fetches(self) -> Iterator[Nest]:
+        plan, now = self.pieces.plan, self.number
+        far = [n for n in range(len(self.grid.operands) - 1) if ("bay", n, 0) in plan]
+        due = [(index, now) for index in far if not now or ("bay", index, 1) not in plan]
+        due += [(index, now + 1) for index in far if ("bay", index, 1) in plan]
+        for index, number in due:
+            turn = partial(self.grid.turn, index)
+            changes = number < self.grid.count and (not number or turn(number) > turn(number - 1))
+            if changes and all((bay := self.bay(index, number)).box):
+                yield _carry(self.whole(index), bay, self.layer)
+
     def nests(self) -> Iterator[Nest]:
         yield from self.fetches()
         boxes, start = self.grid.boxes(self.number, masked=True), 0
-        places = [self.places(index, box) for index, box in enumerate(boxes)]
         for link, nest in enumerate(self.grid.chain):
-            own = slice(start, start := start + len(nest.operands))
-            for held, used in places[own][:-1]:
+            own = range(start, start := start + len(nest.operands))
+            if not self.grid.runs(link, self.number):
+                continue
+            places = [self.places(index, boxes[index]) for index in own]
+            for held, used in places[:-1]:
                 if held != used and all(used.box):
                     yield _carry(held, used, nest.instruction.layer)
-            yield from _layer(self, link, boxes[own], [used.operand for _, used in places[own]])
-        if (result := places[-1][1]) != (whole := self.whole(len(places) - 1)):
-            yield _carry(result, whole, self.layer)
+            operands = [used.operand for _, used in places]
+            yield from _layer(self, link, boxes[own.start : own.stop], operands)
+            if start == len(boxes) and places[-1][1] != (whole := self.whole(own[-1])):
+                yield _carry(places[-1][1], whole, self.layer)
 
-# %% ../../nbs/compiler/06_pieces.ipynb #e45b086c
+# %% ../../nbs/compiler/06_pieces.ipynb #e59c043b
 def _layer(
     piece: _Piece, link: int, boxes: Sequence[Box], operands: Sequence[Operand]
 ) -> Iterator[Nest]:
@@ -176,6 +186,7 @@ def _layer(
     start, homes = piece.nest.slots.start + rows.start, list[Home]()
     if made:
         weights = _made_from(operands[0], part, weights)
+        part.noise_key ^= boxes[0][-2].start  # Each block of keys has noise of its own.
     else:
         first = nest.weights.offset(0, range(1), boxes[-1][-1])
         homes = list(_homes_of(piece.nest.homes, first, weights.rows))

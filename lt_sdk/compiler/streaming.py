@@ -5,19 +5,20 @@
 # %% auto #0
 __all__ = ['rows_needed', 'stream']
 
-# %% ../../nbs/compiler/07_streaming.ipynb #688c5aae
+# %% ../../nbs/compiler/07_streaming.ipynb #0599b11a
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, compress
 from typing import NamedTuple
 
 from .allocation import ENDLESS, Homes, settle, what_to_raise
 from .boxes import can_cut
 from .cutting import choose_cut, least_rows, smallest_first, whole_grid
-from .grid import Cut
+from .grid import Cut, Grid
 from .pieces import InPieces
+from .running import KeyGrid
 from .spilling import Turn, plan_turns
 from ..errors import CompileError
 from ..isa.buffers import Buffer, Weights
@@ -270,7 +271,15 @@ def _with_moves(
         done = {e.address for e in nest.operands if last[e.address] == number} & passing
         memories.freed += [(memories.loops.buffers[n].rows, n) for n in done & {*memories.copies}]
 
-# %% ../../nbs/compiler/07_streaming.ipynb #e45c14df
+# %% ../../nbs/compiler/07_streaming.ipynb #e380fd60
+def _passing_again(grid: Grid) -> list[Operand]:
+    if isinstance(grid, KeyGrid):
+        several = grid.trips[len(grid.trips) - 2] > 1
+        return list(compress(grid.operands, grid.by_key)) if several else []
+    runs = grid.trips[len(grid.trips) - 1]
+    return grid.operands[:1] if grid.cut.stays and 1 < runs < grid.count else []
+
+
 def _to_dram(number: int, layer: str, memories: _Memories) -> Nest:
     port = memories.copies[number]
     home = memories.spill(Operand(address=number, shape=port.shape, type=port.type))
@@ -279,14 +288,13 @@ def _to_dram(number: int, layer: str, memories: _Memories) -> Nest:
 
 def _staged(nests: Sequence[Nest], memories: _Memories) -> Iterator[Nest]:
     grids = (nest.pieces.grid for nest in nests if isinstance(nest.pieces, InPieces))
-    for grid in (each for each in grids if each.cut.stays and dram_has_link(each.chip)):
-        x, runs = grid.operands[0], grid.trips[len(grid.trips) - 1]
-        again = x.address in {*memories.loops.inputs} - grid.near and 1 < runs < grid.count
-        ordinary = again and x.address not in memories.loops.held
-        if ordinary and memories.copies[x.address].memory == Operand.HOSTMEM:
-            yield _to_dram(x.address, grid.chain[0].instruction.layer, memories)
+    for grid in (each for each in grids if dram_has_link(each.chip)):
+        far = {*memories.loops.inputs} - {*grid.near, *memories.loops.held}
+        for number in (each.address for each in _passing_again(grid) if each.address in far):
+            if memories.copies[number].memory == Operand.HOSTMEM:
+                yield _to_dram(number, grid.chain[0].instruction.layer, memories)
 
-
+# %% ../../nbs/compiler/07_streaming.ipynb #f91e6f94
 def _read_again(turns: Sequence[_Work], plan: _Plan, loops: Loops) -> set[int]:
     reads = Counter(n for turn in plan.turns for n in turn.fetched)
     reads.update(n for work in turns for n in [*work.far] * 2)

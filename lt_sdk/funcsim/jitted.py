@@ -97,13 +97,14 @@ def _trace(nests: Sequence[Nest], wiring: _Wiring, chip: HardwareSpecs) -> Calla
 
     return kept_jit(run, static=1)
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #33551fc1
+# %% ../../nbs/funcsim/07_jitted.ipynb #da061ac0
 class _Segment(NamedTuple):
     nests: Sequence[Nest]
     run: Callable[..., list[AnyArray]]
     takes: list[int]
     gives: list[int]
     place: slice  # among the layers
+    spent: list[int]  # what nothing later needs
 
 
 def _wired(
@@ -117,14 +118,17 @@ def _wired(
     taken = tuple((local[n], loops.buffers[n].type if n in loops.inputs else None) for n in takes)
     return _Wiring(operands, taken, tuple(local[n] for n in gives)), takes, gives
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #f19f7e99
+# %% ../../nbs/funcsim/07_jitted.ipynb #a4fdb1a0
 def _layers(loops: Loops) -> list[Nest]:
     whole = (each for nest in loops.nests for each in nest.chain or [nest])
     return [nest for nest in whole if nest.instruction.opcode != Instruction.MOVE]
 
 
 def _parts(nests: Sequence[Nest], forms: Sequence[bytes]) -> Iterator[slice]:
-    meetings = [n for n, nest in enumerate(nests) if nest.instruction.opcode in COLLECTIVES]
+    pieces = any(nest.instruction.HasField("place") for nest in nests)
+    meetings = [
+        n for n, nest in enumerate(nests) if pieces or nest.instruction.opcode in COLLECTIVES
+    ]
     for start, end in pairwise(sorted({0, *meetings, *(n + 1 for n in meetings), len(nests)})):
         yield from (slice(start + e.start, start + e.stop) for e in segments(forms[start:end]))
 
@@ -141,8 +145,9 @@ def _segments(loops: Loops) -> Iterator[_Segment]:
         wiring, takes, gives = _wired(nests[part], loops, wanted)
         if (key := (wiring, *forms[part])) not in functions:
             functions[key] = _trace(nests[part], wiring, loops.chip)
+        spent = [n for n in takes if n not in wanted]
         wanted.update(takes)
-        yield _Segment(nests[part], functions[key], takes, gives, part)
+        yield _Segment(nests[part], functions[key], takes, gives, part, spent)
 
 # %% ../../nbs/funcsim/07_jitted.ipynb #a27cb22c
 def _runs_whole(loops: Loops, noisy: bool) -> bool:
@@ -175,7 +180,7 @@ def _met(collective: Instruction, taken: Sequence[Sequence[AnyArray]]) -> Array:
     with blaming(None, collective):
         return exchange(collective, [np.reshape(x, collective.sources[0].shape) for (x,) in taken])
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #458c6907
+# %% ../../nbs/funcsim/07_jitted.ipynb #38362059
 class JittedEngine:
     "Runs a program as compiled JAX functions. Inputs and outputs have their ports' shapes."
 
@@ -206,12 +211,12 @@ class JittedEngine:
         for n, port, values in zip(loops.inputs, self.manifest.inputs, inputs, strict=True):
             for chip, arrays in enumerate(chips):
                 arrays[n] = on_chip(port, values, chip)
-        for index, (nests, run, takes, gives, _) in enumerate(self.segments):
+        for index, (nests, run, takes, gives, _, spent) in enumerate(self.segments):
             taken, first = [[own[n] for n in takes] for own in chips], nests[0].instruction
             met = [_met(first, taken)] if first.opcode in COLLECTIVES else None
             for arrays, own, (held, keys) in zip(chips, taken, states, strict=True):
                 results = met or run(sources, own, held[index], levels[index], keys)
-                arrays.update(zip(gives, results, strict=False))
+                arrays.update([*zip(gives, results, strict=False), *((n, None) for n in spent)])
         for arrays, n in product(chips, set(loops.inputs) & set(loops.outputs)):
             arrays[n] = stored(arrays[n], loops.buffers[n].type)
         found = [[np.asarray(arrays[n]) for arrays in chips] for n in loops.outputs]

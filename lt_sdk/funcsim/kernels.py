@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['apply_steps', 'tree_sum', 'execute', 'exchange']
 
-# %% ../../nbs/funcsim/00_kernels.ipynb #f4d84af6
+# %% ../../nbs/funcsim/00_kernels.ipynb #e3e62ce7
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from math import prod
 
 import numpy as np
+from jax import lax
 
 from ..cores.numbers import flush, from_host, from_words, quantize, to_bfloat16
 from ..errors import ProgramError
@@ -71,7 +72,7 @@ def _reduce(instruction: Instruction, x: AnyArray) -> AnyArray:
     weight = {"sum": 1, "mean": 1 / prod(x.shape[axis] for axis in axes)}[instruction.function]
     return to_bfloat16(tree_sum(x, axes) * np.float32(weight))
 
-# %% ../../nbs/funcsim/00_kernels.ipynb #86153e5b
+# %% ../../nbs/funcsim/00_kernels.ipynb #066e385c
 def _pool(instruction: Instruction, x: AnyArray, bits: int) -> AnyArray:
     window, quantizer, xp = window_of(instruction), instruction.quantizer, namespace(x)
     if x.dtype == np.int32:
@@ -112,7 +113,7 @@ def execute(
     x, integers = sources[0], tuple(instruction.integers)
     kernels: dict[int, Callable[[], AnyArray]] = {
         Instruction.MOVE: lambda: x,
-        Instruction.COPY: lambda: x,
+        Instruction.COPY: lambda: lax.dynamic_slice(x, sources[1], shape) if sources[1:] else x,
         Instruction.POOL: lambda: _pool(
             instruction, x, instruction.precision.inputs or chip.pool_precision
         ),

@@ -137,29 +137,35 @@ def _joined(
     lifter.nests.append(Nest(join))
     return result
 
-# %% ../../nbs/funcsim/05_lifting.ipynb #f8cf7aa6
+# %% ../../nbs/funcsim/05_lifting.ipynb #7038f95a
+def _taken(origins: Origins, source: Operand, corner: Sequence[int], result: Operand) -> Nest:
+    "The corner is a constant, so that all pieces of one shape have one form."
+    starts = Operand(shape=[len(corner)], type=Operand.INT32)
+    starts.address = origins.add(Origin(Access.whole(starts), np.array(corner, np.int32)))
+    return Nest(Instruction(opcode="COPY", sources=[source, starts], destination=result))
+
+
 def _carry_piece(lifter: "_Lifter", move: Instruction, number: int) -> None:
     origins, target, corner = lifter.origins, computes(move), list(move.place.corner)
     source = _numbered(move.sources[0], number)
     _require(source.type == target.operand.type and not move.steps)
     if source.shape == move.place.whole:
+        ends = zip(corner, target.operand.shape, source.shape, strict=True)
+        _require(all(start + size <= whole for start, size, whole in ends))
         origins.write(target, number := origins.add(Origin(target)))
-        steps, result = corner + [1] * len(corner), _numbered(target.operand, number)
-    else:
-        _require(target.operand.shape == move.place.whole)
-        if (key := target.operand.SerializeToString()) not in lifter.mosaics:
-            lifter.mosaics[key] = _Mosaic(origins.add(Origin(target)), prod(move.place.whole))
-        mosaic = lifter.mosaics[key]
-        origins.write(target, mosaic.number)
-        mosaic.pieces.append((corner, source))
-        mosaic.missing -= prod(source.shape)
-        if mosaic.missing > 0:
-            return
-        source = _joined(lifter.mosaics.pop(key).pieces, 0, lifter)
-        steps = [0] * len(corner) + [1] * len(corner)
+        lifter.nests.append(_taken(origins, source, corner, _numbered(target.operand, number)))
+        return
+    _require(target.operand.shape == move.place.whole)
+    if (key := target.operand.SerializeToString()) not in lifter.mosaics:
+        lifter.mosaics[key] = _Mosaic(origins.add(Origin(target)), prod(move.place.whole))
+    mosaic = lifter.mosaics[key]
+    origins.write(target, mosaic.number)
+    mosaic.pieces.append((corner, source))
+    mosaic.missing -= prod(source.shape)
+    if mosaic.missing <= 0:
+        whole = _joined(lifter.mosaics.pop(key).pieces, 0, lifter)
         result = _numbered(target.operand, mosaic.number)
-    taking = Instruction(opcode="SLICE", sources=[source], destination=result, integers=steps)
-    lifter.nests.append(Nest(taking))
+        lifter.nests.append(Nest(Instruction(opcode="COPY", sources=[whole], destination=result)))
 
 # %% ../../nbs/funcsim/05_lifting.ipynb #219f5843
 class _Lifter:

@@ -172,11 +172,12 @@ def count(nest: Nest) -> int:
         total += times * sum(each[2] for each in part.abridged(lambda _, trips, inner: [trips]))
     return round(total)
 
-# %% ../../nbs/isa/08_loops.ipynb #d93d9469
+# %% ../../nbs/isa/08_loops.ipynb #d0a6a7b7
 def form(instruction: Instruction) -> bytes:
     "What the instructions of layers of one shape have in common."
     bare = copy(instruction)
     bare.layer, bare.noise_key = "", 0
+    del bare.place.corner[:]
     for operand in umem_operands(bare):
         operand.address = 0
     if bare.opcode in (*PRODUCTS, Instruction.PHASIFY):
