@@ -20,13 +20,18 @@ website:
     contents:  # tools/sidebar.py draws this
       - {text: Home, href: index.ipynb}
       - section: The guide
-        contents: [guide/*, concepts.ipynb, tutorials/*]
+        contents: guide/*
       - section: The reference
         contents:
           - reference/05___init__.ipynb
           - section: Functions and classes
             contents: api/*  # tools/api_pages.py makes a page for each name
           - reference/06_models.ipynb
+          - reference/08_torch_model.ipynb
+          - reference/09_torch_twin.ipynb
+          - reference/12_finn_networks.ipynb
+          - reference/10_extending.ipynb
+          - reference/11_choosing_widths.ipynb
           - reference/07_configuration.ipynb
           - reference/03_formats_and_limits.ipynb
           - reference/00_machine_model.ipynb

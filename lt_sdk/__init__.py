@@ -7,15 +7,15 @@ __all__ = ['get_default_config', 'load_config', 'save_config', 'LightConfig', 'd
            'import_graph', 'transform_graph', 'export_graph', 'LightGraph', 'compile_graph', 'encode', 'decode',
            'disassemble', 'Program', 'run_functional_simulation', 'run_program', 'run_performance_simulation',
            'estimate', 'Estimate', 'Core', 'core', 'noise_source', 'load_transfer_curve', 'fit_noise', 'NoiseFit',
-           'layer_costs', 'clipping_rates', 'save_trace', 'view_graph', 'plot_timeline', 'plot_memory', 'plot_energy',
-           'plot_roofline', 'explore_calibration', 'explore_chip', 'evaluate', 'Report', 'explain', 'Explanation',
-           'fine_tune', 'to_torch', 'search_precision', 'FoundPrecision', 'sweep', 'load_sweep', 'Sweep', 'data',
-           'finn', 'zoo', 'runtime', 'LGF', 'LNF', 'EdgeInfo', 'OPUBinary', 'InferenceInput', 'InferenceOutput',
-           'ExecutionStats', 'HardwareSpecs', 'SoftwareConfig', 'SimulationParams', 'tensor_to_proto',
-           'tensor_from_proto', 'LTError', 'FileError', 'ModelError', 'InputError', 'ConfigError', 'CompileError',
-           'ProgramError', 'LTWarning']
+           'layer_costs', 'clipping_rates', 'save_trace', 'view_graph', 'plot_tiles', 'plot_timeline', 'plot_pipeline',
+           'plot_memory', 'plot_energy', 'plot_roofline', 'explore_calibration', 'explore_chip', 'evaluate', 'Report',
+           'explain', 'Explanation', 'fine_tune', 'to_torch', 'search_precision', 'FoundPrecision', 'sweep',
+           'load_sweep', 'Sweep', 'data', 'finn', 'zoo', 'runtime', 'LGF', 'LNF', 'EdgeInfo', 'OPUBinary',
+           'InferenceInput', 'InferenceOutput', 'ExecutionStats', 'HardwareSpecs', 'SoftwareConfig', 'SimulationParams',
+           'tensor_to_proto', 'tensor_from_proto', 'LTError', 'FileError', 'ModelError', 'InputError', 'ConfigError',
+           'CompileError', 'ProgramError', 'LTWarning']
 
-# %% ../nbs/reference/05___init__.ipynb #db1f6e4f
+# %% ../nbs/reference/05___init__.ipynb #f0f5e3a8
 from . import data, finn, runtime, zoo
 from .calibration.clipping import clipping_rates
 from .cores.core import Core, core
@@ -73,9 +73,11 @@ from .visuals import fit_display as fit_display  # and a fit its own
 from .visuals import sim_result_to_trace as sim_result_to_trace
 from .visuals.explore_calibration import explore_calibration
 from .visuals.explore_chip import explore_chip
+from .visuals.pipeline import plot_pipeline
 from .visuals.plots import plot_energy, plot_memory, plot_timeline
 from .visuals.roofline import plot_roofline
 from .visuals.sheet_display import plot_datasheet
+from .visuals.tiling import plot_tiles
 from .visuals.trace import save_trace
 from .visuals.viewer import view_graph
 
@@ -111,7 +113,9 @@ _all_ = [
     "clipping_rates",
     "save_trace",
     "view_graph",
+    "plot_tiles",
     "plot_timeline",
+    "plot_pipeline",
     "plot_memory",
     "plot_energy",
     "plot_roofline",

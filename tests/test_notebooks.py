@@ -17,10 +17,10 @@ NOTEBOOKS = sorted(
 
 # `make test` must stay quick, so these run under the other targets.
 LONG = re.compile(
-    r"/index\.|/api/0[1245]_|/tutorials/0[234]_|/zoo/.*training|/cores/09_mesh|/visuals/1[034]_"
+    r"/index\.|/api/0[1245]_|/guide/(?!0[16]_)|/zoo/.*training|/cores/09_mesh|/visuals/1[034]_"
     r"|/studies/(04_causes|05_explain|06_gradients|07_fine_tune|11_distortion)"
 )
-LONGEST = ("09_downloads.ipynb", "06_five_cores.ipynb", "07_choosing_widths.ipynb")
+LONGEST = ("09_downloads.ipynb", "11_choosing_widths.ipynb")
 
 # Forking each notebook's process from one that has done the imports saves seconds every time.
 PROCESSES = multiprocessing.get_context("forkserver")

@@ -83,7 +83,7 @@ def some_of(workload: Workload, most: int | None, config: LightConfig) -> Worklo
     remark = f"These figures are for {most:,} of the {workload.samples:,} samples; see max_samples."
     return replace(fewer, model=workload.model, notes=(*workload.notes, remark))
 
-# %% ../../nbs/visuals/12_explorer.ipynb #d458297d
+# %% ../../nbs/visuals/12_explorer.ipynb #5728763a
 class Explorer(ABC):
     "Controls, and the `config` and `report` of their last setting that worked."
 
@@ -137,12 +137,13 @@ class Explorer(ABC):
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         "The widget, and its results as they stand for a reader who has no kernel."
-        text = f"{type(self).__name__}(show it in a notebook)"
-        return {
-            **self.widget._repr_mimebundle_(**options),
-            "text/html": self.html,
-            "text/plain": text,
-        }
+        from IPython.core.getipython import get_ipython
+
+        labels = "; ".join(each.description for each in self.controls.values())
+        still = card(*self._shown, note(f"Run this cell to get the controls: {labels}."))
+        bundle = {"text/html": str(still), "text/plain": f"{type(self).__name__}({labels})"}
+        answers = hasattr(get_ipython(), "kernel")  # or the widget would be saved, and be dead
+        return {**self.widget._repr_mimebundle_(**options), **bundle} if answers else bundle
 
 
 def slider(label: str, value: float, stops: Iterable[float]) -> Any:

@@ -5,13 +5,12 @@
 # %% auto #0
 __all__ = ['noise_fit_parts']
 
-# %% ../../nbs/visuals/20_fit_display.ipynb #8f6896e2
+# %% ../../nbs/visuals/20_fit_display.ipynb #d4293457
 import numpy as np
 
 from ..studies.noise_fit import NoiseFit, share_below
 from .displays import Parts, displays
-from .markup import Markup, note, tiles, title
-from .plots import PALETTE
+from .markup import PALETTE, Markup, note, tiles, title
 
 # %% ../../nbs/visuals/20_fit_display.ipynb #32afcd0b
 def _picture(fit: NoiseFit) -> Markup:

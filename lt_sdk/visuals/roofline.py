@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['BOUNDS', 'plot_roofline']
 
-# %% ../../nbs/visuals/09_roofline.ipynb #a0110d2c
+# %% ../../nbs/visuals/09_roofline.ipynb #356f7bb8
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,7 @@ from ..perfsim.layers import check_is_stats
 from ..proto.inference_pb2 import ExecutionStats, LayerStats
 from ..studies.estimate import Estimate
 from ..studies.report import Report
-from .plots import PALETTE
+from .markup import PALETTE
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,15 +5,14 @@
 # %% auto #0
 __all__ = ['plot_datasheet', 'datasheet_parts']
 
-# %% ../../nbs/visuals/21_sheet_display.ipynb #5c2022fe
+# %% ../../nbs/visuals/21_sheet_display.ipynb #1fba2d7e
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from ..settings.config import describe_chip
 from ..system.datasheet import Datasheet, figures
 from .displays import Parts, displays
-from .markup import folded, note, table, tiles, title
-from .plots import PALETTE
+from .markup import PALETTE, folded, note, table, tiles, title
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
