@@ -185,7 +185,8 @@ def test_keys_that_do_not_fit_come_in_blocks_and_the_scores_stay_on_the_chip():
     tight, future = with_rows(config, 200), np.triu(np.ones((40, 40), bool), 1)
     assert distance(by_reference(graph, inputs, tight), in_float(inputs, future)) < 0.02
     whole, tiled = (lt.run_performance_simulation(graph, each) for each in (config, tight))
-    assert tiled.traffic_bytes["tmem_out"] == 0 and 0.5 < tiled.macs / whole.macs < 0.7
+    work = tiled.energy_by_component_pj["array"] / whole.energy_by_component_pj["array"]
+    assert tiled.traffic_bytes["tmem_out"] == 0 and 0.5 < work < 0.7
 
 
 def decode_step(keys, size=8, hidden=0):

@@ -76,7 +76,7 @@ def _made_from(source: Operand, part: Instruction, weights: Weights) -> Weights:
     part.integers[0] = part.positions.stop // weights.blocks
     return replace(weights, made_by=maker)
 
-# %% ../../nbs/compiler/06_pieces.ipynb #ee161d57
+# %% ../../nbs/compiler/06_pieces.ipynb #1e5170dd
 @dataclass(frozen=True, eq=False)
 class InPieces:
     "A grid, and where its far operands lie."
@@ -96,8 +96,12 @@ class InPieces:
 
     def parts(self, nest: Nest, abridged: bool) -> Iterator[tuple[Nest, float]]:
         every = ((number, 1) for number in range(self.grid.count))
+        skipped, due = {index: 0 for _, index, turn in self.plan if turn}, 0
         for number, times in self.grid.some() if abridged else every:
-            yield from ((part, times) for part in _Piece(self, nest, number).nests())
+            for index in skipped if number > due else ():
+                skipped[index] += self.grid.turn(index, number) - self.grid.turn(index, due)
+            yield from ((part, times) for part in _Piece(self, nest, number, skipped).nests())
+            due = number + 1
 
     def equals_whole(self, noisy: bool) -> bool:
         "Skipped tiles add no noise and meet no ADC, and a piece has a division of its own."
@@ -110,11 +114,12 @@ class InPieces:
         dark = last.quantizer.zero_point == -(1 << core.input_bits - 1) and not core.signed_inputs
         return not self.grid.visible or not core.converts or dark
 
-# %% ../../nbs/compiler/06_pieces.ipynb #f8b98b71
+# %% ../../nbs/compiler/06_pieces.ipynb #861dd86d
 class _Places:
-    "Where the operands of one piece lie."
+    "Where the operands of one piece lie. Those with two bays have `skipped` some turns."
 
-    def __init__(self, pieces: InPieces, nest: Nest, number: int) -> None:
+    def __init__(self, pieces: InPieces, nest: Nest, number: int, skipped: Mapping[int, int]):
+        self.skipped = skipped
         self.pieces, self.grid, self.nest, self.number = pieces, pieces.grid, nest, number
         self.pads, self.layer = nest.instruction.opcode == Instruction.PAD, nest.instruction.layer
 
@@ -130,7 +135,11 @@ class _Places:
         return _Held.at(operand, box, far.address, far.memory)
 
     def bay(self, index: int, number: int) -> _Held:
-        turn = self.grid.turn(index, number) % 2 * (("bay", index, 1) in self.pieces.plan)
+        turn = (
+            (self.grid.turn(index, number) - self.skipped[index]) % 2
+            if index in self.skipped
+            else 0
+        )
         return self.room(("bay", index, turn), index, self.grid.boxes(number)[index])
 
     def places(self, index: int, box: Box) -> tuple[_Held, _Held]:
