@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Made', 'in_running_order', 'Tracer', 'Recipe', 'LightGraph', 'stored_model', 'Meta']
 
-# %% ../../nbs/ir/01_graph.ipynb #b40630d3
+# %% ../../nbs/ir/01_graph.ipynb #6e6c7d1a
 import dataclasses
 import heapq
 from collections import defaultdict
@@ -13,7 +13,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 from ..data.table import Table
 from ..errors import FileError, ModelError
@@ -146,7 +146,7 @@ class _Wiring:
         "A source of names for new nodes and tensors."
         return Names([*self.edges, *(node.name for node in self.nodes)])
 
-# %% ../../nbs/ir/01_graph.ipynb #d8e543af
+# %% ../../nbs/ir/01_graph.ipynb #2363aa54
 @dataclass(frozen=True, eq=False, repr=False)
 class _WithHistory(_Wiring):
     meta: Meta = field(default_factory=Meta)
@@ -174,12 +174,17 @@ class _WithHistory(_Wiring):
             Placement(name, op_type, *fates.get(name, gone)) for name, op_type in self.meta.origins
         )
 
+    def keep(self, make: Callable[[Self], Made]) -> Made:
+        "`make(graph)`, worked out once and kept for as long as the graph lives."
+        kept: dict[object, Made] = vars(self).setdefault("_kept", {})
+        return kept[make] if make in kept else kept.setdefault(make, make(self))
+
     def __repr__(self) -> str:
         ends = [", ".join(repr(edge.name) for edge in side) for side in (self.inputs, self.outputs)]
         supported = sum(node.supported for node in self.nodes)
         return f"LightGraph({ends[0]} -> {ends[1]}: {len(self.nodes)} nodes, {supported} supported)"
 
-# %% ../../nbs/ir/01_graph.ipynb #47ad59c5
+# %% ../../nbs/ir/01_graph.ipynb #c3976d7e
 @dataclass(frozen=True, eq=False, repr=False)
 class LightGraph(_WithHistory):
     """An immutable network, as `lt.import_graph` and `lt.transform_graph` return it.
@@ -206,11 +211,6 @@ class LightGraph(_WithHistory):
 
     def with_warning(self, text: str) -> "LightGraph":
         return self.with_meta(warnings=(*self.meta.warnings, text))
-
-    def keep(self, make: Callable[["LightGraph"], Made]) -> Made:
-        "`make(graph)`, worked out once and kept for as long as the graph lives."
-        kept: dict[object, Made] = vars(self).setdefault("_kept", {})
-        return kept[make] if make in kept else kept.setdefault(make, make(self))
 
     def to_lgf(self) -> LGF:
         "The graph as an LGF message, in which a constant is a node too."

@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['INTEGER_PRODUCTS', 'QuantizedOnnx']
 
-# %% ../../../nbs/frontends/onnx/20_quantized.ipynb #b068cd0e
+# %% ../../../nbs/frontends/onnx/20_quantized.ipynb #31240b96
 from collections.abc import Callable
 
 import numpy as np
 
 from .. import layers
+from .array import window_of
 from .framework import Onnx
 from .qonnx_host import axes_after_channels, is_qonnx, rounding_of
 from .restore import original_node
@@ -161,7 +162,7 @@ def _along(site: OnnxSite, terms: str, x: str, axis: int) -> str:
         return terms
     return site.reshape(terms, shape + (1,) * (len(site.shape(x)[axis:]) - 1))
 
-# %% ../../../nbs/frontends/onnx/20_quantized.ipynb #2061a9f4
+# %% ../../../nbs/frontends/onnx/20_quantized.ipynb #2c3f8fb5
 def _sums(site: OnnxSite, second: int, zeros: tuple[str, str]) -> str:
     given, convolves = site.attributes, "Conv" in site.node.op_type
     x = _centred(site, 0, zeros[0], 1 if convolves else -2)
@@ -171,10 +172,7 @@ def _sums(site: OnnxSite, second: int, zeros: tuple[str, str]) -> str:
     site.constant(second, "weights")
     if (weights := site.builder.constants.get(w)) is None:
         raise Unsupported("its weights' zero point is computed while the network runs")
-    mode, sizes = given.get("auto_pad", "").lower(), (site.shape(x)[2:], site.output_shape[2:])
-    padding = mode if mode.startswith("same") else given.get("pads")
-    steps = given.get("strides"), given.get("dilations")
-    window = layers.window(weights.shape[2:], *sizes, *steps, padding)
+    window = window_of(site, weights.shape[2:])
     return layers.conv_channels_first(site, x, weights, "", window, given.get("group", 1))
 
 

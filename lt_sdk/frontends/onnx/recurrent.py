@@ -79,7 +79,7 @@ def _mask(site: OnnxSite, steps: int, samples: int) -> str:
     before_end = site.on_host("Less", [counted, lengths], "bool", shape)
     return site.reshape(site.as_float(before_end), (*shape, 1))
 
-# %% ../../../nbs/frontends/onnx/09_recurrent.ipynb #67074aca
+# %% ../../../nbs/frontends/onnx/09_recurrent.ipynb #6bdba2e5
 @converts(*_GATES)
 def _recurrent(site: OnnxSite) -> list[str]:
     def turned(name: str) -> str:
