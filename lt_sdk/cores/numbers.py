@@ -19,7 +19,7 @@ def round_significand(x: AnyArray, bits: int) -> AnyArray:
     word = word + np.uint32(2 ** (dropped - 1) - 1) + ((word >> dropped) & 1)
     return (word & np.uint32(2**32 - 2**dropped)).view(np.float32)
 
-# %% ../../nbs/cores/00_numbers.ipynb #8eee1718
+# %% ../../nbs/cores/00_numbers.ipynb #e392ea86
 LARGEST = np.float32(2.0**127 * (2 - 2**-7))
 SMALLEST = np.float32(2.0**-126)
 
@@ -32,9 +32,10 @@ def flush(x: AnyArray) -> AnyArray:
 
 def to_bfloat16(x: AnyArray) -> AnyArray:
     "What memory would hold for the float32 values `x`, still as float32."
-    xp = namespace(x)
-    rounded = round_significand(xp.clip(flush(x), -LARGEST, LARGEST), bits=8)
-    return xp.where(xp.isfinite(x), rounded, x)
+    xp, size = namespace(x), abs(x)
+    cut_off = (x.view(np.uint32) & np.uint32(0xFFFF0000)).view(np.float32)  # which can't overflow
+    rounded = xp.where(size < LARGEST, round_significand(x, bits=8), cut_off)
+    return xp.where(size < SMALLEST, np.float32(0), rounded)
 
 
 def as_float32(x: Array) -> Array:
@@ -58,7 +59,10 @@ def from_words(words: Array) -> Array:
     "The float32 values of bfloat16 words."
     return (words.astype(np.uint32) << 16).view(np.float32)
 
-# %% ../../nbs/cores/00_numbers.ipynb #975db968
+# %% ../../nbs/cores/00_numbers.ipynb #c5d74964
+_WHOLE = np.float32(1.5 * 2**23)  # Near it, a float32's bits count the whole numbers.
+
+
 def quantize(x: AnyArray, reciprocal: AnyArray, zero_point: int, bits: int) -> AnyArray:
     "Signed `bits`-bit codes, as int32. Ties go to the even code, and large values saturate."
     xp, top = namespace(x), 2 ** (bits - 1)
@@ -66,6 +70,9 @@ def quantize(x: AnyArray, reciprocal: AnyArray, zero_point: int, bits: int) -> A
         x = xp.round(xp.where(xp.isnan(x), np.float32(0), x) * xp.asarray(reciprocal, np.float32))
     else:
         x = x.astype(np.int32)  # An integer is its own code, but for the zero point.
+    if x.dtype == np.float32 and bits <= 22:  # XLA's own conversion takes ten more operations.
+        moved = x + (_WHOLE + xp.asarray(zero_point, np.float32))
+        return xp.clip(moved, _WHOLE - top, _WHOLE + top - 1).view(np.int32) - _WHOLE.view(np.int32)
     return xp.clip(x, -top - zero_point, top - 1 - zero_point).astype(np.int32) + zero_point
 
 

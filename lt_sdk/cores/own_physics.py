@@ -41,11 +41,12 @@ def _cut(weights: AnyArray, site: Site, width: int) -> tuple[AnyArray, AnyArray,
 def _joined(tiles: AnyArray, count: int) -> AnyArray:
     return tiles.swapaxes(0, 1).reshape(tiles.shape[1], -1)[:, :count]
 
-# %% ../../nbs/cores/04_own_physics.ipynb #cdfe9133
+# %% ../../nbs/cores/04_own_physics.ipynb #f39f74ec
 def _call(own: Core, method: str, shape: tuple[int, ...], *arguments: AnyArray) -> AnyArray:
     which = f"The method {method} of the core {own.name!r}"
     try:
-        result = getattr(own, method)(*arguments)
+        with jax.default_matmul_precision("highest"):  # A GPU would round the operands of `@`.
+            result = getattr(own, method)(*arguments)
     except Exception as error:
         raise ConfigError(f"{which} fails with {type(error).__name__}: {error}") from error
     if np.shape(result) != shape:

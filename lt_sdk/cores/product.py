@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Dot', 'column_sums', 'dot_products']
 
-# %% ../../nbs/cores/06_product.ipynb #396df23d
+# %% ../../nbs/cores/06_product.ipynb #743fca29
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TypeAlias
@@ -15,9 +15,9 @@ import numpy as np
 from .arithmetic import Readout, convert, drive, recombine, whole
 from .core import Core
 from .noise import TileNoise
-from ..proto.tensors import AnyArray, namespace
+from ..proto.tensors import AnyArray, namespace, written_out
 
-# %% ../../nbs/cores/06_product.ipynb #c4cdfaee
+# %% ../../nbs/cores/06_product.ipynb #9ab14b77
 Dot: TypeAlias = Callable[[AnyArray, AnyArray], Sequence[AnyArray]]  # each pass's positions x N
 
 
@@ -25,6 +25,14 @@ def _light(core: Core, dot: Dot, driven: AnyArray, weights: AnyArray, index: int
     return dot(abs(driven) if core.signed_inputs else driven, abs(weights))[index]
 
 
+def _driven(core: Core, codes: AnyArray, rows: int, noise: TileNoise) -> AnyArray:
+    driven, channels = drive(codes.astype(np.int32), core), codes.shape[-1] // rows
+    if not noise.acts_on("inputs"):
+        return driven
+    passes = [noise.on("inputs", each, turn, channels) for turn, each in enumerate(driven)]
+    return namespace(driven).stack(passes)
+
+# %% ../../nbs/cores/06_product.ipynb #a0be7fcb
 def column_sums(
     core: Core,
     codes: AnyArray,
@@ -34,18 +42,14 @@ def column_sums(
     dimming: AnyArray = None,
 ) -> Iterator[AnyArray]:
     "What reaches the converters in each conversion, for slices x rows x N weights."
-    noise, driven = noise or TileNoise(core), drive(codes.astype(np.int32), core)
+    noise = noise or TileNoise(core)
+    driven = _driven(core, codes, slices.shape[-2], noise)
     if dimming is None and noise.acts_on("cells"):  # With their dimming, they are programmed.
         slices, dimming = noise.program(slices)
-    if noise.acts_on("inputs"):
-        channels = driven.shape[-1] // slices.shape[-2]
-        passes = [noise.on("inputs", each, turn, channels) for turn, each in enumerate(driven)]
-        driven = namespace(driven).stack(passes)
-    for number, held in enumerate(slices):
-        weights, dim = (
-            noise.on("weights", held, number),
-            None if dimming is None else dimming[number],
-        )
+    for number, weights in enumerate(slices):
+        if noise.acts_on("weights"):
+            weights = written_out(noise.on("weights", weights, number))
+        dim = None if dimming is None else dimming[number]
         for index, sums in enumerate(dot(driven, weights)):
             light = partial(_light, core, dot, driven, weights, index)
             operands = (driven[index], weights) if noise.acts_on("sums") else None

@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['deviation_table', 'input_transfer', 'modulator_swing_rad', 'extinction_ratio_db', 'input_noise', 'laser_rin_per_hz']
 
-# %% ../../nbs/devices/02_modulators.ipynb #ad799ff4
+# %% ../../nbs/devices/02_modulators.ipynb #8100700e
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from math import sqrt
+from functools import reduce
+from math import factorial, sin, sqrt
 
 import numpy as np
 
@@ -48,16 +49,25 @@ def input_transfer(digits: AnyArray, deviations: AnyArray, site: Site) -> AnyArr
     full = site.core.input_full_scale
     return _on_magnitudes(digits, site, lambda x: x + deviations[x.clip(0, full).astype(np.int32)])
 
-# %% ../../nbs/devices/02_modulators.ipynb #5d75ed9e
-@source("inputs")
-def modulator_swing_rad(digits: AnyArray, swing: AnyArray, site: Site) -> AnyArray:
-    xp, full = namespace(digits), np.float32(site.core.input_full_scale)
-    angle = xp.maximum(swing, np.float32(1e-6))
+# %% ../../nbs/devices/02_modulators.ipynb #9c9b7cc4
+def _series(params: AnalogParams, chip: HardwareSpecs, core: Widths) -> list[float]:
+    "u' - u, by the odd powers of u - 1/2."
+    if not (swing := params.modulator_swing_rad):
+        return [0] * 6
+    terms = [(-1) ** k * swing ** (2 * k + 1) / factorial(2 * k + 1) for k in range(6)]
+    return [term / (2 * sin(swing / 2)) - (k == 0) for k, term in enumerate(terms)]
+
+
+@source("inputs", _series)
+def modulator_swing_rad(digits: AnyArray, series: AnyArray, site: Site) -> AnyArray:
+    full = np.float32(site.core.input_full_scale)
 
     def curved(x: AnyArray) -> AnyArray:
-        return full / 2 * (1 + xp.sin(angle * (x / full - 0.5)) / xp.sin(angle / 2))
+        off_centre = x - full / 2
+        square = (off_centre / full) ** 2
+        return x + off_centre * reduce(lambda total, term: total * square + term, series[::-1])
 
-    return xp.where(swing > 0, _on_magnitudes(digits, site, curved), digits)
+    return _on_magnitudes(digits, site, curved)
 
 # %% ../../nbs/devices/02_modulators.ipynb #2b65c5b4
 def _floor(params: AnalogParams, chip: HardwareSpecs, core: Widths) -> float:

@@ -5,14 +5,13 @@
 # %% auto #0
 __all__ = ['unit_current', 'wavelength_crosstalk', 'shot_noise', 'tia_noise_pa_per_sqrt_hz']
 
-# %% ../../nbs/devices/04_receiver.ipynb #cc732012
+# %% ../../nbs/devices/04_receiver.ipynb #dfabdc0c
 from math import sqrt
 
 import numpy as np
 from scipy.constants import elementary_charge
 
 from .array import Widths
-from .cells import neighbours
 from .light import Lit
 from .random import Site
 from .sources import source
@@ -38,15 +37,18 @@ def unit_current(chip: HardwareSpecs, core: Widths) -> float:
 def _drawn(site: Site) -> AnyArray:
     return site.normal() if site.dimming is None else site.normal() * site.dimming
 
-# %% ../../nbs/devices/04_receiver.ipynb #8d4a3ffc
+# %% ../../nbs/devices/04_receiver.ipynb #ab2619d1
 def _leak(params: AnalogParams, chip: HardwareSpecs, core: Widths) -> list[float]:
     return [params.wavelength_crosstalk, chip.wavelengths if params.wavelength_crosstalk else 0]
 
 
 @source("sums", _leak)
 def wavelength_crosstalk(sums: AnyArray, level: AnyArray, site: Site) -> AnyArray:
-    share, wavelengths = level[0], namespace(sums).maximum(level[1], 1).astype(np.uint32)
-    return sums + share * neighbours(sums, 0, site.rows % wavelengths == 0)
+    xp, places = namespace(site.key), np.arange(len(sums))
+    follows = site.rows % xp.maximum(level[1], 1).astype(np.uint32) > 0  # another in its group
+    shares = level[0] * (follows & (places > 0)[:, None])
+    before, after = (xp.take(sums, places + step, axis=0, mode="clip") for step in (-1, 1))
+    return sums + shares * before + xp.roll(shares, -1, axis=0) * after
 
 # %% ../../nbs/devices/04_receiver.ipynb #a2f3b4c5
 def _variance_per_light(params: AnalogParams, chip: HardwareSpecs, core: Widths) -> list[float]:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['operand_type', 'applied', 'Vectors', 'scan_tiles', 'Layer', 'programmed', 'multiply']
 
-# %% ../../nbs/funcsim/06_products.ipynb #8eb9d684
+# %% ../../nbs/funcsim/06_products.ipynb #f29a4f99
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -27,9 +27,9 @@ from .tile import STATIC, Product
 from ..isa.loops import Nest
 from ..ops.windows import Window
 from ..proto.hw_spec_pb2 import HardwareSpecs
-from ..proto.tensors import AnyArray, Array, Shape
+from ..proto.tensors import AnyArray, Array, Shape, written_out
 
-# %% ../../nbs/funcsim/06_products.ipynb #6fcd0823
+# %% ../../nbs/funcsim/06_products.ipynb #0b8fcc94
 def operand_type(core: Core) -> Any:
     "The type in which inputs and weights are multiplied."
     if core.slice_bits <= 8 and core.pass_bits <= 8:
@@ -44,7 +44,7 @@ def applied(tiles: Tile, product: Product) -> tuple[AnyArray, Readout]:
     slices = slice_weights(tiles.codes, product.core).astype(operand_type(product.core))
     return slices, readout(tiles, product.zero_point, product.core)
 
-
+# %% ../../nbs/funcsim/06_products.ipynb #42b4ca2e
 def _dot(core: Core, driven: AnyArray, weights: AnyArray) -> list[AnyArray]:
     "Noise makes an operand real. The passes are stacked into one product."
     real = np.float32 in (driven.dtype, weights.dtype)
@@ -62,74 +62,77 @@ def _dot(core: Core, driven: AnyArray, weights: AnyArray) -> list[AnyArray]:
         sums += centre * weights.sum(axis=0, dtype=np.int32)
     return list(sums.reshape(len(driven), -1, weights.shape[1]))
 
-# %% ../../nbs/funcsim/06_products.ipynb #9847be7f
-def _grid(sizes: Shape, steps: Shape) -> Array:
-    "The coordinates of a grid's points, in row-major order."
-    return np.asarray(np.indices(sizes).reshape(len(sizes), -1).T * steps, np.int32)
+# %% ../../nbs/funcsim/06_products.ipynb #bfed595a
+def _grid(sizes: Shape, steps: Shape, within: Shape) -> Array:
+    "Where a grid's points lie in a tensor of the shape `within`, both in row-major order."
+    points = np.indices(sizes).reshape(len(sizes), -1).T * steps
+    return np.asarray(points @ np.cumprod([1, *within[:0:-1]])[::-1], np.int32)
 
-
+# %% ../../nbs/funcsim/06_products.ipynb #0aba84c3
 class Vectors(NamedTuple):
-    "Where the vectors of a product lie in `values`. `bases` and `offsets` are coordinates."
+    "Where the vectors of a product lie in the flat `values`."
 
     values: AnyArray
     bases: AnyArray
     offsets: Array
+    run: int  # from each multiple of this, so many of a vector's values lie side by side
 
     @classmethod
     def of(cls, padded: AnyArray, window: Window, shape: Shape, groups: int) -> "Vectors":
         "The vectors of the first group, for an input of `shape` before it was padded."
         ones = (1,) * (len(shape) - 1 - len(window.kernel))
-        bases = _grid(window.output_shape(shape, 1), (*ones, *window.strides, 1))
+        bases = _grid(window.output_shape(shape, 1), (*ones, *window.strides, 1), padded.shape)
         taps = (*ones, *window.kernel, shape[-1] // groups)
-        return cls(padded, bases, _grid(taps, (*ones, *window.dilations, 1)))
+        offsets = _grid(taps, (*ones, *window.dilations, 1), padded.shape)
+        breaks = np.flatnonzero(np.diff(offsets) != 1) + 1
+        return cls(padded.ravel(), bases, offsets, gcd(len(offsets), *breaks))
 
-    def by_tile(self, height: int) -> tuple[Array, int]:
-        "Where each tile's runs start, as tiles x runs, and their length."
-        run = gcd(height, int(self.offsets[-1, -1]) + 1)
-        filled = np.pad(self.offsets, [(0, -len(self.offsets) % height), (0, 0)])
-        return filled[::run].reshape(-1, height // run, self.values.ndim), run
+    def fetch(self, starts: AnyArray, run: int) -> AnyArray:
+        "Positions x starts x `run`: the values from each of these offsets."
+        axes, places = lax.GatherDimensionNumbers((2,), (), (0,)), self.bases[:, None] + starts
+        return lax.gather(self.values, places[..., None], axes, (run,), mode="promise_in_bounds")
 
-    def fetch(self, offsets: AnyArray, run: int) -> AnyArray:
-        "A tile's vectors. Of three ways to ask XLA for them, each suits one length of run."
-        if run == 1:
-            steps = np.cumprod([1, *self.values.shape[:0:-1]], dtype=np.int32)[::-1]
-            places = (self.bases @ steps)[:, None] + offsets @ steps
-            return (
-                jnp.ravel(self.values)
-                .at[places]
-                .get(mode="promise_in_bounds", wrap_negative_indices=False)
-            )
-        if 1 < len(offsets) <= 4:
-            return jnp.hstack([self.fetch(each[None], run) for each in offsets])
-        every, starts = tuple(range(self.values.ndim)), self.bases[:, None] + offsets
-        axes, sizes = lax.GatherDimensionNumbers((2,), every[:-1], every), (1,) * every[-1] + (run,)
-        runs = lax.gather(self.values, starts, axes, sizes, mode="promise_in_bounds")
-        return runs.reshape(len(starts), -1)
+# %% ../../nbs/funcsim/06_products.ipynb #0e2df643
+def _by_tile(vectors: Vectors, height: int) -> tuple[Vectors, Array, int]:
+    "Vectors that tiles can fetch in long runs, where each tile's runs start, and their length."
+    count, depth, run = len(vectors.bases), len(vectors.offsets), gcd(height, vectors.run)
+    if run < min(height, 16):
+        spare = vectors._replace(bases=jnp.pad(vectors.bases, (0, 1)))  # The last tile overruns.
+        copied = written_out(spare.fetch(vectors.offsets[:: vectors.run], vectors.run))
+        bases, run = np.arange(count, dtype=np.int32) * depth, height
+        vectors = Vectors(copied.ravel(), bases, np.arange(depth, dtype=np.int32), depth)
+    starts = np.pad(vectors.offsets, (0, -depth % height))[::run]
+    return vectors, starts.reshape(-1, height // run), run
 
-# %% ../../nbs/funcsim/06_products.ipynb #de034ec2
+# %% ../../nbs/funcsim/06_products.ipynb #1e361337
 def scan_tiles(
     vectors: Vectors, slices: AnyArray, readouts: Readout, product: Product, noise: TileNoise | None
 ) -> AnyArray:
     "Positions x N, for tiles x slices x rows x N weights."
     depth, (count, _, height, width) = len(vectors.offsets), slices.shape
-    (offsets, run), dot = vectors.by_tile(height), partial(_dot, product.core)
+    vectors, offsets, run = _by_tile(vectors, height)
+    dot = partial(_dot, product.core)
 
-    def add_tile(so_far: AnyArray, tile: Any) -> tuple[AnyArray, None]:
-        start, own_offsets, weights, reading = tile
-        part, rows = vectors.fetch(own_offsets, run), (depth - start).astype(np.uint32)
+    def add_tile(so_far: AnyArray, tile: Any, used: int = height) -> tuple[AnyArray, None]:
+        start, starts, weights, reading = tile
+        part = vectors.fetch(starts[: -(-used // run)], min(run, used))
+        part, rows = part.reshape(len(part), used), (depth - start).astype(np.uint32)
         if product.dynamic:  # The last tile's spare rows must not set a scale.
-            part = jnp.where(jnp.arange(height) < rows, part, 0)
+            part = jnp.where(jnp.arange(used) < rows, part, 0)
         errors = noise and noise.at_tile(start, rows)
-        return product.add_tile(so_far, part, weights, reading, dot, errors), None
+        return product.add_tile(so_far, part, weights[:, :used], reading, dot, errors), None
 
-    starts = np.arange(count, dtype=np.int32) * height
-    zeros = jnp.zeros((len(vectors.bases), width), product.dtype)
-    return lax.scan(add_tile, zeros, (starts, offsets, slices, readouts))[0]
+    tiles = (np.arange(count, dtype=np.int32) * height, offsets, slices, readouts)
+    sums = jnp.zeros((len(vectors.bases), width), product.dtype)
+    if count * height < 1.25 * depth:
+        return lax.scan(add_tile, sums, tiles)[0]
+    sums, _ = lax.scan(add_tile, sums, jax.tree.map(itemgetter(np.s_[:-1]), tiles))
+    return add_tile(sums, jax.tree.map(itemgetter(-1), tiles), depth % height)[0]
 
-# %% ../../nbs/funcsim/06_products.ipynb #30f076d7
+# %% ../../nbs/funcsim/06_products.ipynb #a212efed
 def _row_by_row(driven: AnyArray, weights: AnyArray) -> list[AnyArray]:
     wide = np.float32 if np.float32 in (driven.dtype, weights.dtype) else np.int32
-    rows = jnp.split(driven.astype(wide), len(weights), axis=-1)
+    rows = [each.astype(wide) for each in jnp.split(driven, len(weights), axis=-1)]
     sums: AnyArray = sum(row * each for row, each in zip(rows, weights.astype(wide), strict=True))
     return list(sums)
 
@@ -229,7 +232,7 @@ def _of_row(slices: AnyArray, readouts: Readout, row: AnyArray) -> tuple[AnyArra
         return slices, readouts
     return slices[:, row], readouts._replace(dimming=readouts.dimming[:, row])
 
-# %% ../../nbs/funcsim/06_products.ipynb #d3acc419
+# %% ../../nbs/funcsim/06_products.ipynb #d19d3069
 def _each(
     work: Callable[..., AnyArray], count: int, arrays: Sequence[Any], in_turn: bool
 ) -> AnyArray:
@@ -240,6 +243,36 @@ def _each(
     return lax.map(lambda item: work(*item), numbered) if in_turn else jax.vmap(work)(*numbered)
 
 
+def _vectors(layer: Layer, x: AnyArray) -> Vectors:
+    product, window = layer.product, layer.product.window
+    groups = x.shape[-1] if product.depthwise else 1 if layer.made else layer.blocks
+    padded = product.vectors(x, window.pad)
+    padded = padded if window.is_pointwise else written_out(padded)
+    vectors = Vectors.of(padded, window, x.shape, groups)
+    if len(vectors.offsets) != layer.depth:
+        raise ProgramError("its tiles don't cover its inputs")
+    return vectors
+
+# %% ../../nbs/funcsim/06_products.ipynb #3425ad3f
+def _one_group(
+    product: Product,
+    vectors: Vectors,
+    places: AnyArray,
+    tiles: tuple[AnyArray, Readout],
+    noise: TileNoise | None,
+    first_position: AnyArray,
+) -> AnyArray:
+    def work(noise: TileNoise | None, row: AnyArray = 0) -> AnyArray:
+        if product.depthwise:
+            return _depthwise(places, *_of_row(*tiles, row), product, noise)
+        return scan_tiles(vectors._replace(bases=places), *_of_row(*tiles, row), product, noise)
+
+    if not (noise and product.cores):
+        return work(noise)
+    positions = jnp.arange(len(places)) + first_position
+    return _on_cores(work, noise, product, positions, tiles[0].shape[-1])
+
+# %% ../../nbs/funcsim/06_products.ipynb #a28d5db9
 def multiply(
     layer: Layer,
     x: AnyArray,
@@ -247,41 +280,23 @@ def multiply(
     noise_of: Callable[[AnyArray], TileNoise] | None = None,
 ) -> AnyArray:
     "A layer's accumulators, for weights that were `applied`."
-    product, channels, stacked = layer.product, x.shape[-1], layer.made is not None
-    window, depthwise, groups = product.window, product.depthwise, 1 if stacked else layer.blocks
-    padded = lax.optimization_barrier(product.vectors(x, window.pad))
+    product, vectors, stacked = layer.product, _vectors(layer, x), layer.made is not None
+    sheets, groups = (layer.blocks, 1) if stacked else (len(x) if noise_of else 1, layer.blocks)
     weights = jax.tree.map(lambda each: each.reshape(layer.blocks, -1, *each.shape[1:]), weights)
-    vectors = Vectors.of(padded, window, x.shape, channels if depthwise else groups)
-    if len(vectors.offsets) != layer.depth:
-        raise ProgramError("its tiles don't cover its inputs")
-    sheets = layer.blocks if stacked else len(x) if noise_of else 1
     in_turn = noise_of is not None  # XLA is very slow to compile noise that is vectorized twice.
-    places = vectors.bases
-    if depthwise:
-        for axis, taps in enumerate(reversed(window.tap_slices(x.shape)), start=2):
-            parts = [lax.slice_in_dim(padded, tap.start, tap.stop, tap.step, -axis) for tap in taps]
-            padded = lax.optimization_barrier(jnp.concatenate(parts, axis=-1))
-        places = padded.reshape(len(places), -1)
 
     def one_group(sheet: AnyArray, own: AnyArray, group: AnyArray, tiles: Any) -> AnyArray:
-        first_channel, width = group * (channels // groups), tiles[0].shape[-1]
-
-        def work(noise: TileNoise | None, row: AnyArray = 0) -> AnyArray:
-            if depthwise:
-                return _depthwise(own, *_of_row(tiles[0], tiles[1], row), product, noise)
-            moved = vectors._replace(bases=own + first_channel * (np.arange(x.ndim) == x.ndim - 1))
-            return scan_tiles(moved, *_of_row(tiles[0], tiles[1], row), product, noise)
-
-        noise = noise_of(sheet).beyond(group * width, first_channel) if noise_of else None
-        if not (noise and product.cores):
-            return work(noise)
-        positions = jnp.arange(len(own)) + (0 if stacked else sheet * len(own))
-        return _on_cores(work, noise, product, positions, width)
+        channel, column = group * (x.shape[-1] // groups), group * tiles[0].shape[-1]
+        noise = noise_of(sheet).beyond(column, channel) if noise_of else None
+        own = own if product.depthwise else own + channel
+        return _one_group(product, vectors, own, tiles, noise, 0 if stacked else sheet * len(own))
 
     def one_sheet(sheet: AnyArray, own: AnyArray, tiles: Any = None) -> AnyArray:
         tiles = jax.tree.map(itemgetter(None), tiles) if stacked else weights
         return _each(partial(one_group, sheet, own), groups, [tiles], in_turn).swapaxes(0, 1)
 
-    places = places.reshape(sheets, -1, *places.shape[1:])
+    places = vectors.bases.reshape(sheets, -1)
+    if product.depthwise:
+        places = written_out(vectors.fetch(vectors.offsets, x.shape[-1])).reshape(*places.shape, -1)
     result = _each(one_sheet, sheets, [places, weights] if stacked else [places], in_turn)
     return result.reshape(product.shape)

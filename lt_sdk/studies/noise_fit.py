@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FEWEST_VALUES', 'ROUNDING_VARIANCE', 'share_below', 'NoiseFit', 'fit_noise']
 
-# %% ../../nbs/studies/20_noise_fit.ipynb #5fe4a6fc
+# %% ../../nbs/studies/20_noise_fit.ipynb #969b59a8
 import math
 import warnings
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..devices.random import quantiles
+from ..devices.converter import quantiles
 from ..errors import InputError, LTWarning
 from ..proto.tensors import BFLOAT16, Array
 from ..settings.declared import DECLARED
