@@ -6,9 +6,8 @@
 __all__ = ['COMPILE_EXAMPLES', 'DISASSEMBLE_EXAMPLES', 'add_compile_arguments', 'transformed', 'compile_model',
            'add_disassemble_arguments', 'disassemble_file']
 
-# %% ../../nbs/cli/02_programs.ipynb #e0a29110
+# %% ../../nbs/cli/02_programs.ipynb #511fbca3
 import re
-import tempfile
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from .arguments import Job, add_model, introduce, out_folder, read_job, say
 from ..data.files import as_path, read_bytes, write_files
 from ..errors import FileError, ModelError, ProgramError
 from ..ir.graph import LightGraph
-from ..ir.lgf import save_lgf
+from ..ir.lgf import lgf_bytes
 from ..isa.disassembler import disassemble
 from ..isa.encoding import MAGIC, decode, encode
 from ..isa.program import Program
@@ -26,7 +25,7 @@ from ..pipeline.transform import transform_graph
 from ..runtime.configuration import with_config
 from ..settings.config import describe_chip
 
-# %% ../../nbs/cli/02_programs.ipynb #5d7c6579
+# %% ../../nbs/cli/02_programs.ipynb #396801c4
 COMPILE_EXAMPLES = """\
 lt-sdk compile net.onnx --calibration samples.npz --hardware bravo --out build
 lt-sdk run build/graph.lgf --inputs x.npz"""
@@ -45,13 +44,7 @@ def transformed(job: Job) -> LightGraph:
         return job.graph
     return transform_graph(job.graph, job.config, job.calibration)
 
-
-def _lgf_bytes(graph: LightGraph) -> bytes:
-    with tempfile.TemporaryDirectory() as scratch:
-        save_lgf(graph, path := Path(scratch, "graph.lgf"))
-        return path.read_bytes()
-
-# %% ../../nbs/cli/02_programs.ipynb #0b7b024e
+# %% ../../nbs/cli/02_programs.ipynb #026005ff
 def compile_model(options: Namespace) -> None:
     "Calibrate and compile a model, and save its programs."
     earlier = (path.name for path in as_path(options.out).glob("program*.opu") if path.is_file())
@@ -59,7 +52,7 @@ def compile_model(options: Namespace) -> None:
     graph = transformed(job)
     programs = {f"program{n}.opu": each for n, each in enumerate(compile_graph(graph, job.config))}
     contents = {folder / name: encode(program) for name, program in programs.items()}
-    write_files(contents | {folder / "graph.lgf": _lgf_bytes(with_config(graph, job.config))})
+    write_files(contents | {folder / "graph.lgf": lgf_bytes(with_config(graph, job.config))})
     for path in set(folder.glob("program*.opu")) - set(contents):
         if re.fullmatch(r"program\d+", path.stem) and path.is_file():
             path.unlink()
@@ -74,7 +67,7 @@ def compile_model(options: Namespace) -> None:
     for text in (*graph.meta.warnings, *job.warnings):
         say("Warning", text)
 
-# %% ../../nbs/cli/02_programs.ipynb #6cda6907
+# %% ../../nbs/cli/02_programs.ipynb #40c6167b
 DISASSEMBLE_EXAMPLES = """\
 lt-sdk disassemble build/program0.opu
 lt-sdk disassemble build/graph.lgf"""
@@ -85,7 +78,7 @@ def add_disassemble_arguments(parser: ArgumentParser) -> None:
 
 
 def _programs_in(path: Path) -> list[Program]:
-    blob = read_bytes(path, "program")
+    blob = read_bytes(path, "program", unless=MAGIC)
     if blob.startswith(MAGIC) or path.suffix.lower() not in (".lgf", ".pb", ".onnx"):
         try:
             return [decode(blob)]

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Stages', 'subgraph_operator', 'to_torch']
 
-# %% ../../nbs/exporters/10_torch_export.ipynb #38aac8d5
+# %% ../../nbs/exporters/10_torch_export.ipynb #2e0341fa
 import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
@@ -23,8 +23,8 @@ from ..frontends.torch.calls import Call, dtype_name, pytorch, run_calls, to_arr
 from ..frontends.torch.structure import fill, pick
 from ..funcsim.engines import DeviceRun
 from ..ir.graph import LightGraph
+from ..ir.lgf import graph_in, lgf_bytes
 from ..proto.hw_spec_pb2 import HardwareSpecs
-from ..proto.lgf_pb2 import LGF
 from ..proto.sim_params_pb2 import SimulationParams
 from ..proto.tensors import STACKED, Edge
 from ..runtime.batching import fix_batch
@@ -33,12 +33,12 @@ from ..runtime.stages import Simulate, noise_for
 from ..settings.config import LightConfig, checked
 from ..settings.limits import GRAPH_FIELDS, check_compatible
 
-# %% ../../nbs/exporters/10_torch_export.ipynb #a847161a
+# %% ../../nbs/exporters/10_torch_export.ipynb #8ea2f24e
 _SCHEMA = "(Tensor lgf, Tensor[] inputs, str sim_params, str outputs) -> Tensor[]"
 
 
 def _compiled(lgf: Any, sim_params: str) -> DeviceRun:
-    graph = LightGraph.from_lgf(LGF.FromString(to_array(lgf).tobytes()))
+    graph = graph_in(to_array(lgf).tobytes(), "An exported module's subgraph")
     chip, params = (
         graph.hardware or HardwareSpecs(),
         SimulationParams.FromString(bytes.fromhex(sim_params)),
@@ -74,7 +74,7 @@ def subgraph_operator() -> Any:
     operator.register_fake(describe)
     return torch.ops.lt_sdk.subgraph.default
 
-# %% ../../nbs/exporters/10_torch_export.ipynb #e210824b
+# %% ../../nbs/exporters/10_torch_export.ipynb #ce3ab29a
 def _device_call(part: LightGraph, lgf: str, config: LightConfig) -> Call:
     inputs = [{"tensor": index + 1} for index in range(len(part.inputs))]
     outputs = json.dumps([[edge.dtype, edge.shape] for edge in part.outputs])
@@ -101,7 +101,7 @@ def _stages(graph: LightGraph, config: LightConfig) -> tuple[Stages, dict[str, A
                 hardware=config.hw_specs.SerializeToString(),
                 software=config.sw_config.SerializeToString(),
             )
-            stored[lgf] = np.frombuffer(part.to_lgf().SerializeToString(), np.uint8)
+            stored[lgf] = np.frombuffer(lgf_bytes(part), np.uint8)
             calls = [_device_call(part, lgf, config)]
         else:
             stored |= part.constants

@@ -5,13 +5,15 @@
 # %% auto #0
 __all__ = ['export_graph']
 
-# %% ../../nbs/pipeline/04_export.ipynb #e1f3f400
+# %% ../../nbs/pipeline/04_export.ipynb #e2e2a7bc
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import onnx
+from onnx.external_data_helper import set_external_data
 
-from ..data.files import PathLike, as_path, write_file
+from ..data.files import PathLike, as_path, outgrows_a_message, write_files
 from ..errors import FileError
 from ..exporters.onnx_collapse import collapse
 from ..exporters.tf_export import to_tensorflow
@@ -44,7 +46,18 @@ def _to_model(graph: LightGraph, config: LightConfig) -> Any:
         return live[framework](graph, config, None if graph.imported is None else simulate)
     return _to_onnx(graph, config)
 
-# %% ../../nbs/pipeline/04_export.ipynb #9ea77ab0
+# %% ../../nbs/pipeline/04_export.ipynb #d20a996a
+def _save_onnx(model: onnx.ModelProto, path: Path, graph: LightGraph) -> None:
+    beside, outside, offset = path.with_name(f"{path.name}.data"), list[bytes](), 0
+    if outgrows_a_message(sum(array.nbytes for array in graph.constants.values())):
+        for tensor in model.graph.initializer:
+            if len(raw := tensor.raw_data) > 1024:  # Shape inference needs the small ones.
+                set_external_data(tensor, beside.name, offset, len(raw))
+                tensor.ClearField("raw_data")
+                outside, offset = [*outside, raw], offset + len(raw)
+    write_files({path: model.SerializeToString()} | ({beside: b"".join(outside)} if offset else {}))
+
+# %% ../../nbs/pipeline/04_export.ipynb #d70f6817
 def export_graph(
     graph: LightGraph, path: PathLike | None = None, config: LightConfig | None = None
 ) -> Any:
@@ -64,7 +77,7 @@ def export_graph(
     if suffix in (".lgf", ".pb") and as_path(path).name != "saved_model.pb":
         save_lgf(with_config(graph, config), path)
     elif suffix == ".onnx" and framework in ("onnx", "finn"):
-        write_file(path, _to_onnx(graph, config).SerializeToString())
+        _save_onnx(_to_onnx(graph, config), as_path(path), graph)
     elif suffix == ".json" and framework == "finn":
         network_of(graph).save(path)
     else:

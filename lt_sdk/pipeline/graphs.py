@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['AFTER_TRANSFORM', 'Model', 'too_late', 'config_for', 'packages_of', 'needs_examples', 'traced_on', 'import_graph']
 
-# %% ../../nbs/pipeline/00_graphs.ipynb #fcfbf2a6
+# %% ../../nbs/pipeline/00_graphs.ipynb #b24824f6
 import os
 import warnings
 from collections.abc import Callable
@@ -32,7 +32,7 @@ from ..frontends.tensorflow.tflite import read_tflite
 from ..frontends.torch.importer import from_torch, read_pt2
 from ..ir.graph import LightGraph
 from ..ir.input_edges import InputEdges, with_input_edges
-from ..ir.lgf import load_lgf
+from ..ir.lgf import LARGE, graph_in, load_lgf
 from ..ir.records import LGF_FORMAT
 from ..proto.common_pb2 import Stamp
 from ..proto.lgf_pb2 import LGF
@@ -89,7 +89,7 @@ def config_for(graph: LightGraph, config: LightConfig | None) -> LightConfig:
         _warn_if_too_late(graph, config)
     return config
 
-# %% ../../nbs/pipeline/00_graphs.ipynb #048a8098
+# %% ../../nbs/pipeline/00_graphs.ipynb #93229d3f
 Model: TypeAlias = Any  # a path, a LightGraph or its LGF, or a framework's own model
 
 
@@ -100,11 +100,12 @@ def _from_onnx(model: onnx.ModelProto) -> LightGraph:
 def _read_pb(path: Path) -> LightGraph:
     "A `.pb` file may hold our LGF, the vendor's, or ONNX."
     try:
-        is_ours = Stamp.FromString(read_bytes(path, "model")).format == LGF_FORMAT
+        raw = read_bytes(path, "model", unless=LARGE)
+        is_ours = raw.startswith(LARGE) or Stamp.FromString(raw).format == LGF_FORMAT
     except DecodeError:
         raise FileError(f"The model {path} is cut off, damaged, or not a protobuf file.") from None
     if is_ours:
-        return load_lgf(path)
+        return graph_in(raw, f"The graph {path}")
     try:
         return _from_onnx(read_onnx(path))
     except FileError as error:

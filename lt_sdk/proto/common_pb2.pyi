@@ -35,14 +35,16 @@ class EdgeInfo(_message.Message):
     def __init__(self, name: _Optional[str] = ..., dtype: _Optional[str] = ..., shape: _Optional[_Union[TensorShape, _Mapping]] = ..., batch_axis: _Optional[int] = ..., values: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class NamedTensor(_message.Message):
-    __slots__ = ("edge_info", "data", "strings")
+    __slots__ = ("edge_info", "data", "strings", "outside")
     EDGE_INFO_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
     STRINGS_FIELD_NUMBER: _ClassVar[int]
+    OUTSIDE_FIELD_NUMBER: _ClassVar[int]
     edge_info: EdgeInfo
     data: bytes
     strings: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, edge_info: _Optional[_Union[EdgeInfo, _Mapping]] = ..., data: _Optional[bytes] = ..., strings: _Optional[_Iterable[str]] = ...) -> None: ...
+    outside: int
+    def __init__(self, edge_info: _Optional[_Union[EdgeInfo, _Mapping]] = ..., data: _Optional[bytes] = ..., strings: _Optional[_Iterable[str]] = ..., outside: _Optional[int] = ...) -> None: ...
 
 class Stamp(_message.Message):
     __slots__ = ("format", "format_version", "checksum")

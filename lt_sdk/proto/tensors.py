@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Array', 'AnyArray', 'Shape', 'BFLOAT16', 'STACKED', 'namespace', 'frozen', 'written_out', 'hollow', 'is_hollow',
-           'is_weight', 'Edge', 'tensor_to_proto', 'tensor_from_proto']
+           'is_weight', 'Edge', 'tensor_to_proto', 'tensor_from_proto', 'Outside', 'fetched']
 
 # %% ../../nbs/proto/07_tensors.ipynb #3ac8000a
 from dataclasses import dataclass, field
@@ -142,3 +142,31 @@ def tensor_from_proto(tensor: NamedTensor) -> Array:
     if edge.dtype == "object":
         return np.array(list(tensor.strings), dtype=object).reshape(edge.sizes)
     return np.frombuffer(tensor.data, dtype=edge.dtype).reshape(edge.sizes)
+
+# %% ../../nbs/proto/07_tensors.ipynb #34c2e9a6
+class Outside:
+    "The bytes of the arrays that some messages leave out."
+
+    ALIGNMENT = 64
+
+    def __init__(self) -> None:
+        self.pieces, self.size = list[Any](), 0
+        self._places: dict[int, tuple[int, Array]] = {}  # The array keeps its `id` taken.
+
+    def store(self, name: str, array: Array) -> NamedTensor:
+        if array.dtype.kind in "OU" or not array.dtype.isnative or array.nbytes < self.ALIGNMENT:
+            return tensor_to_proto(name, array)
+        if id(array) not in self._places:
+            self._places[id(array)], padding = (self.size, array), -array.nbytes % self.ALIGNMENT
+            self.pieces += [array.ravel().view(np.uint8), bytes(padding)]
+            self.size += array.nbytes + padding
+        edge = Edge(name, array.dtype.name, array.shape)
+        return NamedTensor(edge_info=edge.to_proto(), outside=self._places[id(array)][0])
+
+
+def fetched(tensor: NamedTensor, outside: bytes | memoryview = b"") -> Array:
+    "A message's array, which may lie `outside` it."
+    if not tensor.HasField("outside"):
+        return tensor_from_proto(tensor)
+    edge = Edge.from_proto(tensor.edge_info)
+    return np.frombuffer(outside, edge.dtype, prod(edge.sizes), tensor.outside).reshape(edge.sizes)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SESSION_SETTINGS', 'within_runtime_opset', 'HostRun', 'OnnxHost']
 
-# %% ../../../nbs/frontends/onnx/02_host.ipynb #fb943897
+# %% ../../../nbs/frontends/onnx/02_host.ipynb #6ec60bc3
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -18,6 +18,7 @@ import onnxruntime
 from onnx import helper, shape_inference, version_converter
 from onnx.parser import parse_model
 
+from ...data.files import outgrows_a_message
 from ...errors import ModelError
 from .importer import edge_of, inner_graphs
 from .qonnx_host import is_qonnx
@@ -100,7 +101,16 @@ def _describe(name: str, value: Any) -> onnx.ValueInfoProto:
     item = value_info(Edge(name, value[0].dtype.name if value else "float32"))
     return helper.make_value_info(name, helper.make_sequence_type_proto(item.type))
 
-# %% ../../../nbs/frontends/onnx/02_host.ipynb #2949ecf8
+# %% ../../../nbs/frontends/onnx/02_host.ipynb #bf123077
+def _too_large(constants: Mapping[str, Array]) -> dict[str, Array]:
+    "The largest constants, which go in as inputs if the session's model can't hold them."
+    size, fed = sum(each.nbytes for each in constants.values()), {}
+    for name, array in sorted(constants.items(), key=lambda pair: -pair[1].nbytes):
+        if outgrows_a_message(size) and array.dtype.kind in "fiu":
+            fed[name], size = array, size - array.nbytes
+    return fed
+
+# %% ../../../nbs/frontends/onnx/02_host.ipynb #ceebd5e1
 class HostRun:
     "Some unsupported nodes, as a function from named tensors to the named `outputs`."
 
@@ -115,11 +125,12 @@ class HostRun:
         read = outside_inputs(nodes)
         self.constants = {name: constants[name] for name in read if name in constants}
         self.inputs = [name for name in read if name not in constants]
+        self._fed = _too_large(self.constants)
         self._session: Any = None
         self._lock = threading.Lock()
 
     def __call__(self, tensors: Mapping[str, Array]) -> dict[str, Array]:
-        feeds = {name: tensors[name] for name in self.inputs}
+        feeds = {name: tensors[name] for name in self.inputs} | self._fed
         try:
             with self._lock:
                 self._session = self._session or self._open(feeds)
@@ -129,7 +140,8 @@ class HostRun:
 
     def _open(self, feeds: Mapping[str, Array]) -> Any:
         inputs = [_describe(name, value) for name, value in feeds.items()]
-        model = self.excerpts.model(self.nodes, inputs, self.outputs, self.constants)
+        within = {name: array for name, array in self.constants.items() if name not in feeds}
+        model = self.excerpts.model(self.nodes, inputs, self.outputs, within)
         model = within_runtime_opset(model)
         with suppress(onnxruntime.capi.onnxruntime_pybind11_state.NotImplemented):
             return _session(model, {})

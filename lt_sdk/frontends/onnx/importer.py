@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_NESTING', 'read_onnx', 'edge_of', 'with_batch_axes', 'inner_graphs', 'from_onnx']
 
-# %% ../../../nbs/frontends/onnx/00_importer.ipynb #1520919c
+# %% ../../../nbs/frontends/onnx/00_importer.ipynb #a259d1ee
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -14,7 +14,7 @@ import onnx
 from google.protobuf.message import DecodeError
 from onnx import external_data_helper, numpy_helper
 
-from ...data.files import MAX_FILE_BYTES, PathLike, as_path, read_bytes
+from ...data.files import PathLike, as_path, read_bytes
 from ...errors import FileError, ModelError
 from ...ir.graph import LightGraph, Meta
 from ...ir.nodes import Names, Node
@@ -37,23 +37,13 @@ def _load_external(tensor: onnx.TensorProto, model: Path) -> None:
     tensor.ClearField("external_data")
     tensor.data_location = onnx.TensorProto.DEFAULT
 
-# %% ../../../nbs/frontends/onnx/00_importer.ipynb #5b352d6f
+# %% ../../../nbs/frontends/onnx/00_importer.ipynb #f730ae85
 def _load_weights(model: onnx.ModelProto, path: PathLike) -> None:
-    lengths = (
-        entry.value
-        for tensor in model.graph.initializer
-        for entry in tensor.external_data
-        if entry.key == "length"
-    )
     try:
-        if (size := sum(map(int, lengths))) > MAX_FILE_BYTES:
-            raise FileError(
-                f"The model {path} has {size:,} bytes of weights, and the limit is 2 GB."
-            )
         for tensor in external_data_helper._get_all_tensors(model):
             if external_data_helper.uses_external_data(tensor):
                 _load_external(tensor, as_path(path))
-    except (OSError, ValueError, RuntimeError, onnx.checker.ValidationError) as error:
+    except (OSError, ValueError, RuntimeError, MemoryError, onnx.checker.ValidationError) as error:
         raise FileError(
             f"Can't read the external data of {path}, which must lie whole in the same folder: "
             f"{error}"

@@ -19,7 +19,7 @@ from ...ir.graph import LightGraph
 from ...ir.nodes import Names, Node
 from ...proto.tensors import Array, Edge
 
-# %% ../../../nbs/frontends/onnx/01_restore.ipynb #fd0fb296
+# %% ../../../nbs/frontends/onnx/01_restore.ipynb #8178128c
 def original_node(node: Node) -> onnx.NodeProto:
     "An unsupported node as ONNX had it."
     return onnx.NodeProto.FromString(node.original)
@@ -33,7 +33,8 @@ def to_onnx(graph: LightGraph) -> onnx.ModelProto:
     "The ONNX model that an imported graph came from."
     model = onnx.ModelProto.FromString(graph.meta.source)
     model.graph.node.extend(map(original_node, graph.nodes))
-    model.graph.initializer.extend(_initializers(graph.constants))
+    for tensor in _initializers(graph.constants):  # `extend` would stop at a tensor of 2 GB
+        model.graph.initializer.add().CopyFrom(tensor)
     return model
 
 # %% ../../../nbs/frontends/onnx/01_restore.ipynb #7ce27c69

@@ -19,7 +19,7 @@ from ...data.files import MAX_FILE_BYTES, PathLike, read_bytes
 from ...errors import FileError
 from .calls import pytorch
 
-# %% ../../../nbs/frontends/torch/03_archive.ipynb #96fa44e0
+# %% ../../../nbs/frontends/torch/03_archive.ipynb #f5ec87e3
 _GRAPH = "models/model.json"
 _INDEXES = ("data/weights/model_weights_config.json", "data/constants/model_constants_config.json")
 _RAW = r"weight_\d+|tensor_\d+"
@@ -30,7 +30,7 @@ _ADVICE = "Import the nn.Module itself, or save it again with torch.export.save.
 
 
 def _members(path: PathLike) -> dict[str, bytes]:
-    with zipfile.ZipFile(io.BytesIO(read_bytes(path, "model"))) as archive:
+    with zipfile.ZipFile(io.BytesIO(raw := read_bytes(path, "model", unless=b"PK"))) as archive:
         found = {each.filename.partition("/")[2]: each for each in archive.infolist()}
         if min((each.header_offset for each in found.values()), default=0):
             raise zipfile.BadZipFile("what is left ends in an archive that the file contained")
@@ -45,8 +45,10 @@ def _members(path: PathLike) -> dict[str, bytes]:
                 f"them, and lt_sdk never unpickles. {_ADVICE}"
             )
         kept = [name for name in found if name in (_GRAPH, *_INDEXES) or _PLAIN.fullmatch(name)]
-        if (size := sum(found[name].file_size for name in kept)) > MAX_FILE_BYTES:
-            raise FileError(f"The model {path} unpacks to {size:,} bytes, and the limit is 2 GB.")
+        if (size := sum(found[name].file_size for name in kept)) > len(raw) + MAX_FILE_BYTES:
+            raise FileError(
+                f"The model {path} unpacks to {size:,} bytes, over 2 GB beyond its size."
+            )
         return {name: archive.read(found[name]) for name in kept}
 
 # %% ../../../nbs/frontends/torch/03_archive.ipynb #691a2f7d
