@@ -12,6 +12,7 @@ from typing import Any
 
 import jax
 import numpy as np
+from pages import record
 from photographs import load_photographs
 from sentences import embeddings, load_minilm
 
@@ -24,6 +25,7 @@ Trial = Callable[[lt.LightConfig], float | None]
 # MiniLM's static input scales would hide all that its ADCs do.
 BASES = {("MiniLM", "bravo"): {"sw_config.dynamic_input_scaling": True}}
 FIELDS = {"delta": "sw_config.activation_calibration", "bravo": "sw_config.adc_calibration"}
+SWITCH = {True: "on", False: "off"}
 EVERY = 10  # of the photographs that aren't calibrated on
 
 
@@ -58,7 +60,13 @@ def compare(name: str, error: Trial, preset: str) -> None:
         ("sw_config.bias_correction", not base.sw_config.bias_correction),
     ]:
         found = error(base.replace({field: value}))
-        print(f"{name:10} {preset} {field} = {value}: {found:.2%}", flush=True)
+        column = f"{name}, {'ADCs' if preset == 'bravo' else 'activations'}"
+        if isinstance(value, bool):
+            record(
+                "`mse`, with bias correction switched", {column: f"{SWITCH[value]}: {found:.2%}"}
+            )
+        else:
+            record(f"`{value}`", {column: f"{found:.2%}"})
 
 
 def main() -> None:

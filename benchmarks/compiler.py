@@ -1,6 +1,6 @@
 """What each of the compiler's optimizations gains, what small memories cost, and compile time.
 
-Run on its own, it prints the tables of clocks, which don't depend on the computer.
+Run on its own, it writes the tables of clocks, which don't depend on the computer.
 """
 
 import warnings
@@ -11,6 +11,7 @@ import numpy as np
 import onnx
 import onnxruntime
 from figures import Figure, side_by_side
+from pages import record
 
 import lt_sdk as lt
 from lt_sdk.compiler.optimizations import OPTIMIZATIONS
@@ -28,39 +29,28 @@ def cost(graph: lt.LightGraph, preset: str, changes: dict[str, Any]) -> lt.Execu
     return lt.run_performance_simulation(graph, lt.get_default_config(preset).replace(changes))
 
 
-def print_table(*rows: list[str]) -> None:
-    for cells in (rows[0], ["---"] * len(rows[0]), *rows[1:]):
-        print(f"| {' | '.join(cells)} |")
-    print(flush=True)
-
-
 def gains(graphs: dict[tuple[str, str], lt.LightGraph]) -> None:
-    def row(label: str, *names: str) -> list[str]:
-        off = {"sw_config.disabled_optimizations": names}
-        found = (cost(graph, preset, off) for (_, preset), graph in graphs.items())
-        return [label, *(f"{stats.total_clocks:,}" for stats in found)]
-
-    print_table(
-        ["switched off", *(f"{name} on {preset}" for name, preset in graphs)],
-        row("nothing"),
-        *(row(f"`{name}`", name) for name in OPTIMIZATIONS),
-        row("all", *OPTIMIZATIONS),
-    )
+    rows = {
+        "nothing": [],
+        **{f"`{name}`": [name] for name in OPTIMIZATIONS},
+        "all": [*OPTIMIZATIONS],
+    }
+    for row, names in rows.items():
+        for (network, preset), graph in graphs.items():
+            stats = cost(graph, preset, {"sw_config.disabled_optimizations": names})
+            record(row, {f"{network} on {preset}": f"{stats.total_clocks:,}"})
 
 
 def small_memories(graph: lt.LightGraph) -> None:
-    def row(rows: int, batch: int) -> list[str]:
+    for rows, batch in [(25_318, 1), (6_000, 1), (4_000, 1), (4_000, 3), (1_010, 1)]:
         changes = {"hw_specs.umem_rows_per_bank": rows, "sim_params.compiled_batch_size": batch}
         stats = cost(graph, "delta", changes)
-        traffic = (
-            f"{stats.traffic_bytes[route] / 1e6:.1f} MB" for route in ("tmem_in", "tmem_out")
-        )
-        return [f"{rows:,}", str(batch), f"{stats.total_clocks // batch:,}", *traffic]
-
-    print_table(
-        ["rows in each bank", "batch", "clocks for each sample", "from TMEM", "to TMEM"],
-        *(row(*each) for each in [(25_318, 1), (6_000, 1), (4_000, 1), (4_000, 3), (1_010, 1)]),
-    )
+        figures = {
+            "clocks for each sample": f"{stats.total_clocks // batch:,}",
+            "from TMEM": f"{stats.traffic_bytes['tmem_in'] / 1e6:.1f} MB",
+            "to TMEM": f"{stats.traffic_bytes['tmem_out'] / 1e6:.1f} MB",
+        }
+        record((f"{rows:,}", str(batch)), figures)
 
 
 def _compile_time(model: onnx.ModelProto, preset: str) -> Figure:

@@ -12,11 +12,19 @@ from typing import Any
 
 import numpy as np
 import torch
+from pages import record
 from torch import Tensor, nn
 from torch.nn import functional
 
 import lt_sdk as lt
 
+LABELS = {
+    "matmul": "matrix product",
+    "layer": "a layer of Llama-3-8B, or of Llama-2-70B on eight chips; prefill and decode",
+    "attention": "attention; prefill and decode",
+    "all_reduce": "all-reduce among two or eight chips",
+}
+OTHERS = "RMS norm, RoPE, gated SiLU, add"
 DEVICE_CLOCK = ("a100_vidur", "a100_vllm", "a100_composite")
 LLAMAS = {"Llama-3-8B": (4096, 14336, 32, 8), "Llama-2-70B": (8192, 28672, 64, 8)}
 HEAD = 128
@@ -106,11 +114,12 @@ def main(path: str, *ops: str) -> None:
     config, errors = lt.get_default_config("a100"), defaultdict(list)
     for row in json.loads(Path(path).read_text())["rows"]:
         if row["setup"] in DEVICE_CLOCK and row["op"] in (ops or [row["op"]]):
-            errors[row["op"]].append(found := error(row, config))
+            errors[LABELS.get(row["op"], OTHERS)].append(found := error(row, config))
             print(row["op"], *row["shape"].values(), f"{found:+.1%}")
-    for op, each in errors.items():
+    for label, each in errors.items():
         sizes = np.abs(each)
-        print(f"{op}: {len(sizes)} rows, {sizes.mean():.1%} on average, {sizes.max():.1%} at worst")
+        figures = {"mean error": f"{sizes.mean():.1%}", "worst": f"{sizes.max():.0%}"}
+        record(label, {"rows": str(len(sizes))} | figures, write=not ops)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from figures import Figure, pinned
+from pages import quote
 
 PAGE = Path(__file__).resolve().parents[1] / "nbs/reference/02_benchmarks.ipynb"
 HEADER = "| measure | value | target | from |\n|---|---|---|---|"
@@ -36,6 +37,7 @@ def main() -> None:
             found.append(figure)
             print(figure, flush=True)
     write_table(found)
+    quote()
     if missed := [figure.name for figure in found if figure.missed]:
         sys.exit(f"Missed: {'; '.join(missed)}")
 

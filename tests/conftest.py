@@ -1,7 +1,9 @@
 import os
+from functools import partial
 from pathlib import Path
 
 import jax
+import pages
 import pytest
 
 import lt_sdk as lt
@@ -15,6 +17,16 @@ for name, value in CACHE.items():
     if name.upper() not in os.environ:
         os.environ[name.upper()] = str(value)
         jax.config.update(name, value)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--write-figures", action="store_true", help="into the reference's tables")
+
+
+@pytest.fixture(scope="session")
+def record(pytestconfig):
+    """Prints a row of measured figures, and with --write-figures puts them on their page."""
+    return partial(pages.record, write=pytestconfig.getoption("--write-figures"))
 
 
 @pytest.fixture(scope="session")

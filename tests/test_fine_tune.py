@@ -17,7 +17,7 @@ import lt_sdk as lt
         ({"sim_params.analog_params.adc_noise_lsb": 14}, True),
     ],
 )
-def test_at_least_half_of_a_large_loss_comes_back(example, changes, with_labels):
+def test_at_least_half_of_a_large_loss_comes_back(example, record, changes, with_labels):
     config, imported = configured("bravo").replace(changes), lt.import_graph(example.model)
     graph = lt.transform_graph(imported, config, example.calibration[:64])
     labels = example.labels[1000:] if with_labels else None
@@ -29,7 +29,8 @@ def test_at_least_half_of_a_large_loss_comes_back(example, changes, with_labels)
         )
         for each, chip in [(imported, None), (graph, config), (tuned, config)]
     )
-    print(f"\n{changes}: float {exact:.1%}, device {before:.1%}, fine-tuned {after:.1%}")
+    figures = {"in float": f"{exact:.1%}", "before": f"{before:.1%}", "after": f"{after:.1%}"}
+    record("labels" if with_labels else "the float model", figures)
     assert exact - before >= 0.1 and after - before >= (exact - before) / 2
 
 

@@ -44,12 +44,20 @@ def test_a_simulated_chip_gives_its_settings_back():
     assert fit.settings == pytest.approx(settings, abs=0.02) and fit.ks_distance < 0.005
 
 
-def test_a_real_photonic_chip(reference):
+def test_a_real_photonic_chip(reference, record):
     data = np.load(reference / "silicon/lightmatter_errors.npz")
     (first, second), (observed, held_out) = (np.split(data[k], 2) for k in ("expected", "observed"))
     fit = lt.fit_noise(first, observed)
     found, real = simulated(second, fit.settings) - second, held_out - second
     distance = stats.ks_2samp(found.ravel(), real.ravel()).statistic
-    print(f"\n{fit}\nDeviation {found.std():.3f} against {real.std():.3f}, KS {distance:.3f}")
+    for row, figure in {
+        "fitted gain": f"{fit.gain:.3f}",
+        "fitted offsets": f"{fit.offset:.2f} ± {abs(fit.alternating_offset):.2f}",
+        "fitted noise": f"deviation {fit.deviation:.2f}; {fit.distribution}",
+        "deviation of the measured errors": f"{real.std():.3f}",
+        "deviation of the simulated errors": f"{found.std():.3f}",
+        "Kolmogorov-Smirnov distance between them": f"{distance:.3f}",
+    }.items():
+        record(row, {"result": figure})
     assert found.std() == pytest.approx(real.std(), rel=0.05) and distance <= 0.03
     assert fit.ks_distance < fit.gaussian_ks_distance

@@ -119,12 +119,19 @@ def test_node_cases(family):
     assert found == [row for row in pinned() if row[0] == family], advice
 
 
+def test_every_pinned_verdict_is_counted_on_the_page(record):
+    counts = Counter((row[3].partition(":")[0], row[2]) for row in pinned())
+    for (found, form), count in counts.items():
+        record(found, {form: f"{count:,}"})
+    assert {form for _, form in counts} == {"as it is", "with constants"}
+
+
 @pytest.mark.filterwarnings("ignore::lt_sdk.LTWarning")
 @pytest.mark.parametrize("path", LIGHT_MODELS, ids=lambda path: path.stem)
-def test_light_model(path):
+def test_light_model(record, path):
     graph = lt.transform_graph(lt.import_graph(path))
     clocks = lt.run_performance_simulation(graph).total_clocks
-    print(f"\n{path.stem}: {clocks:,} clocks")
+    record(f"`{path.stem.removeprefix('light_')}`", {"clocks": f"{clocks:,}"})
     assert len(LIGHT_MODELS) == 9 and clocks > 10_000
     assert all(row.supported for row in graph.placement() if row.op_type in ("Conv", "Gemm"))
 

@@ -19,21 +19,38 @@ TOTALS = {
     "mobilenet_v2": 325_034,
     "efficientnet_b0": 261_372,
 }
+NAMES = {
+    "mnist_cnn": "MNIST CNN",
+    "resnet_50": "ResNet-50 v1.5",
+    "mobilenet_v2": "MobileNetV2, width 1.4",
+    "efficientnet_b0": "EfficientNet-B0",
+}
 SECOND_PROGRAM = {"mobilenet_v2": 148}  # that file holds two, and its total covers the second
 
 
-def test_mnist_outputs(reference):
+def distance_of(found, published):
+    gaps = np.log(found.clip(min=1e-30)) - np.log(published.clip(min=1e-30))
+    return np.abs(gaps - np.median(gaps, axis=1, keepdims=True)).mean()
+
+
+def test_mnist_outputs(reference, record):
     images = np.load(reference / "mnist/test_set.npz")["images"] / np.float32(255)
     published = np.load(reference / "mnist/published_outputs.npz")["device_probabilities"]
     graph = lt.transform_graph(lt.import_graph(reference / "mnist/mnist_cnn_pinned.onnx"))
     found = lt.run_functional_simulation(graph, images)["probabilities"]
 
-    gaps = np.log(found.clip(min=1e-30)) - np.log(published.clip(min=1e-30))
-    distance = np.abs(gaps - np.median(gaps, axis=1, keepdims=True)).mean()
+    distance = distance_of(found, published)
+    exact = lt.run_functional_simulation(
+        lt.import_graph(reference / "mnist/mnist_cnn.onnx"), images
+    )
+    in_float = distance_of(exact["probabilities"], published)
     agreement = (found.argmax(1) == published.argmax(1)).mean()
     stats = lt.run_performance_simulation(graph)
-    print(f"\nMNIST: class {agreement:.2%}, distance {distance:.3f}, {stats.total_clocks:,} clocks")
-    assert len(found) == 10_000 and agreement >= 0.998 and distance <= 0.20
+    record("images with the published class", {"result": f"{agreement:.2%}"})
+    record("distance from the published outputs", {"result": f"{distance:.3f}"})
+    record("the float network's distance", {"result": f"{in_float:.1f}"})
+    record("clocks of our own program", {"result": f"{stats.total_clocks:,}"})
+    assert len(found) == 10_000 and agreement >= 0.998 and distance <= 0.20 < in_float
     assert all(row.supported for row in graph.placement())
     assert stats.total_clocks <= TOTALS["mnist_cnn"]
 
@@ -78,7 +95,7 @@ def test_every_published_duration(reference):
 
 
 @pytest.mark.parametrize("network", TOTALS)
-def test_published_total(reference, network):
+def test_published_total(reference, record, network):
     first = SECOND_PROGRAM.get(network, 0)
     rows = published_rows(reference, network)[first:]
     instructions = [as_instruction(row) for row in rows]
@@ -90,5 +107,5 @@ def test_published_total(reference, network):
     total = max(
         slot.end for slot in schedule([Job.of(each, DELTA) for each in instructions], DELTA)
     )
-    print(f"\n{network}: {total:,} clocks, published {TOTALS[network]:,}")
+    record(NAMES[network], {"published": f"{TOTALS[network]:,}", "ours": f"{total:,}"})
     assert total == pytest.approx(TOTALS[network], rel=0.02)

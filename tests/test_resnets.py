@@ -15,10 +15,17 @@ def photographs(reference):
     return load_photographs(reference / "imagenet")
 
 
-def evaluated(model, preset, photographs):
+def evaluated(name, model, preset, photographs, record):
     images, labels, calibration = photographs
     report = lt.evaluate(model, images, labels, lt.get_default_config(preset), calibration)
-    print(f"\n{report}")
+    figures = {
+        "float's class": f"{report.agreement:.1%}",
+        "top-1": f"{report.accuracy:.1%}",
+        "top-1 in float": f"{report.float_accuracy:.1%}",
+        "latency, clocks": f"{report.latency_clocks:,}",
+        "energy": f"{report.energy_pj / 1e9:.1f} mJ",
+    }
+    record((name, preset), figures)
     assert report.samples == 500 and all(row.supported for row in report.graph.placement())
     on_both_engines(report.graph, images[:1])
     return report
@@ -27,14 +34,14 @@ def evaluated(model, preset, photographs):
 @pytest.mark.parametrize(
     ("preset", "agreement", "loss"), [("delta", 0.95, 0.015), ("bravo", 0.92, 0.02)]
 )
-def test_resnet18(photographs, preset, agreement, loss):
-    report = evaluated(lt.zoo.resnet18(), preset, photographs)
+def test_resnet18(photographs, record, preset, agreement, loss):
+    report = evaluated("ResNet-18", lt.zoo.resnet18(), preset, photographs, record)
     assert report.float_accuracy == pytest.approx(0.790, abs=0.003)
     assert report.agreement >= agreement and abs(report.accuracy - report.float_accuracy) <= loss
 
 
-def test_resnet50(photographs):
-    report = evaluated(lt.zoo.resnet50(), "delta", photographs)
+def test_resnet50(photographs, record):
+    report = evaluated("ResNet-50", lt.zoo.resnet50(), "delta", photographs, record)
     assert report.float_accuracy == pytest.approx(0.924, abs=0.003)
     assert report.agreement >= 0.9
 

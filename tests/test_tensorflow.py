@@ -281,7 +281,7 @@ def products_on_device(graph):
 @pytest.mark.parametrize(
     "name", ["pretrainedResnet.h5", "pretrainedResnet.tflite", "pretrainedResnet_quant.tflite"]
 )
-def test_published_resnets(reference, name):
+def test_published_resnets(reference, record, name):
     path = reference / "tensorflow" / name
     images = np.load(reference / "cifar10_test_200.npz")["images"].astype(np.float32)
     expected = np.load(path.with_name(f"{path.stem}_expected.npz"))["classes"]
@@ -292,7 +292,7 @@ def test_published_resnets(reference, name):
     assert products_on_device(graph) == 10 and not graph.meta.warnings
     ((key, outputs),) = lt.run_functional_simulation(graph, images).items()
     agreement = (outputs.argmax(1) == expected).mean()
-    print(f"{name}: {agreement:.1%} of the classes agree; on the host: {list(on_host(graph))}")
+    record(f"`{name}`", {"the same class": f"{agreement:.1%}"})
     assert agreement >= 0.9 and outputs.dtype == images.dtype
     np.testing.assert_equal(to_tensorflow(graph, CONFIG)(images[:3])[key].numpy(), outputs[:3])
 
