@@ -52,7 +52,7 @@ def _sums_many(node: Node, graph: LightGraph) -> bool:
         isinstance(operator_of(node), BatchMatMul) and graph.edges[node.inputs[0]].sizes[-1] > 256
     )
 
-# %% ../../nbs/calibration/02_activations.ipynb #569fba53
+# %% ../../nbs/calibration/02_activations.ipynb #8c90bf92
 def calibrate_activations(
     graph: LightGraph,
     config: LightConfig,
@@ -64,8 +64,8 @@ def calibrate_activations(
     methods = {node: method_for("activation_calibration", software, node.layer) for node in nodes}
     histograms = {node.inputs[0]: Histogram() for node in nodes}
     for tensors in observe(list(histograms), "Calibrating activations") if nodes else ():
-        for name, histogram in histograms.items():
-            histogram.add(tensors[name])
+        for name in tensors.keys() & histograms:
+            histograms[name].add(tensors[name])
 
     def calibrated(node: Node) -> Node:
         histogram, own_bits = (

@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['UNLIKE_SIZE', 'UNLIKE_CLIPPING', 'scaling_of', 'clipping_rates', 'Ranges', 'ranges_on']
 
-# %% ../../nbs/calibration/05_clipping.ipynb #6b9c8ebd
+# %% ../../nbs/calibration/05_clipping.ipynb #3fb23f52
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from .activations import Observer
-from .adc import sampler_of
+from .adc import sums_of
 from .histogram import Histogram, clipped_share
+from .samples import Samples
 from ..data.table import Table
 from ..errors import ModelError
 from ..ir.graph import LightGraph
@@ -80,7 +81,7 @@ def _differences(chosen: Quantization, seen: Histogram, row: dict[str, Any]) -> 
             yield f"are negative where it had none, and {clipped:.0%} of them are clipped"
         yield f"are clipped in {clipped:.0%} of the cases, against {chosen.clipping_rate:.2%}"
 
-# %% ../../nbs/calibration/05_clipping.ipynb #2a01abba
+# %% ../../nbs/calibration/05_clipping.ipynb #22c6ca99
 class Ranges(NamedTuple):
     rows: Table[dict[str, Any]]  # as from `clipping_rates`, with `range_use`
     warnings: tuple[str, ...]
@@ -92,19 +93,16 @@ def ranges_on(graph: LightGraph, observe: Observer) -> Ranges:
     assert chip is not None
     layers = {node: chosen for node in graph.nodes if (chosen := node.quantization)}
     histograms = {node.inputs[0]: Histogram() for node in layers}
-    samplers = {
-        node: sampler_of(node, chip) for node in layers if layers[node].adc_steps is not None
-    }
-    names = [*histograms, *(name for node in samplers for name in node.inputs)]
-    for tensors in observe(names, "Measuring ranges") if layers else ():
-        for name, histogram in histograms.items():
-            histogram.add(tensors[name])
-        for sampler in samplers.values():
-            sampler.watch(tensors)
+    samples = Samples(graph, (node for node in layers if layers[node].adc_steps is not None))
+    for tensors in (
+        samples.watching(observe)(list(histograms), "Measuring ranges") if layers else ()
+    ):
+        for name in tensors.keys() & histograms:
+            histograms[name].add(tensors[name])
     warnings: list[str] = []
     for row, (node, chosen) in zip(rows, layers.items(), strict=True):
         if chosen.adc_steps is not None:
-            row["adc_clipping_rate"] = samplers[node].clipping_rate(chosen.adc_steps)
+            row["adc_clipping_rate"] = sums_of(node, chip, samples).clipping_rate(chosen.adc_steps)
         row["range_use"], seen = None, histograms[node.inputs[0]]
         if graph.edges[node.inputs[0]].is_float and not chosen.carried_bits:
             row |= _input_row(chosen, seen, input_bits(node, chip))

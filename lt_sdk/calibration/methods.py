@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['METHODS', 'max_abs', 'percentile', 'mse', 'mae', 'kl', 'total_variation', 'histogram_intersection', 'method_for']
 
-# %% ../../nbs/calibration/01_methods.ipynb #ea91dc31
+# %% ../../nbs/calibration/01_methods.ipynb #1dfb4e8c
 from collections.abc import Callable
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -29,14 +30,20 @@ def percentile(histogram: Histogram, levels: int, software: SoftwareConfig) -> f
     last = int(np.searchsorted(running, running[-1] * (software.percentile / 100)))
     return min(histogram.peak, (last + 1) * histogram.span / len(running))
 
-# %% ../../nbs/calibration/01_methods.ipynb #98840b38
+# %% ../../nbs/calibration/01_methods.ipynb #3e5dd137
+_SHARES = np.geomspace(1, 1 / 128, 256)
+
+
 def _least_error(histogram: Histogram, levels: int, power: int) -> float:
-    used = histogram.counts > 0
-    limits = histogram.peak * np.geomspace(1, 1 / 128, 256)[:, None]
-    excess = (histogram.centres[used] - limits).clip(min=0)
+    sizes, counts, limits = histogram.centres, histogram.counts, histogram.peak * _SHARES
     rounding = (limits / levels / 2) ** power / (power + 1)
-    errors = np.maximum(excess**power, rounding) @ histogram.counts[used]
-    return float(limits[errors.argmin(), 0])
+    first = np.searchsorted(sizes, limits + rounding ** (1 / power))  # to lose more by clipping
+    # The binomial theorem gives every limit's error from a few sums over the tail.
+    tails = [
+        np.append((counts * sizes**n)[::-1].cumsum()[::-1], 0)[first] for n in range(power + 1)
+    ]
+    clipping = sum(comb(power, n) * (-limits) ** (power - n) * x for n, x in enumerate(tails))
+    return float(limits[(clipping + rounding * (counts.sum() - tails[0])).argmin()])
 
 
 def mse(histogram: Histogram, levels: int, software: SoftwareConfig) -> float:

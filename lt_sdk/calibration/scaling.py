@@ -6,8 +6,9 @@
 __all__ = ['TRIAL_BITS', 'FEWEST_VECTORS', 'HARM', 'HARM_IN_CONVOLUTION', 'CURE', 'WORTH_SCALING', 'WORTH_PREPARING', 'GAIN',
            'Remedy', 'Trial', 'choose_remedies', 'with_preparations']
 
-# %% ../../nbs/calibration/02_scaling.ipynb #0bb4dda2
+# %% ../../nbs/calibration/02_scaling.ipynb #74056dc6
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from ..ir.nodes import Node, Quantization
 from ..ops.array import Conv, MatMul
 from ..ops.builder import Builder, input_bits, operator_of, settings_of
 from ..ops.operator import Binary
+from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.tensors import Array
 from ..settings.config import LightConfig
 
@@ -55,47 +57,7 @@ def _by_tile(values: Array, height: int, zero_point: int, bits: int) -> Array:
     rounded = (codes - zero_point).astype(np.float32) * scales
     return np.asarray(rounded.reshape(len(values), -1, values.shape[2])[:, : values.shape[1]])
 
-# %% ../../nbs/calibration/02_scaling.ipynb #cb16b208
-class Trial:
-    "The errors of one product, in the units of its result."
-
-    def __init__(
-        self, node: Node, small: Miniature, graph: LightGraph, config: LightConfig
-    ) -> None:
-        chosen = node.quantization
-        assert chosen is not None
-        self.small, self.height, exact = small, config.hw_specs.dimension, small.x @ small.weights
-        self.weight_bits = (
-            settings_of(node, config.sw_config).weight_precision or config.hw_specs.weight_precision
-        )
-        self.zero_point = -(2 ** (TRIAL_BITS - 1)) if chosen.zero_point else 0
-        top = 2 ** (input_bits(node, config.hw_specs) - 1)
-        limit = chosen.input_scale * (top - 1 - chosen.zero_point)
-        step = limit / (2 ** (TRIAL_BITS - 1) - 1 - self.zero_point)
-        self.static = _length(
-            on_grid(small.x, step, self.zero_point, TRIAL_BITS) @ small.weights - exact
-        )
-        self.size = _length(exact + _bias(node, graph, small))
-        self.variation = _length(exact - np.median(exact, axis=1, keepdims=True)) or self.size
-        remedies = [Remedy()]
-        if type(operator_of(node)) is MatMul and small.x.shape[1] >= FEWEST_VECTORS:
-            remedies += _prepared(
-                small.x[0], np.asarray(graph.constants[node.inputs[1]], np.float32)
-            )
-        self.errors = {remedy: self._errors(remedy) for remedy in remedies}
-
-    def _errors(self, remedy: Remedy) -> tuple[float, float]:
-        "From rounding the input, and from rounding the weights."
-        x, weights, zero_point = self.small.x, self.small.weights, self.zero_point
-        if remedy.centre is not None:
-            x, zero_point = x - remedy.centre, 0
-        if remedy.gain is not None:
-            x, weights = x * remedy.gain, weights / remedy.gain[:, None]
-        seen = _by_tile(x.swapaxes(1, 2), self.height, zero_point, TRIAL_BITS).swapaxes(1, 2)
-        held = _by_tile(weights, self.height, 0, self.weight_bits)
-        return _length((seen - x) @ weights), _length(x @ (held - weights))
-
-
+# %% ../../nbs/calibration/02_scaling.ipynb #b852f930
 FEWEST_VECTORS = 8  # to say anything of single channels
 
 
@@ -108,7 +70,57 @@ def _bias(node: Node, graph: LightGraph, small: Miniature) -> Array:
         row.reshape(len(small.x), 1, -1)[..., small.columns] if found else 0, np.float32
     )
 
-# %% ../../nbs/calibration/02_scaling.ipynb #dfb34214
+
+def _with_one_scale(node: Node, x: Array, chip: HardwareSpecs) -> tuple[Array, int]:
+    "The input on the calibrated range, and its zero point."
+    chosen = node.quantization
+    assert chosen is not None
+    zero_point = -(2 ** (TRIAL_BITS - 1)) if chosen.zero_point else 0
+    limit = chosen.input_scale * (2 ** (input_bits(node, chip) - 1) - 1 - chosen.zero_point)
+    step = limit / (2 ** (TRIAL_BITS - 1) - 1 - zero_point)
+    return on_grid(x, step, zero_point, TRIAL_BITS), zero_point
+
+# %% ../../nbs/calibration/02_scaling.ipynb #ccddd8c9
+class Trial:
+    "The errors of one product, in the units of its result."
+
+    def __init__(
+        self, node: Node, miniatures: Miniatures, graph: LightGraph, config: LightConfig
+    ) -> None:
+        self.node, self.miniatures, self.chip = node, miniatures, config.hw_specs
+        small, own = miniatures[node], settings_of(node, config.sw_config)
+        self.weight_bits = own.weight_precision or self.chip.weight_precision
+        seen, self.zero_point = _with_one_scale(node, small.x, self.chip)
+        exact = small.x @ small.weights
+        self.static = _length(seen @ small.weights - exact)
+        self.size = _length(exact + _bias(node, graph, small))
+        self.variation = _length(exact - np.median(exact, axis=1, keepdims=True)) or self.size
+
+    @cached_property
+    def errors(self) -> dict[Remedy, tuple[float, float]]:
+        "With each remedy: from rounding the input, and from rounding the weights."
+        small, remedies = self.miniatures[self.node], [Remedy()]
+        if type(operator_of(self.node)) is MatMul and small.x.shape[1] >= FEWEST_VECTORS:
+            matrix = self.miniatures.graph.constants[self.node.inputs[1]]
+            remedies += _prepared(small.x[0], np.asarray(matrix, np.float32))
+        return {remedy: self._errors(small, remedy) for remedy in remedies}
+
+    def _errors(self, small: Miniature, remedy: Remedy) -> tuple[float, float]:
+        x, weights, zero_point, height = (
+            small.x,
+            small.weights,
+            self.zero_point,
+            self.chip.dimension,
+        )
+        if remedy.centre is not None:
+            x, zero_point = x - remedy.centre, 0
+        if remedy.gain is not None:
+            x, weights = x * remedy.gain, weights / remedy.gain[:, None]
+        seen = _by_tile(x.swapaxes(1, 2), height, zero_point, TRIAL_BITS).swapaxes(1, 2)
+        held = _by_tile(weights, height, 0, self.weight_bits)
+        return _length((seen - x) @ weights), _length(x @ (held - weights))
+
+# %% ../../nbs/calibration/02_scaling.ipynb #69115ada
 HARM, HARM_IN_CONVOLUTION, CURE = 0.05, 0.25, 3
 WORTH_SCALING, WORTH_PREPARING, GAIN = 0.01, 0.025, 1.4
 
@@ -123,23 +135,21 @@ def _best(trial: Trial) -> Remedy | None:
     return best if pays else None
 
 
+def _is_harmed(trial: Trial, harm: float) -> bool:
+    return trial.static > harm * trial.size and trial.static > CURE * min(trial.errors.values())[0]
+
+# %% ../../nbs/calibration/02_scaling.ipynb #681ebd6b
 def choose_remedies(
     graph: LightGraph, miniatures: Miniatures, config: LightConfig
 ) -> dict[str, Remedy]:
     "By their names, the products of a statically scaled graph that need more."
     remedies, nodes = dict[str, Remedy](), {node.name: node for node in graph.nodes}
     for convolves, harm in ((False, HARM), (True, HARM_IN_CONVOLUTION)):
-        kin = (
-            each for each in miniatures.nodes if isinstance(operator_of(each), Conv) == convolves
-        )
+        kin = (n.name for n in miniatures.nodes if isinstance(operator_of(n), Conv) == convolves)
         with np.errstate(all="ignore"):
-            trials = {
-                each.name: Trial(nodes[each.name], miniatures[each], graph, config) for each in kin
-            }
-        if any(
-            t.static > max(harm * t.size, CURE * min(t.errors.values())[0]) for t in trials.values()
-        ):
-            remedies |= {name: best for name, trial in trials.items() if (best := _best(trial))}
+            trials = {name: Trial(nodes[name], miniatures, graph, config) for name in kin}
+            if any(_is_harmed(trial, harm) for trial in trials.values()):
+                remedies |= {name: best for name, t in trials.items() if (best := _best(t))}
     return remedies
 
 # %% ../../nbs/calibration/02_scaling.ipynb #ad24e2f6

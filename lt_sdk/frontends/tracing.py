@@ -34,7 +34,7 @@ def alike(found: Array, wanted: Array, tolerance: float = 1e-3) -> bool:
     a, b = (each[known].astype(complex if b.dtype.kind == "c" else float) for each in (a, b))
     return bool(np.linalg.norm(a - b) <= tolerance * np.linalg.norm(b))
 
-# %% ../../nbs/frontends/08_tracing.ipynb #b49ac4bc
+# %% ../../nbs/frontends/08_tracing.ipynb #91d80aae
 def _repeats(large: Array, small: Array) -> bool:
     small = small[None] if large.ndim > small.ndim else small  # A squeeze took one sample's axis.
     if large.ndim != small.ndim or not small.size:
@@ -47,7 +47,8 @@ def minds_batch_size(results: Results, arrays: Sequence[Array], batched: Sequenc
     "Whether a sample's results depend on its place in the batch, or on the others there."
     pairs, usual = list(zip(arrays, batched, strict=True)), results(arrays)
     size = next((len(x) for x, has_samples in pairs if has_samples), 0)
-    for other in {size + 1, size + 8, max(size - 1, 2)} - {size} if size else ():
+    many = 8 if sum(np.prod(x.shape) for x in arrays) < 2**18 * size else 1  # as memory allows
+    for other in {size + 1, size + many, max(size - 1, 2)} - {size} if size else ():
         with suppress(Exception):  # the model's own
             rows = np.arange(other) % size
             found = results([x[rows] if has_samples else x for x, has_samples in pairs])

@@ -5,18 +5,20 @@
 # %% auto #0
 __all__ = ['MatMul', 'Conv', 'BatchMatMul', 'Pool']
 
-# %% ../../nbs/ops/03_array.ipynb #f0eec1b5
+# %% ../../nbs/ops/03_array.ipynb #d97fdbbc
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
+from math import prod
 from typing import ClassVar
 
 import numpy as np
 
 from .operator import Operator
 from .windows import Window
-from ..proto.tensors import AnyArray, Shape, namespace
+from ..proto.tensors import AnyArray, Array, Shape, namespace
 
-# %% ../../nbs/ops/03_array.ipynb #dca5a78d
+# %% ../../nbs/ops/03_array.ipynb #1225cddf
 @dataclass(frozen=True)
 class MatMul(Operator):
     "The last axis of the input times a constant matrix."
@@ -27,16 +29,26 @@ class MatMul(Operator):
         "The input as groups x positions x K. `fill` stands for zero."
         return x.reshape(1, -1, x.shape[-1])
 
+    def vectors_at(self, x: Array, *places: Array) -> Iterator[Array]:
+        "For each array of positions, just those vectors."
+        return (self.vectors(x, 0)[:, each] for each in places)
+
+    def _blocks(self, x: AnyArray) -> Iterator[AnyArray]:
+        yield self.vectors(x, 0)
+
     def shape(self, *inputs: Shape) -> Shape:
         return (*inputs[0][:-1], inputs[1][1])
 
     def compute(self, *inputs: AnyArray) -> AnyArray:
         x, matrix = inputs
-        vectors = self.vectors(x, 0)
-        by_group = matrix.reshape(len(matrix), len(vectors), -1).swapaxes(0, 1)
-        return (vectors @ by_group).swapaxes(0, 1).reshape(self.shape(x.shape, matrix.shape))
+        parts = [
+            (each @ matrix.reshape(len(matrix), len(each), -1).swapaxes(0, 1)).swapaxes(0, 1)
+            for each in self._blocks(x)
+        ]
+        whole = namespace(parts[0]).concatenate(parts) if len(parts) > 1 else parts[0]
+        return whole.reshape(self.shape(x.shape, matrix.shape))
 
-# %% ../../nbs/ops/03_array.ipynb #1830c0eb
+# %% ../../nbs/ops/03_array.ipynb #312f4ce3
 @dataclass(frozen=True)
 class Conv(Window, MatMul):
     "A convolution, channels last."
@@ -45,12 +57,26 @@ class Conv(Window, MatMul):
 
     def vectors(self, x: AnyArray, fill: float) -> AnyArray:
         taps = self.taps(x, fill)
-        windows = (
-            namespace(x)
-            .stack(taps, axis=-2)
-            .reshape(-1, len(taps), self.groups, x.shape[-1] // self.groups)
-        )
+        return self._by_group(namespace(x).stack(taps, axis=-2), x.shape[-1])
+
+    def _by_group(self, windows: AnyArray, channels: int) -> AnyArray:
+        windows = windows.reshape(-1, prod(self.kernel), self.groups, channels // self.groups)
         return windows.transpose(2, 0, 1, 3).reshape(self.groups, len(windows), -1)
+
+    def vectors_at(self, x: Array, *places: Array) -> Iterator[Array]:
+        windows = self.windows(x)
+        for each in places:
+            chosen = np.unravel_index(each, windows.shape[: x.ndim - 1])
+            yield self._by_group(windows[chosen], x.shape[-1])
+
+    def _blocks(self, x: AnyArray) -> Iterator[AnyArray]:
+        if not isinstance(x, np.ndarray) or self.is_pointwise:
+            return super()._blocks(x)
+        count, most = (
+            prod(self.output_shape(x.shape, 1)),
+            2**18 // (prod(self.kernel) * x.shape[-1]),
+        )
+        return self.vectors_at(x, *np.array_split(np.arange(count), -(-count // max(most, 256))))
 
     def shape(self, *inputs: Shape) -> Shape:
         return self.output_shape(inputs[0], inputs[1][1])

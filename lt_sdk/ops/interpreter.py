@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['Exact', 'Interpreter']
 
-# %% ../../nbs/ops/07_interpreter.ipynb #6e3b3446
-from collections.abc import Collection, Mapping
+# %% ../../nbs/ops/07_interpreter.ipynb #99d1040b
+from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 
@@ -35,7 +35,7 @@ class Exact:
     def compute(self, node: Node, operator: Operator, values: list[Array]) -> Array:
         return np.asarray(operator.compute(*self.operands(node, values)))
 
-# %% ../../nbs/ops/07_interpreter.ipynb #31934cfa
+# %% ../../nbs/ops/07_interpreter.ipynb #86bc7a26
 class Interpreter:
     "A graph's supported nodes, as a function that gives its outputs and the `watched` tensors."
 
@@ -48,15 +48,18 @@ class Interpreter:
         read = (name for name in graph.constants if name in self.last_reader)
         self.constants = {name: self.arithmetic.store(graph.constants[name]) for name in read}
 
-    def __call__(self, given: Mapping[str, Array]) -> dict[str, Array]:
-        "`given` holds what the nodes read from outside. It may replace a constant."
+    def walk(self, given: Mapping[str, Array]) -> Iterator[tuple[str, Array]]:
+        "Each tensor as it is made. `given` holds what the nodes read, and may replace a constant."
         store, compute = self.arithmetic.store, self.arithmetic.compute
         tensors = self.constants | {name: store(array) for name, array in given.items()}
         for node, operator in self.steps:
-            values = [tensors[name] for name in node.inputs]
-            tensors[node.outputs[0]] = store(compute(node, operator, values))
-            for name in {*node.inputs} - self.kept:
+            made = store(compute(node, operator, [tensors[name] for name in node.inputs]))
+            if node.outputs[0] in self.last_reader:
+                tensors[node.outputs[0]] = made
+            for name in {*node.inputs}:
                 if self.last_reader[name] is node:
                     del tensors[name]
-        made = (node.outputs[0] for node, _ in self.steps)
-        return {name: tensors[name] for name in made if name in self.kept}
+            yield node.outputs[0], made
+
+    def __call__(self, given: Mapping[str, Array]) -> dict[str, Array]:
+        return {name: tensor for name, tensor in self.walk(given) if name in self.kept}

@@ -5,15 +5,16 @@
 # %% auto #0
 __all__ = ['Window']
 
-# %% ../../nbs/ops/01_windows.ipynb #6501fcd9
+# %% ../../nbs/ops/01_windows.ipynb #6412a47c
 import itertools
 from dataclasses import dataclass, fields
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ..proto.tensors import AnyArray, Array, Shape, namespace
 
-# %% ../../nbs/ops/01_windows.ipynb #a933e1a8
+# %% ../../nbs/ops/01_windows.ipynb #b4c2a90f
 @dataclass(frozen=True)
 class Window:
     "A kernel's geometry. `overhang` is more padding at the end, which an average never counts."
@@ -69,6 +70,13 @@ class Window:
         "What each tap sees, in row-major order of the kernel."
         padded = self.pad(x, fill)
         return [padded[..., *place, :] for place in itertools.product(*self.tap_slices(x.shape))]
+
+    def windows(self, x: Array) -> Array:
+        "A view of every window, padded with zeros: the output's axes, the kernel's, the channels."
+        spans = [d * (k - 1) + 1 for k, d in zip(self.kernel, self.dilations, strict=True)]
+        view = sliding_window_view(self.pad(x, 0), spans, tuple(range(-1 - len(spans), -1)))  # type: ignore[call-overload]
+        steps = (slice(None, None, step) for step in (*self.strides, *self.dilations))
+        return np.moveaxis(view, x.ndim - 1, -1)[..., *steps, :]
 
     def counts(self, shape: Shape, with_padding: bool) -> Array:
         "How many values each window averages, shaped to divide the output."

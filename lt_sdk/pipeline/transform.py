@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Observing', 'ROUNDS', 'RANDOM_BATCHES', 'RANDOM_DATA_WARNING', 'calibrated', 'transformed_on', 'transform_graph']
 
-# %% ../../nbs/pipeline/01_transform.ipynb #fcefd4e3
+# %% ../../nbs/pipeline/01_transform.ipynb #2d8c6263
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -13,13 +13,15 @@ from typing import TypeAlias
 
 from ..calibration.activations import Observer, calibrate_activations, uncalibrated
 from ..calibration.adc import calibrate_adcs, needs_adc_steps
-from ..calibration.bias import InputMeans, correct_biases
+from ..calibration.bias import correct_biases
+from ..calibration.samples import Samples
 from ..calibration.scaling import choose_remedies, with_preparations
 from ..calibration.vectors import Miniatures
 from ..data.batches import Batches
 from ..data.inputs import Inputs, random_arrays
 from ..errors import LTWarning, ModelError
 from ..ir.graph import LightGraph
+from ..ops.builder import is_product
 from .graphs import config_for
 from .shapes import check_fit
 from ..proto.tensors import Array
@@ -32,25 +34,24 @@ from ..settings.config import LightConfig
 from ..transforms.chain import base_transforms
 from ..transforms.fold_phasify import fold_phasify
 
-# %% ../../nbs/pipeline/01_transform.ipynb #265de48f
+# %% ../../nbs/pipeline/01_transform.ipynb #1b36f0a3
 Observing: TypeAlias = Callable[[LightGraph], Observer]  # runs a graph in float, on the data
 
 
 def _with_scales(
     floating: LightGraph, config: LightConfig, observing: Observing, prepared: dict[str, str] | None
-) -> tuple[LightGraph, LightGraph, InputMeans]:
+) -> tuple[LightGraph, LightGraph, Samples]:
     "The graph in float and with its input scales. Without `prepared`, each layer's need is found."
-    means, miniatures = InputMeans(), Miniatures(floating, config.sw_config)
-    observe = observing(floating)
-    observe = miniatures.watching(observe) if prepared is None else observe
-    observe = means.watching(observe) if config.sw_config.bias_correction else observe
-    graph = calibrate_activations(floating, config, observe, prepared)
+    samples = Samples(floating, filter(is_product, floating.nodes))
+    miniatures = Miniatures(floating, config.sw_config, samples)
+    graph = calibrate_activations(floating, config, samples.watching(observing(floating)), prepared)
     if prepared is None and (remedies := choose_remedies(graph, miniatures, config)):
         prepared = {name: remedy.preparation for name, remedy in remedies.items()}
+        del samples, miniatures
         return _with_scales(with_preparations(floating, remedies), config, observing, prepared)
-    return floating, graph, means
+    return floating, graph, samples
 
-# %% ../../nbs/pipeline/01_transform.ipynb #2666d59d
+# %% ../../nbs/pipeline/01_transform.ipynb #8460b6d3
 def calibrated(
     graph: LightGraph,
     config: LightConfig,
@@ -61,12 +62,14 @@ def calibrated(
 ) -> LightGraph:
     "A converted graph with its scales, weight codes, corrections and ADC steps."
     guessed = bool(uncalibrated(graph))
-    floating, graph, means = _with_scales(graph, config, observing, prepared if real else {})
+    floating, graph, samples = _with_scales(graph, config, observing, prepared if real else {})
     graph = fold_phasify(keep("activation_scales", graph), config)
-    graph = keep("fold_phasify", correct_biases(graph, means, config.hw_specs) if real else graph)
+    if real and guessed and config.sw_config.bias_correction:
+        graph = correct_biases(graph, samples, config.hw_specs)
+    graph = keep("fold_phasify", graph)
     if not real and (guessed or needs_adc_steps(graph, config, exact_too=False)):
         graph = graph.with_warning(RANDOM_DATA_WARNING)
-    return calibrate_adcs(graph, config, observing(floating), real).with_meta(
+    return calibrate_adcs(graph, config, observing(floating), real, samples).with_meta(
         hardware=config.hw_specs.SerializeToString(),
         software=config.replace(
             {"sw_config.debug_info.debug_dir": ""}

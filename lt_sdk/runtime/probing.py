@@ -33,12 +33,13 @@ def float_model(graph: LightGraph) -> Run:
 
     return run
 
-# %% ../../nbs/runtime/01_probing.ipynb #012721cb
+# %% ../../nbs/runtime/01_probing.ipynb #60e31e72
 def probes(data: Tensors, edges: Sequence[Edge], made_up: bool) -> list[dict[str, Array]]:
-    "Batches with the shapes of `edges`: three `made_up` from the data, or up to 32 taken from it."
+    "Batches with the shapes of `edges`: a few `made_up` from the data, or up to 32 taken from it."
     batched, rng = [edge for edge in edges if edge.batch_axis == 0], np.random.default_rng(0)
     size = sum(prod(edge.sizes) for edge in batched)
-    count = 3 if made_up else max(3, min(32, len(data[batched[0].name]), 2**20 // size))
+    few = 3 if size < 2**18 else 2  # They will also run together, in memory for all.
+    count = few if made_up else max(few, min(32, len(data[batched[0].name]), 2**19 // size))
     batches = [dict[str, Array]() for _ in range(count)]
     for edge in edges:
         values = data[edge.name]
@@ -54,7 +55,7 @@ def probes(data: Tensors, edges: Sequence[Edge], made_up: bool) -> list[dict[str
             batch[edge.name] = array.astype(edge.dtype or array.dtype)
     return batches
 
-
+# %% ../../nbs/runtime/01_probing.ipynb #600debd6
 def _shrunk(array: Array, times: int, rng: np.random.Generator) -> Array:
     if array.dtype.kind == "f":
         return np.asarray(
@@ -95,7 +96,7 @@ def symbolic_axes(
         name: _joining_axis([each[name] for each in apart], together[name]) for name in together
     }
 
-# %% ../../nbs/runtime/01_probing.ipynb #16ee8312
+# %% ../../nbs/runtime/01_probing.ipynb #db93034e
 def fixed_axes(
     run: Run, batches: list[dict[str, Array]], batched: Sequence[str]
 ) -> dict[str, int | None]:
@@ -103,7 +104,7 @@ def fixed_axes(
     base, other = batches[0], batches[-1]
     size, usual = len(base[batched[0]]), run(base)
     changed = {}
-    for place in (0, size - 1):
+    for place in (0, size - 1) if size > 1 else ():
         batch = {name: array.copy() for name, array in base.items()}
         for name in batched:
             batch[name][place] = other[name][place]

@@ -72,7 +72,7 @@ def within_runtime_opset(model: onnx.ModelProto) -> onnx.ModelProto:
     model.ir_version = helper.find_min_ir_version_for([helper.make_opsetid("", newest)])
     return model
 
-# %% ../../../nbs/frontends/onnx/02_host.ipynb #2bb2029c
+# %% ../../../nbs/frontends/onnx/02_host.ipynb #51251bfe
 _SHAPED_FUSIONS = ("MatMulAdd", "SkipLayerNorm", "BiasGelu", "Attention", "EmbedLayerNorm")
 SESSION_SETTINGS = {
     # Its integer kernels for Q/DQ pairs saturate on some processors, so they are no reference.
@@ -88,6 +88,7 @@ SESSION_SETTINGS = {
 def _session(model: onnx.ModelProto, more: dict[str, str]) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 4
+    options.enable_mem_pattern = options.enable_cpu_mem_arena = False  # Both hoard memory.
     for key, value in (SESSION_SETTINGS | more).items():
         options.add_session_config_entry(key, value)
     return onnxruntime.InferenceSession(
