@@ -9,13 +9,13 @@ __all__ = ['get_default_config', 'load_config', 'save_config', 'LightConfig', 'd
            'estimate', 'Estimate', 'Core', 'core', 'noise_source', 'load_transfer_curve', 'fit_noise', 'NoiseFit',
            'layer_costs', 'clipping_rates', 'save_trace', 'view_graph', 'plot_tiles', 'plot_timeline', 'plot_pipeline',
            'plot_memory', 'plot_energy', 'plot_roofline', 'explore_calibration', 'explore_chip', 'evaluate', 'Report',
-           'explain', 'Explanation', 'fine_tune', 'to_torch', 'search_precision', 'FoundPrecision', 'sweep',
-           'load_sweep', 'Sweep', 'data', 'finn', 'zoo', 'runtime', 'LGF', 'LNF', 'EdgeInfo', 'OPUBinary',
-           'InferenceInput', 'InferenceOutput', 'ExecutionStats', 'HardwareSpecs', 'SoftwareConfig', 'SimulationParams',
-           'tensor_to_proto', 'tensor_from_proto', 'LTError', 'FileError', 'ModelError', 'InputError', 'ConfigError',
-           'CompileError', 'ProgramError', 'LTWarning']
+           'explain', 'Explanation', 'fine_tune', 'to_torch', 'llm', 'LanguageModel', 'Perplexity', 'TokenCost',
+           'search_precision', 'FoundPrecision', 'sweep', 'load_sweep', 'Sweep', 'data', 'finn', 'zoo', 'runtime',
+           'LGF', 'LNF', 'EdgeInfo', 'OPUBinary', 'InferenceInput', 'InferenceOutput', 'ExecutionStats',
+           'HardwareSpecs', 'SoftwareConfig', 'SimulationParams', 'tensor_to_proto', 'tensor_from_proto', 'LTError',
+           'FileError', 'ModelError', 'InputError', 'ConfigError', 'CompileError', 'ProgramError', 'LTWarning']
 
-# %% ../nbs/reference/05___init__.ipynb #f0f5e3a8
+# %% ../nbs/reference/05___init__.ipynb #009e1043
 from . import data, finn, runtime, zoo
 from .calibration.clipping import clipping_rates
 from .cores.core import Core, core
@@ -35,6 +35,9 @@ from .ir.graph import LightGraph
 from .isa.disassembler import disassemble
 from .isa.encoding import decode, encode
 from .isa.program import Program
+from .language.cost import TokenCost
+from .language.llm import LanguageModel, llm
+from .language.perplexity import Perplexity
 from .perfsim.layers import layer_costs
 from .pipeline.export import export_graph
 from .pipeline.graphs import import_graph
@@ -70,6 +73,7 @@ from .twin.to_torch import to_torch
 from .visuals import displays as displays  # gives the classes their notebook displays
 from .visuals import estimate_display as estimate_display
 from .visuals import fit_display as fit_display  # and a fit its own
+from .visuals import language_display as language_display
 from .visuals import sim_result_to_trace as sim_result_to_trace
 from .visuals.explore_calibration import explore_calibration
 from .visuals.explore_chip import explore_chip
@@ -127,6 +131,10 @@ _all_ = [
     "Explanation",
     "fine_tune",
     "to_torch",
+    "llm",
+    "LanguageModel",
+    "Perplexity",
+    "TokenCost",
     "search_precision",
     "FoundPrecision",
     "sweep",

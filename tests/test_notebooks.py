@@ -43,7 +43,9 @@ def failure_of(notebook, tmp_path):
 def marked(notebook):
     if notebook.endswith(LONGEST):
         return pytest.param(notebook, marks=pytest.mark.slow)
-    heavy = re.search(r"_(torch|tf)[_.]|/(torch|tensorflow|twin)/", notebook)
+    heavy = re.search(
+        r"_(torch|tf)[_.]|/(torch|tensorflow|twin|language)/|_llm|_language_models", notebook
+    )
     return pytest.param(
         notebook, marks=[pytest.mark.full] if heavy or LONG.search(notebook) else []
     )

@@ -4,13 +4,14 @@
 
 # %% auto #0
 __all__ = ['TRIAL_BITS', 'FEWEST_VECTORS', 'HARM', 'HARM_IN_CONVOLUTION', 'CURE', 'WORTH_SCALING', 'WORTH_PREPARING', 'GAIN',
-           'Remedy', 'Trial', 'choose_remedies', 'with_preparations']
+           'Remedy', 'Trial', 'choose_remedies', 'prepared_input', 'prepared_weights', 'with_preparations']
 
-# %% ../../nbs/calibration/02_scaling.ipynb #74056dc6
+# %% ../../nbs/calibration/02_scaling.ipynb #1d987d75
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import hadamard
 
 from .bias import bias_after, with_corrections_added
 from .vectors import Miniature, Miniatures
@@ -21,11 +22,12 @@ from ..ir.nodes import Node, Quantization
 from ..ops.array import Conv, MatMul
 from ..ops.builder import Builder, input_bits, operator_of, settings_of
 from ..ops.operator import Binary
+from ..ops.rotation import Rotate
 from ..proto.hw_spec_pb2 import HardwareSpecs
-from ..proto.tensors import Array
+from ..proto.tensors import Array, is_hollow
 from ..settings.config import LightConfig
 
-# %% ../../nbs/calibration/02_scaling.ipynb #b0e7a182
+# %% ../../nbs/calibration/02_scaling.ipynb #5965d5a1
 @dataclass(frozen=True, eq=False)
 class Remedy:
     "Dynamic scaling, of an input that may first be shifted and shrunk channel by channel."
@@ -33,6 +35,8 @@ class Remedy:
     preparation: str = ""
     centre: Array | None = None
     gain: Array | None = None
+    rotation: int = 1  # the length of the runs that are rotated after that
+    owed: Array | None = None  # what the centre adds to the result, for a graph without weights
 
 
 def _prepared(x: Array, matrix: Array) -> list[Remedy]:
@@ -152,22 +156,41 @@ def choose_remedies(
                 remedies |= {name: best for name, t in trials.items() if (best := _best(t))}
     return remedies
 
-# %% ../../nbs/calibration/02_scaling.ipynb #ad24e2f6
+# %% ../../nbs/calibration/02_scaling.ipynb #3ce9b68a
+def prepared_input(builder: Builder, x: str, remedy: Remedy, origins: tuple[str, ...]) -> str:
+    "Add the nodes that centre, balance and rotate a tensor."
+    rows = {"add": None if remedy.centre is None else -remedy.centre, "mul": remedy.gain}
+    for function, row in rows.items():
+        if row is not None:
+            shaped = row[(None,) * (len(builder.shape(x)) - row.ndim)]
+            constant = builder.constant(f"{origins[0]}/{function}", shaped)
+            x = builder.add(Binary(function), [x, constant], origins, dtype="bfloat16")
+    return builder.add(Rotate(remedy.rotation), [x], origins) if remedy.rotation > 1 else x
+
+
+def prepared_weights(matrix: Array, remedy: Remedy) -> Array:
+    "The weights that undo a remedy's gain and rotation."
+    if remedy.gain is None or is_hollow(matrix):
+        return matrix
+    matrix, size = matrix / (remedy.gain[:, None] * remedy.rotation), remedy.rotation
+    runs = matrix.reshape(-1, size, matrix.shape[1])
+    return (hadamard(size, np.float32) @ runs).reshape(matrix.shape) if size > 1 else matrix
+
+# %% ../../nbs/calibration/02_scaling.ipynb #7484ec24
 def with_preparations(graph: LightGraph, remedies: dict[str, Remedy]) -> LightGraph:
     "A graph without scales, whose products are given their inputs as the remedies ask."
-    builder, changed = Builder(graph), set()
+    builder, changed, made = Builder(graph), set(), dict[tuple[str, int], str]()
     for node in graph.nodes:
         if (remedy := remedies.get(node.name)) is not None and remedy.centre is not None:
-            (x, weights), ones = node.inputs, [1] * (len(builder.shape(node.inputs[0])) - 1)
+            (x, weights), origins = node.inputs, node.origins or (node.name,)
             matrix = np.asarray(graph.constants[weights], np.float32)
-            for function, row in (("add", -remedy.centre), ("mul", remedy.gain)):
-                if row is not None:
-                    constant = builder.constant(f"{node.name}/{function}", row.reshape(*ones, -1))
-                    x = builder.add(Binary(function), [x, constant], node.origins, dtype="bfloat16")
-            if remedy.gain is not None:
-                weights = builder.constant(weights, matrix / remedy.gain[:, None])
-            owed = Quantization(1, correction=remedy.centre @ matrix)
-            node = replace(node, inputs=(x, weights), quantization=owed)
+            if (key := (x, id(remedy.centre))) not in made:
+                made[key] = prepared_input(builder, x, remedy, origins)
+            if (undoing := prepared_weights(matrix, remedy)) is not matrix:
+                weights = builder.constant(weights, undoing)
+            owed = remedy.centre @ matrix if remedy.owed is None else remedy.owed
+            chosen = Quantization(1, correction=owed)
+            node = replace(node, inputs=(made[key], weights), quantization=chosen)
             changed.add(node.name)
         builder.nodes.append(node)
     graph = with_corrections_added(builder.finish())

@@ -46,7 +46,7 @@ def add_chip(parser: ArgumentParser) -> None:
     either.add_argument("--config", metavar="FILE", help="a JSON file, as `lt-sdk config` prints")
     add_set(parser)
 
-# %% ../../nbs/cli/00_arguments.ipynb #3ee81fd5
+# %% ../../nbs/cli/00_arguments.ipynb #ac297017
 def assignments(texts: list[str], flag: str) -> list[tuple[str, str]]:
     "Each FIELD=VALUE as a pair."
     if malformed := [text for text in texts if "=" not in text]:
@@ -56,13 +56,13 @@ def assignments(texts: list[str], flag: str) -> list[tuple[str, str]]:
     return [(field, value) for field, _, value in (text.partition("=") for text in texts)]
 
 
-def read_config(options: Namespace, graph: LightGraph) -> LightConfig:
+def read_config(options: Namespace, graph: LightGraph | None = None) -> LightConfig:
     if options.config is not None:
         config = load_config(options.config)
     elif options.hardware is not None:
         config = get_default_config(options.hardware)
     else:
-        config = config_for(graph, None)
+        config = config_for(graph, None) if graph else get_default_config()
     return config.replace(dict(assignments(options.set, "--set")))
 
 # %% ../../nbs/cli/00_arguments.ipynb #075df204

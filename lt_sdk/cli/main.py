@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['COMMANDS', 'make_parser', 'main']
 
-# %% ../../nbs/cli/06_main.ipynb #ef912119
+# %% ../../nbs/cli/06_main.ipynb #879a0c61
 import io
 import os
 import sys
@@ -14,10 +14,10 @@ import warnings
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 
-from . import chips, programs, run, sweep, view
+from . import chips, llm, programs, run, sweep, view
 from ..errors import LTError, LTWarning
 
-# %% ../../nbs/cli/06_main.ipynb #d24c84f7
+# %% ../../nbs/cli/06_main.ipynb #e0d50e3a
 COMMANDS = {
     "run": (run.add_arguments, run.run, run.EXAMPLES),
     "compile": (programs.add_compile_arguments, programs.compile_model, programs.COMPILE_EXAMPLES),
@@ -28,6 +28,7 @@ COMMANDS = {
     ),
     "view": (view.add_arguments, view.view, view.EXAMPLES),
     "sweep": (sweep.add_arguments, sweep.run_sweep, sweep.EXAMPLES),
+    "llm": (llm.add_arguments, llm.run_llm, llm.EXAMPLES),
     "datasheet": (chips.add_datasheet_arguments, chips.print_datasheet, chips.DATASHEET_EXAMPLES),
     "config": (chips.add_config_arguments, chips.print_config, chips.CONFIG_EXAMPLES),
 }

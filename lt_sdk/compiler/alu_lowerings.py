@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['by_column_tile', 'step_for']
 
-# %% ../../nbs/compiler/01_alu_lowerings.ipynb #9aed7ea5
+# %% ../../nbs/compiler/01_alu_lowerings.ipynb #b4a44c40
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -16,11 +16,12 @@ from ..ops.functions import MIRRORED
 from ..ops.integer import Threshold
 from ..ops.layout import Concat, Pad, Reshape, Slice, Transpose
 from ..ops.operator import Binary, Reduce, Softmax, Unary
+from ..ops.rotation import Rotate
 from ..proto.subgraph_binary_pb2 import AluStep, Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Shape
 
-# %% ../../nbs/compiler/01_alu_lowerings.ipynb #d058f09e
+# %% ../../nbs/compiler/01_alu_lowerings.ipynb #32a37eea
 def by_column_tile(
     emitter: Emitter, opcode: int, source: Operand, destination: Operand, **fields: Any
 ) -> None:
@@ -53,6 +54,13 @@ def _elementwise(emitter: Emitter, task: Task) -> None:
         emitter.result(task.output),
         steps=steps,
     )
+
+
+@lowers(Rotate, takes_steps=True)
+def _rotate(emitter: Emitter, task: Task) -> None:
+    x, result = emitter.operand(task.node.inputs[0]), emitter.result(task.output)
+    fields = {"integers": [task.operator.size], "steps": task.steps}
+    by_column_tile(emitter, Instruction.ROTATE, x, result, **fields)
 
 
 @lowers(Threshold, takes_steps=True)

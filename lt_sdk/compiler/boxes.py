@@ -74,11 +74,12 @@ def _thresholded(whole: Instruction, box: Box) -> list[Box]:
     _, count, *shape = whole.sources[1].shape
     return [box, (range(1), range(count), *broadcast(shape, box[1:]))]
 
-# %% ../../nbs/compiler/06_boxes.ipynb #369aa895
+# %% ../../nbs/compiler/06_boxes.ipynb #9c6ea4f3
 _REACH: dict[int, Callable[[Instruction, Box], list[Box]]] = {
     **dict.fromkeys((*PRODUCTS, Instruction.POOL), _seen),
     Instruction.ELEMENTWISE: lambda whole, box: [broadcast(whole.sources[0].shape, box)],
     Instruction.THRESHOLD: _thresholded,
+    Instruction.ROTATE: lambda whole, box: [box],
     **dict.fromkeys((Instruction.REDUCE, *COLLECTIVES), _reduced),
     Instruction.RESHAPE: _reshaped,
     Instruction.SLICE: _sliced,

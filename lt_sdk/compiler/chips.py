@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['AllReduce', 'AllGather', 'Share', 'Dealt', 'Dealer', 'deal']
 
-# %% ../../nbs/compiler/09_chips.ipynb #5b9d44ea
+# %% ../../nbs/compiler/09_chips.ipynb #521b75e1
 from dataclasses import dataclass, replace
 from math import prod
 from typing import NamedTuple
@@ -20,6 +20,7 @@ from ..ops.builder import Builder, is_product, operator_of
 from ..ops.integer import IntegerMaxPool, Threshold
 from ..ops.layout import Concat, Pad, Reshape, Slice, Transpose
 from ..ops.operator import Binary, Causal, Operator, Reduce, Softmax, Unary
+from ..ops.rotation import Rotate
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import AnyArray, Array, Edge, Shape, hollow, is_hollow
@@ -78,7 +79,7 @@ def _share(emitter: Emitter, task: Task) -> None:
     everything = [0] * rank + [1] * rank
     emitter.emit(Instruction.SLICE, sources=sources, destination=result, integers=everything)
 
-# %% ../../nbs/compiler/09_chips.ipynb #5425761e
+# %% ../../nbs/compiler/09_chips.ipynb #e0a16702
 def _onward(operator: Operator | None, source: Shape, result: Shape, axis: int) -> int | None:
     "The result's axis that is dealt if its source's `axis` is, or None if that can't be."
     last = axis == len(source) - 1
@@ -100,7 +101,7 @@ def _onward(operator: Operator | None, source: Shape, result: Shape, axis: int) 
             return axis if last and operator.groups == source[-1] == result[-1] else None
         case Pool() | IntegerMaxPool():
             return axis if last else None
-    return axis if isinstance(operator, Unary | Binary | Threshold) else None
+    return axis if isinstance(operator, Unary | Binary | Rotate | Threshold) else None
 
 
 def _divided(shape: Shape, axis: int, chips: int) -> Shape:
@@ -243,7 +244,7 @@ def _input(dealer: Dealer, node: Node, name: str, axis: int, back: int, parts: i
         return dealer.constant_share(name, back, parts, isinstance(operator_of(node), Conv))
     return _own_part(dealer, name, axis, parts, node.origins or (node.name,))
 
-# %% ../../nbs/compiler/09_chips.ipynb #850f1585
+# %% ../../nbs/compiler/09_chips.ipynb #e4a935da
 def _follow(dealer: Dealer, node: Node, operator: Operator | None) -> bool:
     if (first := next((name for name in node.inputs if name in dealer.shares), None)) is None:
         return False
@@ -251,6 +252,8 @@ def _follow(dealer: Dealer, node: Node, operator: Operator | None) -> bool:
     _, axis, parts = dealer.shares[first]
     parts, back = dealer.chips if isinstance(operator, BatchMatMul) else parts, axis - len(source)
     if (onward := _onward(operator, source, result, axis)) is None or result[onward] % parts:
+        return False
+    if isinstance(operator, Rotate) and back == -1 and result[-1] % (parts * operator.size):
         return False
     if (wanted := _parts(dealer, node, axis, back, parts)) is None:
         return False

@@ -22,7 +22,7 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..settings.presets import umem_rows
 
-# %% ../../nbs/compiler/06_cutting.ipynb #9b8e8c09
+# %% ../../nbs/compiler/06_cutting.ipynb #9082a813
 def _grains(chain: Sequence[Nest]) -> list[int]:
     whole, weights = chain[-1].instruction, chain[-1].weights
     shape, window = whole.destination.shape, window_of(whole)
@@ -37,6 +37,8 @@ def _grains(chain: Sequence[Nest]) -> list[int]:
         return [
             new if new < old else 1 for old, new in zip(whole.sources[0].shape, shape, strict=True)
         ]
+    if whole.opcode == Instruction.ROTATE:
+        grains[-1] = whole.integers[0]
     if whole.opcode == Instruction.ALL_GATHER:
         grains[whole.integers[0]] = shape[whole.integers[0]]
     if weights:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['apply_steps', 'tree_sum', 'execute', 'exchange']
 
-# %% ../../nbs/funcsim/00_kernels.ipynb #e3e62ce7
+# %% ../../nbs/funcsim/00_kernels.ipynb #02fe02c5
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from math import prod
@@ -20,6 +20,7 @@ from ..isa.layout import stored
 from ..ops.functions import BINARY, UNARY
 from ..ops.integer import IntegerMaxPool, IntegerSumPool, Threshold
 from ..ops.layout import Concat, Pad, Slice
+from ..ops.rotation import Rotate
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import AluStep
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
@@ -72,7 +73,7 @@ def _reduce(instruction: Instruction, x: AnyArray) -> AnyArray:
     weight = {"sum": 1, "mean": 1 / prod(x.shape[axis] for axis in axes)}[instruction.function]
     return to_bfloat16(tree_sum(x, axes) * np.float32(weight))
 
-# %% ../../nbs/funcsim/00_kernels.ipynb #066e385c
+# %% ../../nbs/funcsim/00_kernels.ipynb #2552fd14
 def _pool(instruction: Instruction, x: AnyArray, bits: int) -> AnyArray:
     window, quantizer, xp = window_of(instruction), instruction.quantizer, namespace(x)
     if x.dtype == np.int32:
@@ -120,6 +121,7 @@ def execute(
         Instruction.THRESHOLD: lambda: Threshold(*integers).compute(x, sources[1].swapaxes(0, 1)),
         Instruction.ELEMENTWISE: lambda: namespace(x).broadcast_to(x, shape),
         Instruction.REDUCE: lambda: _reduce(instruction, x),
+        Instruction.ROTATE: lambda: to_bfloat16(Rotate(*integers).on_alu(x)),
         Instruction.RESHAPE: lambda: x.reshape(shape),
         Instruction.TRANSPOSE: lambda: x.transpose(integers),
         Instruction.SLICE: lambda: _slice(integers, sources, shape),

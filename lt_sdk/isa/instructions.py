@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['PRODUCTS', 'ON_ARRAY', 'REARRANGING', 'COLLECTIVES', 'ON_ALU', 'CARRYING', 'mnemonic', 'as_range', 'umem_operands',
-           'tile_of', 'link_of', 'moved', 'window_of', 'fused_steps', 'read_ports', 'writes_back', 'may_overlap',
-           'Access', 'reads', 'computes', 'writes']
+           'tile_of', 'link_of', 'moved', 'window_of', 'alu_passes', 'fused_steps', 'read_ports', 'writes_back',
+           'may_overlap', 'Access', 'reads', 'computes', 'writes']
 
 # %% ../../nbs/isa/02_instructions.ipynb #c65760f9
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ from ..proto.subgraph_binary_pb2 import AluStep, Operand, Span
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..settings.memories import dram_has_link
 
-# %% ../../nbs/isa/02_instructions.ipynb #aadcb89a
+# %% ../../nbs/isa/02_instructions.ipynb #10d27c12
 PRODUCTS = frozenset({Instruction.MATMUL, Instruction.CONV2D, Instruction.DEPTHWISE})
 ON_ARRAY = PRODUCTS | {Instruction.POOL}
 REARRANGING = frozenset(
@@ -38,6 +38,7 @@ ON_ALU = REARRANGING | {
     Instruction.REDUCE,
     Instruction.PHASIFY,
     Instruction.THRESHOLD,
+    Instruction.ROTATE,
     Instruction.COPY,
 }
 CARRYING = frozenset({Instruction.MOVE, Instruction.COPY})
@@ -92,6 +93,12 @@ def window_of(instruction: Instruction) -> Window:
             ),
         )
     )
+
+
+def alu_passes(instruction: Instruction) -> int:
+    "How often each row goes through the ALU. A rotation takes a pass for each halving of its runs."
+    rotates = instruction.opcode == Instruction.ROTATE
+    return instruction.integers[0].bit_length() - 1 if rotates else 1
 
 
 def fused_steps(instruction: Instruction) -> list[AluStep]:

@@ -6,7 +6,7 @@
 __all__ = ['operator_of', 'is_product', 'product_layers', 'digits_of', 'settings_of', 'precision_of', 'core_of', 'input_bits',
            'Builder']
 
-# %% ../../nbs/ops/05_builder.ipynb #af05be0a
+# %% ../../nbs/ops/05_builder.ipynb #ee5d21de
 from collections.abc import Iterable
 from typing import Any
 
@@ -16,7 +16,7 @@ from ..cores.core import Core
 from ..errors import ModelError
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
-from . import integer, layout  # noqa: F401 (importing an operator registers it)
+from . import integer, layout, rotation  # noqa: F401 (importing an operator registers it)
 from .array import BatchMatMul, MatMul, Pool
 from .operator import OPERATORS, Operator
 from ..proto.hw_spec_pb2 import HardwareSpecs

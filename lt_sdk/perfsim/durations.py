@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['streamed_rows', 'scales_dynamically', 'clocks_in', 'transfer_clocks', 'exchanged_bytes', 'duration']
 
-# %% ../../nbs/perfsim/00_durations.ipynb #cba00f93
+# %% ../../nbs/perfsim/00_durations.ipynb #d35c9fea
 from math import ceil
 
 from ..cores.core import Core
@@ -15,6 +15,7 @@ from lt_sdk.isa.instructions import (
     ON_ARRAY,
     PRODUCTS,
     REARRANGING,
+    alu_passes,
     computes,
     fused_steps,
     moved,
@@ -27,7 +28,7 @@ from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..settings.memories import chip_link_of, dram_of, host_link_of, row_bytes
 
-# %% ../../nbs/perfsim/00_durations.ipynb #215aeca5
+# %% ../../nbs/perfsim/00_durations.ipynb #6bee5e2d
 def streamed_rows(instruction: Instruction, chip: HardwareSpecs) -> int:
     "The clocks for which an array or ALU instruction is streaming rows."
     if instruction.opcode == Instruction.COPY:
@@ -42,6 +43,7 @@ def streamed_rows(instruction: Instruction, chip: HardwareSpecs) -> int:
         rows = layouts[-1].positions
     if instruction.opcode in REARRANGING and not instruction.HasField("columns"):
         rows = max(sum(layout.rows for layout in layouts[:-1]), layouts[-1].rows)
+    rows *= alu_passes(instruction)
     if instruction.opcode == Instruction.REDUCE:
         rows *= -(-len(layouts[0].tiles(accesses[0].columns)) // across)
     own = accesses[-1].positions[: instruction.cores.positions or None]  # the first core's

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['WORD_BYTES', 'TRAFFIC', 'COMPONENTS', 'Work', 'work', 'static_pj']
 
-# %% ../../nbs/perfsim/03_energy.ipynb #db24be18
+# %% ../../nbs/perfsim/03_energy.ipynb #4c4d9187
 from math import prod
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from lt_sdk.isa.instructions import (
     ON_ALU,
     PRODUCTS,
     Access,
+    alu_passes,
     as_range,
     fused_steps,
     reads,
@@ -51,7 +52,7 @@ def _array_pj(instruction: Instruction, chip: HardwareSpecs) -> dict[str, float]
     cells = core.cells_pj(vectors * turns, rows, columns, chip)
     return ends | {part: pj + ends.get(part, 0) for part, pj in cells.items()}
 
-# %% ../../nbs/perfsim/03_energy.ipynb #ea2965ef
+# %% ../../nbs/perfsim/03_energy.ipynb #aacc6c89
 WORD_BYTES = 2
 TRAFFIC = ("umem_read", "umem_write", "host_in", "host_out", "tmem_in", "tmem_out")
 COMPONENTS = ("array", "dac", "adc", "sram", "interconnect", "dram", "alu", "static", "laser")
@@ -87,7 +88,7 @@ def _words_handled(instruction: Instruction, chip: HardwareSpecs) -> tuple[dict[
     elif opcode == Instruction.PHASIFY:
         read = [prod(instruction.destination.shape)]
     own = (
-        max(sum(read[: len(instruction.sources)]), written)
+        max(sum(read[: len(instruction.sources)]), written) * alu_passes(instruction)
         if opcode in ON_ALU or opcode == Instruction.POOL
         else 0
     )

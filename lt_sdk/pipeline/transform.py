@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Observing', 'ROUNDS', 'RANDOM_BATCHES', 'RANDOM_DATA_WARNING', 'calibrated', 'transformed_on', 'transform_graph']
 
-# %% ../../nbs/pipeline/01_transform.ipynb #2d8c6263
+# %% ../../nbs/pipeline/01_transform.ipynb #32d1ac90
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -22,7 +22,7 @@ from ..data.inputs import Inputs, random_arrays
 from ..errors import LTWarning, ModelError
 from ..ir.graph import LightGraph
 from ..ops.builder import is_product
-from .graphs import config_for
+from .graphs import config_for, made_for
 from .shapes import check_fit
 from ..proto.tensors import Array
 from ..runtime.batching import fix_batch
@@ -51,7 +51,7 @@ def _with_scales(
         return _with_scales(with_preparations(floating, remedies), config, observing, prepared)
     return floating, graph, samples
 
-# %% ../../nbs/pipeline/01_transform.ipynb #8460b6d3
+# %% ../../nbs/pipeline/01_transform.ipynb #5017138b
 def calibrated(
     graph: LightGraph,
     config: LightConfig,
@@ -69,13 +69,7 @@ def calibrated(
     graph = keep("fold_phasify", graph)
     if not real and (guessed or needs_adc_steps(graph, config, exact_too=False)):
         graph = graph.with_warning(RANDOM_DATA_WARNING)
-    return calibrate_adcs(graph, config, observing(floating), real, samples).with_meta(
-        hardware=config.hw_specs.SerializeToString(),
-        software=config.replace(
-            {"sw_config.debug_info.debug_dir": ""}
-        ).sw_config.SerializeToString(),
-        sim_params=config.sim_params.SerializeToString(),
-    )
+    return made_for(calibrate_adcs(graph, config, observing(floating), real, samples), config)
 
 # %% ../../nbs/pipeline/01_transform.ipynb #3cf8d8fa
 def _attempt(

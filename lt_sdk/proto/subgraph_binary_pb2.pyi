@@ -88,6 +88,7 @@ class OPUInstruction(_message.Message):
         COPY: _ClassVar[OPUInstruction.Opcode]
         ALL_REDUCE: _ClassVar[OPUInstruction.Opcode]
         ALL_GATHER: _ClassVar[OPUInstruction.Opcode]
+        ROTATE: _ClassVar[OPUInstruction.Opcode]
     NOOP: OPUInstruction.Opcode
     MOVE: OPUInstruction.Opcode
     LDW: OPUInstruction.Opcode
@@ -108,6 +109,7 @@ class OPUInstruction(_message.Message):
     COPY: OPUInstruction.Opcode
     ALL_REDUCE: OPUInstruction.Opcode
     ALL_GATHER: OPUInstruction.Opcode
+    ROTATE: OPUInstruction.Opcode
     OPCODE_FIELD_NUMBER: _ClassVar[int]
     SOURCES_FIELD_NUMBER: _ClassVar[int]
     DESTINATION_FIELD_NUMBER: _ClassVar[int]

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['Stage', 'Simulate', 'Walk', 'float_stages', 'float_walk', 'Compiled', 'programs_of', 'noise_for', 'device_stages']
 
-# %% ../../nbs/runtime/03_stages.ipynb #374de61c
+# %% ../../nbs/runtime/03_stages.ipynb #cfbea6a6
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import cache
 from typing import TypeAlias
 
 import numpy as np
@@ -105,7 +106,7 @@ def float_walk(graph: LightGraph, arithmetic: Exact | None = None) -> Walk:
 
     return walk
 
-# %% ../../nbs/runtime/03_stages.ipynb #006539ff
+# %% ../../nbs/runtime/03_stages.ipynb #8307d5e6
 def _crossing(graph: LightGraph) -> dict[str, str]:
     "The tensors whose moves count for a layer, and which, if not the one that they serve."
     inner, times = dict.fromkeys(graph.producers.keys() - graph.output_names, ""), graph.meta.times
@@ -113,24 +114,23 @@ def _crossing(graph: LightGraph) -> dict[str, str]:
     if any(times(node.layer) > 1 for node in on_host):
         return inner | {edge.name: "" for edge in graph.inputs}
     for node in on_host:
-        inner |= {name: node.layer for name in node.inputs + node.outputs if name in inner}
+        moves = f"{node.layer} (moves)"  # A layer may have the name of its own result.
+        inner |= {name: moves for name in node.inputs + node.outputs if name in inner}
     return inner
 
-# %% ../../nbs/runtime/03_stages.ipynb #ca541f31
+# %% ../../nbs/runtime/03_stages.ipynb #0c09c3c1
 class Compiled:
     "The parts of a graph, ready to run."
 
     def __init__(self, graph: LightGraph) -> None:
-        self.parts = [
-            part if part.nodes[0].supported else _host_stage(part) for part in partition(graph)
-        ]
+        self.parts, self.host_stage = partition(graph), cache(_host_stage)  # A cost needs none.
         self._inner = _crossing(graph)
         self._latest: tuple[object, list[Program]] = (None, [])
 
     def programs(self, config: LightConfig) -> list[Program]:
         settings, programs = self._latest
         if settings != (wanted := config.settings("compile")):
-            parts = (part for part in self.parts if isinstance(part, LightGraph))
+            parts = (part for part in self.parts if part.nodes[0].supported)
             programs = compile_together(list(parts), config, self._inner)
             self._latest = wanted, programs
         return programs
@@ -156,6 +156,8 @@ def device_stages(
     noise, compiled = noise_for(graph, config), graph.keep(Compiled)
     programs = iter(compiled.programs(config))
     return [
-        device(next(programs), engine, noise) if isinstance(part, LightGraph) else part
+        device(next(programs), engine, noise)
+        if part.nodes[0].supported
+        else compiled.host_stage(part)
         for part in compiled.parts
     ]

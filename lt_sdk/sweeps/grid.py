@@ -50,7 +50,7 @@ def _combinations(grid: Grid) -> Iterable[Mapping[str, Any]]:
         raise ConfigError(f"The grid has over {MAX_POINTS:,} points, the limit. Make it coarser.")
     return points
 
-# %% ../../nbs/sweeps/00_grid.ipynb #47fe5f79
+# %% ../../nbs/sweeps/00_grid.ipynb #a30a4d8b
 class Point(NamedTuple):
     "What differs from the base configuration, and either the result or why there is none."
 
@@ -59,11 +59,11 @@ class Point(NamedTuple):
     failure: str | None = None
 
 
-def _point(given: Mapping[str, Any], base: LightConfig) -> Point:
-    changes = {setting_path(name, also=["preset"]): value for name, value in given.items()}
+def _point(given: Mapping[str, Any], base: LightConfig, also: Sequence[str]) -> Point:
+    changes = {setting_path(name, also=also): value for name, value in given.items()}
     if len(changes) < len(given):
         raise ConfigError(f"The grid names a setting twice among {list(given)}. Keep one.")
-    settings = {path: value for path, value in changes.items() if path != "preset"}
+    settings = {path: value for path, value in changes.items() if path not in also}
     start = get_default_config(changes["preset"]) if "preset" in changes else base
     try:
         config = start.replace(settings)
@@ -74,9 +74,9 @@ def _point(given: Mapping[str, Any], base: LightConfig) -> Point:
     return Point({path: as_read.get(path, value) for path, value in changes.items()}, config)
 
 
-def points_of(grid: Grid, base: LightConfig) -> list[Point]:
-    "Each point of a grid, with the last setting changing fastest."
-    return [_point(given, base) for given in _combinations(grid)]
+def points_of(grid: Grid, base: LightConfig, also: Sequence[str] = ()) -> list[Point]:
+    "Each point of a grid, with the last setting changing fastest. `also` are no settings."
+    return [_point(given, base, ["preset", *also]) for given in _combinations(grid)]
 
 # %% ../../nbs/sweeps/00_grid.ipynb #469df43f
 def digest(value: Any) -> str:

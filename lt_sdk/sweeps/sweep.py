@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['sweep', 'load_sweep']
 
-# %% ../../nbs/sweeps/04_sweep.ipynb #e56008d5
+# %% ../../nbs/sweeps/04_sweep.ipynb #c26cda1a
 import warnings
 from contextlib import closing, suppress
 from typing import Any
@@ -14,11 +14,13 @@ from ..data.files import PathLike, as_path
 from ..data.inputs import Inputs
 from ..data.workers import with_progress
 from ..errors import ConfigError, FileError, LTWarning, require
+from ..language.llm import LanguageModel
 from ..pipeline.graphs import Model, config_for
 from ..settings.config import LightConfig, checked
 from ..studies.evaluate import Workload, prepare
 from ..studies.own_metric import MetricFunction, metric_goal_of
 from .grid import Grid, points_of
+from .language import sweep_language_model
 from .pareto import Sweep
 from .stages import run_here, run_on_cluster
 from .store import RESULTS, Store, read_header, read_record
@@ -37,7 +39,7 @@ def _blank_row(workload: Workload, goal: str | None) -> dict[str, Any]:
     goal = metric_goal_of(workload.metric, workload.float_outputs, workload.task, goal) or "max"
     return dict.fromkeys(("metric", "float_metric", *RESULTS)) | {"metric_goal": goal}
 
-# %% ../../nbs/sweeps/04_sweep.ipynb #c61ade31
+# %% ../../nbs/sweeps/04_sweep.ipynb #a0234a9d
 def sweep(
     model: Model,
     data: Inputs | None,
@@ -54,7 +56,7 @@ def sweep(
     """A model's accuracy, clocks and energy at each point of a grid of settings.
 
     Args:
-        model: Whatever `lt.evaluate` takes.
+        model: Whatever `lt.evaluate` takes, or what `lt.llm` returns, whose `data` is text.
         data: The inputs, or the pair `(inputs, labels)`. None gives only costs to rely on.
         grid: A list of values for each setting, or for `preset`; or a list of points.
         labels: The right answers.
@@ -67,6 +69,10 @@ def sweep(
     Returns:
         An `lt.Sweep`. A point that can't be built has the reason as its `failure`.
     """
+    if isinstance(model, LanguageModel):
+        if any(each is not None for each in (labels, calibration_data, store, client, metric)):
+            raise ConfigError("A language model's sweep takes only its text, a grid and a config.")
+        return sweep_language_model(model if config is None else model.on(config), data, grid)
     points = points_of(grid, checked(config))
     if config is not None and any("preset" in point.changes for point in points):
         raise ConfigError("A preset in the grid would replace config. Give only one of them.")

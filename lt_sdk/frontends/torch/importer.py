@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['plain_copy', 'bound_example', 'importing', 'from_torch', 'read_pt2']
 
-# %% ../../../nbs/frontends/torch/05_importer.ipynb #b8776bb0
+# %% ../../../nbs/frontends/torch/05_importer.ipynb #0ea1357f
 import copy
 import inspect
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
@@ -21,6 +21,7 @@ from ...errors import InputError, LTError, ModelError
 from .archive import load_program
 from .brevitas import from_brevitas, uses_brevitas
 from .calls import pytorch, to_array, to_tensor
+from .experts import for_one_pass
 from .host import host_run
 from .packed import PACKED_RNN, longest_sequences, packed, padded, stand_ins
 from .program import from_program
@@ -30,9 +31,9 @@ from ..tracing import LiveModel, alike, minds_batch_size
 from ...ir.graph import LightGraph
 from ...proto.tensors import Array
 
-# %% ../../../nbs/frontends/torch/05_importer.ipynb #e8eb0554
-def plain_copy(module: Any) -> Any:
-    "A deep copy. That of a twin, from `lt.to_torch`, computes in float again."
+# %% ../../../nbs/frontends/torch/05_importer.ipynb #663b0c76
+def plain_copy(module: Any, shared: Iterable[Any] = ()) -> Any:
+    "A deep copy, but for the `shared`. That of an `lt.to_torch` twin computes in float again."
     torch = pytorch()
     # Hooks such as weight_norm leave computed tensors behind, which deepcopy refuses.
     held = (value for each in module.modules() for value in vars(each).values())
@@ -42,7 +43,7 @@ def plain_copy(module: Any) -> Any:
         if isinstance(each, torch.Tensor) and not each.is_leaf
     }
     watchers = {id(getattr(each.forward, "watcher", None)): None for each in module.modules()}
-    copied = copy.deepcopy(module, computed | watchers)
+    copied = copy.deepcopy(module, computed | watchers | {id(each): each for each in shared})
     for each in copied.modules():
         if hasattr(each.forward, "watcher"):
             each.forward.unwrap()
@@ -52,7 +53,7 @@ def plain_copy(module: Any) -> Any:
 def _eval_copy(module: Any) -> Any:
     copied = plain_copy(module).cpu()
     copied.eval()
-    return copied
+    return for_one_pass(copied)
 
 # %% ../../../nbs/frontends/torch/05_importer.ipynb #f6abac18
 def _bound(module: Any, given: Any) -> Any:

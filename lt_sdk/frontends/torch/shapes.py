@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['shapes_of_torch']
 
-# %% ../../../nbs/frontends/torch/10_shapes.ipynb #f4c67de3
+# %% ../../../nbs/frontends/torch/10_shapes.ipynb #60726000
 import copy
 from typing import Any
 
@@ -14,13 +14,14 @@ import numpy as np
 from ...errors import InputError
 from .brevitas import uses_brevitas
 from .calls import dtype_name, pytorch, to_array
+from .experts import for_one_pass
 from .importer import bound_example, from_torch, importing
 from .program import from_program
 from .quantized import without_packing
 from ...ir.graph import LightGraph
 from ...proto.tensors import Array, hollow, is_weight
 
-# %% ../../../nbs/frontends/torch/10_shapes.ipynb #ceff575f
+# %% ../../../nbs/frontends/torch/10_shapes.ipynb #03e7eeb2
 def _stand_in(tensor: Any) -> Any:
     torch = pytorch()
     shared = torch.zeros((), dtype=tensor.dtype, device="cpu").expand(tensor.shape)
@@ -36,7 +37,7 @@ def _twin(module: Any) -> Any:
     kept = {id(each): each if each.is_cpu else _stand_in(each) for each in tensors}
     twin = copy.deepcopy(module, kept)
     twin.eval()
-    return twin
+    return for_one_pass(twin)
 
 # %% ../../../nbs/frontends/torch/10_shapes.ipynb #22851fbe
 def _read(tensor: Any, rng: np.random.Generator) -> Array:
