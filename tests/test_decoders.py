@@ -174,3 +174,10 @@ def test_every_block_s_weights_and_cache_need_room(preset):
         lt.estimate(graph, changed(config, num_chips=chips // 2))
     more = refusal(graph.with_meta(idle_weights=10**9))[0] - size
     assert more == approx(10**9 * each, rel=0.03)
+
+
+def test_causal_attention_counts_the_same_on_the_host():
+    net = Net(opset=23, x=(1, 2, 9, 4))
+    model = net.model(net("Attention", "x", "x", "x", is_causal=1))
+    device, host = (lt.estimate(model, configured(name)).stats for name in ("delta", "pcm"))
+    assert device.macs == host.host_macs == 2 * 2 * 4 * 45

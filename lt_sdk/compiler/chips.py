@@ -107,7 +107,7 @@ def _onward(operator: Operator | None, source: Shape, result: Shape, axis: int) 
 def _divided(shape: Shape, axis: int, chips: int) -> Shape:
     return tuple(size // chips if n == axis % len(shape) else size for n, size in enumerate(shape))
 
-# %% ../../nbs/compiler/09_chips.ipynb #9105417a
+# %% ../../nbs/compiler/09_chips.ipynb #e75764bb
 class Dealt(NamedTuple):
     "The tensor that is a chip's share of another, which has so many different `parts`."
 
@@ -115,7 +115,7 @@ class Dealt(NamedTuple):
     axis: int
     parts: int
 
-
+# %% ../../nbs/compiler/09_chips.ipynb #b8fc5520
 class Dealer(Builder):
     "One chip's part of a graph."
 
@@ -262,7 +262,7 @@ def _follow(dealer: Dealer, node: Node, operator: Operator | None) -> bool:
     dealer.emit(node, inputs, onward, parts)
     return True
 
-# %% ../../nbs/compiler/09_chips.ipynb #ff2e7602
+# %% ../../nbs/compiler/09_chips.ipynb #7a824057
 def deal(graph: LightGraph, chip: HardwareSpecs) -> tuple[LightGraph, Dealer]:
     "One chip's part of a graph. Its inputs and outputs are whole on each, unless they are held."
     dealer, few = Dealer(graph, chip), _few_heads(graph, chip.num_chips)
@@ -271,8 +271,8 @@ def deal(graph: LightGraph, chip: HardwareSpecs) -> tuple[LightGraph, Dealer]:
         if isinstance(operator, MatMul) and _deal_product(dealer, node, operator, parts):
             continue
         if not _follow(dealer, node, operator):
-            inputs = tuple(_whole(dealer, name) for name in node.inputs)
-            dealer.nodes.append(replace(node, inputs=inputs))
+            whole = tuple(_whole(dealer, name) for name in node.inputs)
+            dealer.nodes.append(replace(node, inputs=whole))
             dealer.repeated |= {node.layer} if isinstance(operator, MatMul | BatchMatMul) else set()
 
     def port(edge: Edge) -> Edge:

@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['Labels', 'Append', 'Stay', 'hold']
 
-# %% ../../nbs/compiler/09_held.ipynb #cd89d303
+# %% ../../nbs/compiler/09_held.ipynb #54d9564b
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
 from .emitter import Emitter, Task, lowers
 from ..ir.graph import LightGraph
@@ -90,7 +90,7 @@ def _joining(graph: LightGraph, name: str, views: dict[str, Labels]) -> Node | N
     first, *others = node.inputs
     return node if first == name and len(others) == 1 and others[0] not in graph.constants else None
 
-# %% ../../nbs/compiler/09_held.ipynb #436a1265
+# %% ../../nbs/compiler/09_held.ipynb #85d3df4e
 class _Holder(Builder):
     def __init__(self, graph: LightGraph) -> None:
         super().__init__(graph)
@@ -104,7 +104,7 @@ class _Holder(Builder):
             self.stays[name] = Stay(stored, _order(views[name], views[stored]))
 
     def append(self, port: str, join: Node, before: dict[str, Labels]) -> None:
-        (past, new), axis, origins = join.inputs, join.attributes["axis"], join.origins
+        (past, new), axis, origins = join.inputs, cast(int, join.attributes["axis"]), join.origins
         labels = tuple(-2 if n == axis and e < 0 else e for n, e in enumerate(before[past]))
         stored, after = _kept(self.graph, join.outputs[0], labels)
         along, order = after[stored].index(labels[axis]), _order(labels, after[stored])

@@ -149,7 +149,7 @@ def _settled(loops: Loops, rows: dict[Operand.Memory, range]) -> tuple[Homes, di
         filled[memory] = settle(homes, in_turn, memory, own, times)
     return homes, filled
 
-# %% ../../nbs/compiler/07_streaming.ipynb #23107c9b
+# %% ../../nbs/compiler/07_streaming.ipynb #e534c273
 class _Memories:
     "Where everything lies, as the turns go by."
 
@@ -171,9 +171,9 @@ class _Memories:
                 if memory == Operand.UMEM:
                     self.fixed[index] = address
                 else:
-                    like = {"shape": (buffer.rows, loops.chip.dimension)}
-                    like = like if buffer.constant else {"shape": buffer.shape, "type": buffer.type}
-                    self.copies[index] = Operand(memory=memory, address=address, **like)
+                    shape = (buffer.rows, loops.chip.dimension) if buffer.constant else buffer.shape
+                    self.copies[index] = Operand(memory=memory, address=address, shape=shape)
+                    self.copies[index].type = Operand.BFLOAT16 if buffer.constant else buffer.type
         self.freed: list[tuple[int, int]] = []  # the rows and number of far tensors that are done
 
     def spill(self, tensor: Operand) -> Operand:
@@ -201,7 +201,7 @@ class _Memories:
         home.shape[:] = tensor.shape
         return home
 
-# %% ../../nbs/compiler/07_streaming.ipynb #eb053805
+# %% ../../nbs/compiler/07_streaming.ipynb #41a6c1f9
 def _is_held(instruction: Instruction) -> bool:
     "Until it has a place, a held port is in TMEM. Its move only says when it is due."
     return Operand.TMEM in (instruction.sources[0].memory, instruction.destination.memory)
@@ -216,12 +216,12 @@ def _appended(nest: Nest, far: frozenset[int], memories: _Memories) -> Nest:
     "Only the new part is carried."
     join, cache = nest.instruction, nest.instruction.destination
     (past, new), (axis,) = join.sources, join.integers
-    ends = (
+    part, whole = (
         memories.far(each) if each.address in far - memories.fixed.keys() else each
         for each in (new, cache)
     )
     corner = [size * (n == axis) for n, size in enumerate(past.shape)]
-    return replace(nest, body=[put(*ends, corner, join.layer)])
+    return replace(nest, body=[put(part, whole, corner, join.layer)])
 
 # %% ../../nbs/compiler/07_streaming.ipynb #3ac5ca82
 def _placed(nest: Nest, far: frozenset[int], slots: range, memories: _Memories) -> list[Nest]:
@@ -318,7 +318,7 @@ def _turns(nests: Sequence[Nest], loops: Loops) -> tuple[list[_Work], set[int]]:
         turns.append(work)
     return turns, made_far
 
-# %% ../../nbs/compiler/07_streaming.ipynb #fc490ea8
+# %% ../../nbs/compiler/07_streaming.ipynb #bd3084ff
 def _from_ports(moves: Sequence[Instruction], made_far: set[int], memories: _Memories) -> None:
     "An ordinary port is where its input waits, and where its output is made if that is far."
     for move in (each for each in moves if each.opcode == Instruction.MOVE and not _is_held(each)):
@@ -331,8 +331,8 @@ def _from_ports(moves: Sequence[Instruction], made_far: set[int], memories: _Mem
 def _placed_loops(loops: Loops, nests: Sequence[Nest], memories: _Memories) -> Loops:
     held = {number: memories.far(whole) for number, whole in loops.held.items()}
     homes = {buffer: own for buffer, own in memories.homes.items() if buffer.constant}
-    rows = {"host_rows": memories.filled[Operand.HOSTMEM], "spilled_rows": memories.spilled}
-    return replace(loops, nests=nests, homes=homes, held=held, streams=True, **rows)
+    loops = replace(loops, nests=nests, homes=homes, held=held, streams=True)
+    return replace(loops, host_rows=memories.filled[Operand.HOSTMEM], spilled_rows=memories.spilled)
 
 # %% ../../nbs/compiler/07_streaming.ipynb #31a5d560
 def stream(loops: Loops, host_rows: int, resident_rows: int = ENDLESS) -> Loops:

@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['kernels_of']
 
-# %% ../../nbs/perfsim/06_kernels.ipynb #6451ebae
+# %% ../../nbs/perfsim/06_kernels.ipynb #30b060a1
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import groupby
 from math import ceil, isqrt, prod
 
@@ -77,22 +77,30 @@ def _product_bytes(nest: Nest, x: float, chip: HardwareSpecs) -> float:
     square = x * ceil(width / side) + w * ceil(positions / side)
     return min(w + x * ceil(w / held), x + w * ceil(x / held), square)
 
-# %% ../../nbs/perfsim/06_kernels.ipynb #37bf9a78
+# %% ../../nbs/perfsim/06_kernels.ipynb #ee9380f8
+def _alike(nests: Sequence[Nest]) -> Iterator[tuple[Instruction, float]]:
+    "One instruction of each kind that works, and how often the loops run it."
+    for part, repeats in (each for nest in nests for each in nest.parts(abridged=True)):
+        kinds, times = dict[Hashable, Instruction](), defaultdict[Hashable, float](float)
+        for each, box, share in part.abridged(lambda _, trips, inner: [trips]):
+            if each.opcode not in (Instruction.APW, Instruction.PHASIFY, *CARRYING):
+                kinds[key := (each.opcode, each.stores, *map(len, box.values()))] = each
+                times[key] += share * repeats
+        yield from zip(kinds.values(), times.values(), strict=True)
+
+# %% ../../nbs/perfsim/06_kernels.ipynb #51892efc
 def _computed(
     nests: Sequence[Nest], chip: HardwareSpecs, digits: dict[str, int], macs: dict[str, int]
 ) -> Account:
     "The first kernel of a layer takes its own `macs`, if it has any, and leaves none."
     account, busy = Account(), Counter[str]()
-    for part, repeats in (each for nest in nests for each in nest.parts(abridged=True)):
-        for each, _, share in part.abridged(lambda _, trips, inner: [trips]):
-            if each.opcode not in (Instruction.APW, Instruction.PHASIFY, *CARRYING):
-                times = share * repeats
-                if (done := work(each, chip)).macs and each.layer in macs:
-                    account.counts["macs"] += macs[each.layer]
-                    done, macs[each.layer] = done._replace(macs=0), 0
-                account.add(done, times * chip.num_chips, digits.get(each.layer, 1))
-                clocks = streamed_rows if each.opcode in ON_ARRAY else duration
-                busy[claim(each, chip).unit] += round(clocks(each, chip) * times)
+    for each, times in _alike(nests):
+        if (done := work(each, chip)).macs and each.layer in macs:
+            account.counts["macs"] += macs[each.layer]
+            done, macs[each.layer] = done._replace(macs=0), 0
+        account.add(done, times * chip.num_chips, digits.get(each.layer, 1))
+        clocks = streamed_rows if each.opcode in ON_ARRAY else duration
+        busy[claim(each, chip).unit] += round(clocks(each, chip) * times)
     arrays = chip.num_cores * (chip.kernels.array_efficiency or 1)
     alus = chip.num_cores * chip.num_alus * (chip.kernels.alu_efficiency or 1)
     account.counts |= {

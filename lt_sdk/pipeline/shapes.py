@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['import_shapes', 'with_assumed_scales', 'transform_shapes', 'check_fit']
 
-# %% ../../nbs/pipeline/03_shapes.ipynb #24d7d53b
+# %% ../../nbs/pipeline/03_shapes.ipynb #1fad463d
 import os
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ import onnx
 from onnx import helper
 
 from ..calibration.activations import calibrate_activations, uncalibrated
+from ..cores.core import Core
 from ..data.held import Slots, first_batch
 from ..errors import InputError
 from ..frontends.frameworks import framework_of
@@ -29,8 +30,8 @@ from .graphs import Model, import_graph, made_for, packages_of
 from ..proto.tensors import Array, Edge, hollow, is_weight
 from ..runtime.stages import programs_of
 from ..settings.config import LightConfig
-from ..settings.presets import umem_rows
-from ..transforms.chain import base_transforms
+from ..settings.presets import default_software, umem_rows
+from ..transforms.chain import PASSES, base_transforms
 from ..transforms.fold_phasify import fold_phasify
 from ..transforms.placement import may_be_exact
 
@@ -50,7 +51,7 @@ def _hollowed(graph: LightGraph) -> LightGraph:
     nodes = tuple(node for node in graph.nodes if weights.keys().isdisjoint(node.outputs))
     return graph.replace(nodes=nodes, constants={**graph.constants, **weights})
 
-# %% ../../nbs/pipeline/03_shapes.ipynb #b4284b82
+# %% ../../nbs/pipeline/03_shapes.ipynb #a7f648d2
 def _but(message: Any, left_out: str) -> dict[str, Any]:
     return {field.name: value for field, value in message.ListFields() if field.name != left_out}
 
@@ -73,6 +74,8 @@ def _emptied(model: onnx.ModelProto, weights: dict[str, Array]) -> onnx.ModelPro
 
 
 def _imported(model: Model) -> LightGraph:
+    if isinstance(model, LightGraph):
+        return model
     weights: dict[str, Array] = {}
     if isinstance(model, str | os.PathLike) and Path(model).suffix.lower() == ".onnx":
         model = read_onnx(model, lambda whole: _emptied(whole, weights))
@@ -125,7 +128,7 @@ def _sized(edge: Edge) -> Edge:
         )
     return edge
 
-# %% ../../nbs/pipeline/03_shapes.ipynb #5dd8fc6d
+# %% ../../nbs/pipeline/03_shapes.ipynb #a4cebb55
 def with_assumed_scales(
     graph: LightGraph, config: LightConfig, prepared: dict[str, str] | None = None
 ) -> LightGraph:
@@ -141,14 +144,33 @@ def _assumed(graph: LightGraph, config: LightConfig) -> tuple[LightGraph, list[s
         "Each layer's input has one fixed scale, unless the configuration says otherwise."
     ]
 
+# %% ../../nbs/pipeline/03_shapes.ipynb #7ef8d310
+def _conversions(graph: LightGraph) -> dict[Hashable, LightGraph]:
+    return {}
 
+
+def _converted(graph: LightGraph, config: LightConfig) -> LightGraph:
+    software, chip = config.sw_config, config.hw_specs
+    passes = tuple(PASSES.get(name) for name in software.transforms)
+    lists = tuple(software.host_nodes), tuple(software.host_op_types)
+    key = passes, *lists, Core.of(chip).runtime_weights
+    if key in (kept := graph.keep(_conversions)):
+        return kept[key]
+    sized, exact = graph.replace(inputs=tuple(map(_sized, graph.inputs))), may_be_exact(graph)
+    converted = _hollowed(base_transforms(sized if exact else _hollowed(sized), config))
+    usual = set(software.transforms) <= set(default_software().transforms)
+    scales = {node.quantization for node in converted.nodes} - {e.quantization for e in graph.nodes}
+    adopts = any(scales) or converted.meta.warnings != graph.meta.warnings  # the model's own scales
+    if usual and not exact and not adopts:
+        kept[key] = converted
+    return converted
+
+# %% ../../nbs/pipeline/03_shapes.ipynb #f5b757e2
 def transform_shapes(graph: LightGraph, config: LightConfig) -> tuple[LightGraph, list[str]]:
     "A graph that can be compiled and costed, though not run, and what was assumed to make it."
     if graph.hardware is not None:
         return graph, []
-    graph = graph.replace(inputs=tuple(map(_sized, graph.inputs)))
-    graph = graph if may_be_exact(graph) else _hollowed(graph)
-    graph, assumptions = _assumed(_hollowed(base_transforms(graph, config)), config)
+    graph, assumptions = _assumed(_converted(graph, config), config)
     return made_for(fold_phasify(graph, config), config), assumptions
 
 # %% ../../nbs/pipeline/03_shapes.ipynb #bdf4fbde

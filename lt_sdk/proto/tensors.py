@@ -6,8 +6,9 @@
 __all__ = ['Array', 'AnyArray', 'Shape', 'BFLOAT16', 'STACKED', 'namespace', 'frozen', 'written_out', 'hollow', 'is_hollow',
            'is_weight', 'Edge', 'tensor_to_proto', 'tensor_from_proto', 'Outside', 'fetched']
 
-# %% ../../nbs/proto/07_tensors.ipynb #3ac8000a
+# %% ../../nbs/proto/07_tensors.ipynb #d384ac3e
 from dataclasses import dataclass, field
+from itertools import repeat
 from math import prod
 from typing import Any, TypeAlias, cast
 
@@ -61,7 +62,7 @@ def is_weight(shape: Shape, dtype: DTypeLike) -> bool:
     "Whether a constant is so large a matrix of floats that its values decide no shape or pass."
     return len(shape) > 1 and prod(shape) > 4096 and Edge("", np.dtype(dtype).name).is_float
 
-# %% ../../nbs/proto/07_tensors.ipynb #08ec76cc
+# %% ../../nbs/proto/07_tensors.ipynb #0ec133a6
 STACKED = -1
 
 
@@ -77,7 +78,7 @@ class Edge:
 
     @property
     def is_static(self) -> bool:
-        return self.shape is not None and all(isinstance(size, int) for size in self.shape)
+        return self.shape is not None and all(map(isinstance, self.shape, repeat(int)))
 
     @property
     def sizes(self) -> Shape:

@@ -47,7 +47,7 @@ def _sums_over(index: int, axes: slice) -> _Rule:
     "Each result is a sum over some axes of one input."
     return lambda at: prod(at.result) * prod(at.of(index)[axes])
 
-# %% ../../nbs/runtime/08_matrix_work.ipynb #df8473dc
+# %% ../../nbs/runtime/08_matrix_work.ipynb #2595b30c
 def _spreads(at: _Shapes) -> int:
     return prod(at.of(0)) * prod(at.of(1)[1:])
 
@@ -56,11 +56,22 @@ def _maybe_transposed(at: _Shapes) -> int:
     return prod(at.result) * prod(at.of(0)[-2:]) // at.result[-2]
 
 
-def _attention(at: _Shapes, past: int = 0) -> int:
-    keys = at.of(min(1, len(at.node.inputs) - 1))[-2] + past
-    return (prod(at.of(0)) + prod(at.result)) * keys
+def _attention(at: _Shapes, causal: bool, past: int = 0) -> int:
+    queries, keys = at.of(0)[-2], at.of(min(1, len(at.node.inputs) - 1))[-2] + past
+    pairs = sum(min(keys, past + n + 1) for n in range(queries)) if causal else queries * keys
+    return (prod(at.of(0)) + prod(at.result)) * pairs // queries
 
 
+def _onnx_attention(at: _Shapes) -> int:
+    causal = any(each.name == "is_causal" and each.i for each in onnx_node(at.node).attribute)
+    return _attention(at, causal, at.of(4)[-2] if any(at.node.inputs[4:5]) else 0)
+
+
+def _torch_attention(at: _Shapes) -> int:
+    call = Call.of(at.node)
+    return _attention(at, any(call.args[5:6]) or bool(call.kwargs.get("is_causal")))
+
+# %% ../../nbs/runtime/08_matrix_work.ipynb #597505ff
 def _einsum(at: _Shapes, equation: bytes) -> int:
     terms, sizes = (
         equation.decode().replace(" ", "").partition("->")[0].split(","),
@@ -73,7 +84,7 @@ def _einsum(at: _Shapes, equation: bytes) -> int:
             sizes[letter] = max(size, sizes.get(letter, 1))
     return prod(sizes.values()) if len(terms) > 1 else 0
 
-# %% ../../nbs/runtime/08_matrix_work.ipynb #57add122
+# %% ../../nbs/runtime/08_matrix_work.ipynb #cc6bf4d7
 _PRODUCT, _FILTERS_FIRST = _sums_over(0, slice(-1, None)), _sums_over(1, slice(1, None))
 _ONNX: dict[str, _Rule] = {
     "MatMul|MatMulInteger|QLinearMatMul": _PRODUCT,
@@ -82,7 +93,7 @@ _ONNX: dict[str, _Rule] = {
     "QLinearConv": _sums_over(3, slice(1, None)),
     "ConvTranspose": _spreads,
     "LSTM|GRU|RNN": lambda at: prod(at.of(0)[:2]) * (prod(at.of(1)) + prod(at.of(2))),
-    "Attention": lambda at: _attention(at, at.of(4)[-2] if any(at.node.inputs[4:5]) else 0),
+    "Attention": _onnx_attention,
     "Einsum": lambda at: _einsum(at, onnx_node(at.node).attribute[0].s),
 }
 _TENSORFLOW: dict[str, _Rule] = {
@@ -93,7 +104,7 @@ _TENSORFLOW: dict[str, _Rule] = {
     "Einsum": lambda at: _einsum(at, tensorflow_node(at.node).attr["equation"].s),
 }
 
-# %% ../../nbs/runtime/08_matrix_work.ipynb #08ed1057
+# %% ../../nbs/runtime/08_matrix_work.ipynb #49eb120f
 _TORCH: dict[str, _Rule] = {
     "linear|matmul|b?mm|mv|dot|_int_mm": _PRODUCT,
     "addmm|baddbmm|addmv": _sums_over(1, slice(-1, None)),
@@ -103,7 +114,7 @@ _TORCH: dict[str, _Rule] = {
     "bilinear": lambda at: prod(at.result) * at.of(0)[-1] * at.of(1)[-1],
     "lstm|gru|rnn_(tanh|relu)": lambda at: prod(at.of(0)[:-1]) * sum(at.matrices()),
     "(lstm|gru|rnn_.*)_cell": lambda at: prod(at.of(0)[:-1]) * sum(at.matrices()[-2:]),
-    "scaled_dot_product_attention": _attention,
+    "scaled_dot_product_attention": _torch_attention,
 }
 _RULES = {"onnx": _ONNX, "tensorflow": _TENSORFLOW, "torch": _TORCH}
 
