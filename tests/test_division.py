@@ -179,14 +179,20 @@ def distance(found, expected):
     return np.linalg.norm(found - expected) / np.linalg.norm(expected)
 
 
+def products(graph, config):
+    """The multiply-accumulates that the array really does."""
+    listed = lt.compile_graph(graph, config)[0].binary.instr
+    spans = ((e.positions, e.depth, e.columns) for e in listed if e.opcode == e.MATMUL)
+    return sum(np.prod([span.stop - span.start for span in each]) for each in spans)
+
+
 def test_keys_that_do_not_fit_come_in_blocks_and_the_scores_stay_on_the_chip():
     (model, net), config = attention(40, heads=2, shared=1), configured(dimension=8)
     graph, inputs = transformed(model, net.data(1), config), net.data(1)
     tight, future = with_rows(config, 200), np.triu(np.ones((40, 40), bool), 1)
     assert distance(by_reference(graph, inputs, tight), in_float(inputs, future)) < 0.02
-    whole, tiled = (lt.run_performance_simulation(graph, each) for each in (config, tight))
-    work = tiled.energy_by_component_pj["array"] / whole.energy_by_component_pj["array"]
-    assert tiled.traffic_bytes["tmem_out"] == 0 and 0.5 < work < 0.7
+    assert lt.run_performance_simulation(graph, tight).traffic_bytes["tmem_out"] == 0
+    assert 0.5 < products(graph, tight) / products(graph, config) < 0.7
 
 
 def decode_step(keys, size=8, hidden=0):

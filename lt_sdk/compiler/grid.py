@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['Cut', 'last_product', 'reached', 'kept_trips', 'Grid', 'some_trips', 'piece_of', 'rows_of', 'floor_plan']
 
-# %% ../../nbs/compiler/06_grid.ipynb #3b2f2c38
+# %% ../../nbs/compiler/06_grid.ipynb #07bf6678
+from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
-from itertools import pairwise, product
+from itertools import product
 from math import prod
 
 from .boxes import Box, broadcast, reach
@@ -89,12 +90,12 @@ class _Trips:
             stride *= trips
         return periods
 
-# %% ../../nbs/compiler/06_grid.ipynb #84ca8457
+# %% ../../nbs/compiler/06_grid.ipynb #f49b7de1
 def _about_the_mean(between: range, keys: Sequence[int]) -> list[tuple[int, float]]:
     mean = sum(keys[trip] for trip in between) / len(between)
-    low, high = min(
-        pairwise(between), key=lambda two: max(keys[two[0]] - mean, mean - keys[two[1]])
-    )
+    in_order = sorted(between, key=keys.__getitem__)
+    below = min(bisect(in_order, mean, key=keys.__getitem__), len(between) - 1)
+    low, high = in_order[below // 2], in_order[(below + len(between)) // 2]
     rise = keys[high] - keys[low]
     upper = len(between) * ((mean - keys[low]) / rise if rise else 0.5)
     upper = min(max(upper, 1), len(between) - 1)

@@ -98,40 +98,46 @@ class _Sequencer:
         self.advance(start)
         self.latest = [pc]
 
-# %% ../../nbs/perfsim/02_scheduler.ipynb #b525f252
+# %% ../../nbs/perfsim/02_scheduler.ipynb #75fff706
+_BEFORE_WORK = (Instruction.MOVE, Instruction.PHASIFY, Instruction.LDW, Instruction.APW)
+
+
+class _Gap(NamedTuple):
+    "The trips that are left out after one that is kept."
+
+    trip: list[int]
+    clocks: int
+    used: int = 0  # by the moves on one link
+
+
 class _Abridged(_Sequencer):
     def __init__(self, jobs: Sequence[Job], chip: HardwareSpecs) -> None:
         super().__init__(jobs, chip)
-        self.trip, self.began = list[int](), 0
-        self.spare: dict[str, tuple[int, int]] = {}  # by link: up to which pc, and the clocks
+        self.trip, self.began, self.gaps = list[int](), 0, dict[str, _Gap]()
 
-    def shorten(self, index: int, clocks: int, before: int) -> int:
-        "Let a running move have some clocks, and say how many it takes."
+    def shorten(self, index: int, gap: _Gap) -> None:
+        "Let a running move have what is left of a gap."
         end, pc = self.running[index]
-        passed = min(clocks, end - self.now)
+        passed = min(gap.clocks - gap.used, end - self.now)
         self.running[index] = end - passed, pc
         self.slots[pc] = self.slots[pc]._replace(end=end - passed)
-        self.spare[self.jobs[pc].claim.unit] = before, clocks - passed
-        return passed
-
-    def end_trip(self, pc: int) -> None:
-        job, beside = self.jobs[pc], 0.0
-        for index, (_, other) in enumerate(self.running):
-            if (move := self.jobs[other]).opcode == Instruction.MOVE and not move.fetch:
-                left_out = round((self.now - self.began) * (job.times / job.pieces - 1))
-                beside = max(beside, left_out and self.shorten(index, left_out, pc) / left_out)
-        if beside:
-            self.slots |= {each: self.slots[each]._replace(beside=beside) for each in self.trip}
-        self.trip, self.began = [], self.now
+        self.gaps[self.jobs[pc].claim.unit] = gap = gap._replace(used=gap.used + passed)
+        for each in gap.trip if passed else ():
+            beside = max(self.slots[each].beside, gap.used / gap.clocks)
+            self.slots[each] = self.slots[each]._replace(beside=beside)
 
     def issue(self, pc: int) -> None:
         super().issue(pc)
         self.trip.append(pc)
-        before, clocks = self.spare.get((job := self.jobs[pc]).claim.unit, (0, 0))
-        if pc < before and not job.fetch:
-            self.shorten(self.running.index((self.slots[pc].end, pc)), clocks, before)
-        elif job.opcode not in (Instruction.MOVE, Instruction.LDW, Instruction.APW):
-            self.end_trip(pc)
+        gap = self.gaps.get((job := self.jobs[pc]).claim.unit)
+        if gap and pc < gap.trip[-1] and not job.fetch:
+            self.shorten(self.running.index((self.slots[pc].end, pc)), gap)
+        elif job.opcode not in _BEFORE_WORK:
+            gap = _Gap(self.trip, round((self.now - self.began) * (job.times / job.pieces - 1)))
+            for index, move in enumerate(self.jobs[other] for _, other in self.running):
+                if gap.clocks and move.opcode == Instruction.MOVE and not move.fetch:
+                    self.shorten(index, gap)
+            self.trip, self.began = [], self.now
         heapq.heapify(self.running)
 
 # %% ../../nbs/perfsim/02_scheduler.ipynb #b7e967cb

@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['CAUSES', 'charge_clocks']
 
-# %% ../../nbs/perfsim/05_waits.ipynb #2a78b74c
+# %% ../../nbs/perfsim/05_waits.ipynb #01c734c5
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import accumulate, groupby
 
@@ -71,24 +71,26 @@ def _real_time(timeline: Timeline) -> Callable[[int], float]:
 
     return real
 
-# %% ../../nbs/perfsim/05_waits.ipynb #f1abab4c
-def _arrears(timeline: Timeline) -> Iterator[tuple[int, float]]:
+# %% ../../nbs/perfsim/05_waits.ipynb #790a6bd1
+def _arrears(timeline: Timeline, real: Callable[[int], float]) -> Iterator[tuple[int, float]]:
     "A move, and the clocks for which the pieces that are left out wait for its link."
     jobs, slots, done = timeline.jobs, timeline.slots, 0
     in_order = (pc for pc, job in enumerate(jobs) if job.opcode not in ON_ALU)
-    runs = [(times, list(pcs)) for times, pcs in groupby(in_order, lambda pc: jobs[pc].pieces)]
-    for index, (times, pcs) in enumerate(runs[:-1]):
+    for stands, run in groupby(in_order, lambda pc: jobs[pc].pieces > 1):
+        pcs, busy = list(run), defaultdict[str, float](float)
         ends = (slots[pc].end for pc in range(pcs[0], pcs[-1] + 1) if jobs[pc].opcode in _WORK)
         began, done = done, max(ends, default=done)
         moves = {slots[pc].unit: pc for pc in pcs if jobs[pc].opcode == Instruction.MOVE}
-        if moves and done > began and (left_out := times - runs[index + 1][0]) > 0:
-            busy = Counter[str]()
-            for slot in (slots[pc] for pc in pcs):
-                busy[slot.unit] += slot.end - slot.ready
-            link = max(moves, key=busy.__getitem__)
-            yield moves[link], left_out * max(0, busy[link] - (done - began))
+        if stands and moves and done > began:
+            for pc in pcs:
+                busy[slots[pc].unit] += (slots[pc].end - slots[pc].ready) * (jobs[pc].pieces - 1)
+            link, left_out = (
+                max(moves, key=busy.__getitem__),
+                real(done) - real(began) - (done - began),
+            )
+            yield moves[link], max(0, busy[link] - left_out)
 
-# %% ../../nbs/perfsim/05_waits.ipynb #2505572b
+# %% ../../nbs/perfsim/05_waits.ipynb #df9c7565
 def charge_clocks(timeline: Timeline, chip: HardwareSpecs) -> dict[tuple[int, str], float]:
     "A run's clocks, by instruction and cause. The array's own work has the cause `array`."
     charged, real = defaultdict[tuple[int, str], float](int), _real_time(timeline)
@@ -111,6 +113,6 @@ def charge_clocks(timeline: Timeline, chip: HardwareSpecs) -> dict[tuple[int, st
         idle_since = slots[pc].end
         charged[pc, "array"] = real(idle_since) - real(slots[pc].start)
     charge_wait(max(range(len(slots)), key=lambda pc: slots[pc].end, default=-1), timeline.clocks)
-    for pc, clocks in _arrears(timeline):
+    for pc, clocks in _arrears(timeline, real):
         charged[pc, "link"] += clocks * timeline.jobs[pc].pieces / timeline.jobs[pc].times
     return charged
