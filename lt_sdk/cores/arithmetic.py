@@ -48,7 +48,7 @@ def convert(in_steps: AnyArray, bits: int) -> AnyArray:
     xp, top = namespace(in_steps), np.float32(2 ** (bits - 1))
     return xp.clip(xp.round(in_steps), -top, top - 1)
 
-# %% ../../nbs/cores/02_arithmetic.ipynb #b52d7c8d
+# %% ../../nbs/cores/02_arithmetic.ipynb #203038f5
 class Tile(NamedTuple):
     "Weights as memory holds them. Leading axes, if there are any, count tiles."
 
@@ -66,7 +66,7 @@ class Readout(NamedTuple):
     scales: AnyArray
     dimming: AnyArray = None  # slices x columns, once the core has programmed the tile
 
-
+# %% ../../nbs/cores/02_arithmetic.ipynb #d0bd7406
 def readout(tile: Tile, zero_point: int, core: Core) -> Readout:
     "Work out a tile's readout, once, when it is applied."
     steps = [tile.steps[..., index, :] for index in range(core.conversions)]

@@ -106,7 +106,7 @@ def _multiply(own: Core, sums: AnyArray, site: Site) -> AnyArray:
     results = each(inputs[0] if shared else inputs, *_cut(cells, site, width))
     return namespace(site.key).asarray(_joined(results, cells.shape[1]))
 
-# %% ../../nbs/cores/04_own_physics.ipynb #3aeb627d
+# %% ../../nbs/cores/04_own_physics.ipynb #fa48671a
 @dataclass(frozen=True)
 class _Method:
     "Equal for one kind and step, so that what was compiled for it is found again."
@@ -120,7 +120,7 @@ class _Method:
         xp, real = namespace(site.key), self.step(own, values, site)
         return xp.where(level[0] > 0, real, xp.vstack([values, real[len(values) :]]))
 
-
+# %% ../../nbs/cores/04_own_physics.ipynb #660f43a0
 def _parameters(params: AnalogParams, chip: HardwareSpecs, widths: Widths) -> list[float]:
     return [1, *jax.tree.leaves(Core.of(chip))]
 

@@ -39,7 +39,7 @@ def share(
             block[:] = combine(block, axis=-1, keepdims=True)
     return shared
 
-# %% ../../nbs/cores/03_phasify.ipynb #e420553f
+# %% ../../nbs/cores/03_phasify.ipynb #409d73cc
 def existing_grid(matrix: Array, top: int) -> Array | None:
     "Each column's step, if all the weights are whole multiples of it that fit the codes."
     peaks = np.abs(matrix).max(axis=0)
@@ -61,7 +61,7 @@ def existing_grid(matrix: Array, top: int) -> Array | None:
         steps[found] = peaks[found] / count
     return None if np.isnan(steps).any() else steps
 
-
+# %% ../../nbs/cores/03_phasify.ipynb #60d278cf
 def phasify(matrix: Array, core: Core, granularity: int) -> tuple[Array, Array]:
     "The codes (K x N) and scales (tiles x N) of a weight matrix."
     top = 2 ** (core.weight_bits - 1) - 1

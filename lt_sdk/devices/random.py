@@ -39,11 +39,11 @@ def fold(key: AnyArray, name: str, number: AnyArray) -> AnyArray:
     number = np.uint32(number) if isinstance(number, int) else number.astype(np.uint32)
     return key + (number * (key_of(name) | 1) + key_of(name, "start"))
 
-# %% ../../nbs/devices/00_random.ipynb #7d64b46a
+# %% ../../nbs/devices/00_random.ipynb #5cc5efa4
 def shares(count: int) -> Array:
     "Evenly spaced probabilities, in an order that looks random."
     order = mix(np.arange(count, dtype=np.uint32) + key_of("pool", count)).argsort()
-    return (order + 0.5) / count
+    return np.asarray((order + 0.5) / count)
 
 
 def _runs(pool: AnyArray, starts: AnyArray, length: int) -> AnyArray:
@@ -53,7 +53,7 @@ def _runs(pool: AnyArray, starts: AnyArray, length: int) -> AnyArray:
     axes = lax.GatherDimensionNumbers((1,), (), (0,))
     return lax.gather(pool, starts, axes, (length,), mode="promise_in_bounds")
 
-# %% ../../nbs/devices/00_random.ipynb #86d2f517
+# %% ../../nbs/devices/00_random.ipynb #8e650f41
 POOLS = (16_384, 16_381)
 
 
@@ -61,6 +61,7 @@ POOLS = (16_384, 16_381)
 def _normal_ring(size: int, length: int) -> Array:
     "A pool of variance 1/2, for rows of some length."
     values = special.ndtri(shares(size))
+    values[[values.argmin(), values.argmax()]] = -4.2, 4.2  # Each stands for a whole tail.
     return frozen(np.resize(values / (values.std() * np.sqrt(2)), size + length).astype(np.float32))
 
 # %% ../../nbs/devices/00_random.ipynb #bb3ee8cb

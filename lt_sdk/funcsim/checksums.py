@@ -67,7 +67,7 @@ def _by_reference(program: Program, noise: Noise | None) -> Checked:
 
     return run
 
-# %% ../../nbs/funcsim/09_checksums.ipynb #352b0ec3
+# %% ../../nbs/funcsim/09_checksums.ipynb #b3d16913
 def _contents(
     origins: Origins, number: int, access: Access, arrays: dict[int, Array]
 ) -> Array | Tile:
@@ -83,7 +83,7 @@ def _contents(
     whole = arrays[number]
     return whole.reshape(-1, whole.shape[-1])[:, access.columns.start : access.columns.stop]
 
-
+# %% ../../nbs/funcsim/09_checksums.ipynb #85e6fc79
 def _by_jax(program: Program, noise: Noise | None) -> Checked:
     places: dict[int, tuple[Origins, int, Access]] = {}
 

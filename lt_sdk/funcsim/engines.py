@@ -34,7 +34,7 @@ def engine_for(program: Program, name: str) -> Engine:
     "The engine of that name, ready to run `program`."
     return program.keep(ENGINES[choose(name, ENGINES, "engine")])
 
-# %% ../../nbs/funcsim/08_engines.ipynb #bde731bc
+# %% ../../nbs/funcsim/08_engines.ipynb #0f7ba517
 def _for_device(array: Array, edge: Edge) -> Array:
     if edge.is_float:
         return as_float32(array)
@@ -42,7 +42,7 @@ def _for_device(array: Array, edge: Edge) -> Array:
         raise InputError(f"{edge.name!r} holds values that don't fit the device's 32-bit integers.")
     return narrow
 
-
+# %% ../../nbs/funcsim/08_engines.ipynb #f2bb4c9e
 class DeviceRun:
     "A program as a function on up to `compiled_batch_size` batches of named tensors."
 

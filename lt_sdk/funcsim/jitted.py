@@ -35,7 +35,7 @@ from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import AnyArray, Array
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #084f6ca1
+# %% ../../nbs/funcsim/07_jitted.ipynb #3a288241
 class Held(NamedTuple):
     "What a product keeps between runs."
 
@@ -53,7 +53,7 @@ class Held(NamedTuple):
     def programmed(self, noise: Noise) -> "Held":
         return self._replace(weights=self.weights and programmed(*self, noise))
 
-
+# %% ../../nbs/funcsim/07_jitted.ipynb #b0e24f4d
 def _compute(
     nest: Nest, arguments: list[AnyArray], held: Held | None, chip: HardwareSpecs, noise: Any
 ) -> AnyArray:
@@ -180,14 +180,13 @@ def _met(collective: Instruction, taken: Sequence[Sequence[AnyArray]]) -> Array:
     with blaming(None, collective):
         return exchange(collective, [np.reshape(x, collective.sources[0].shape) for (x,) in taken])
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #38362059
-class JittedEngine:
-    "Runs a program as compiled JAX functions. Inputs and outputs have their ports' shapes."
+# %% ../../nbs/funcsim/07_jitted.ipynb #933d01f1
+class _Segmented:
+    "A program's segments, and what each chip holds for them."
 
     def __init__(self, program: Program, loops: Loops | None = None) -> None:
         loops = loops or program.loops
         self.loops = loops = loops if loops and _runs_whole(loops, noisy=False) else lift(program)
-        self._piecewise = cache(lambda: JittedEngine(program, lift(program)))
         self.manifest = program.manifest
         self.segments = list(_segments(loops))[::-1]
         named = {*loops.outputs, *(n for segment in self.segments for n in segment.takes)}
@@ -198,7 +197,6 @@ class JittedEngine:
                 lift(program, chip=number) if number and loops is not program.loops else loops
             ]
         ]
-        self._compiled, self._compiling = set[tuple[Source, ...]](), threading.Lock()
 
     def _run(
         self,
@@ -222,6 +220,15 @@ class JittedEngine:
         found = [[np.asarray(arrays[n]) for arrays in chips] for n in loops.outputs]
         ports = self.manifest.outputs
         return [*map(gathered, ports, found), *(each[0] for each in found[len(ports) :])]
+
+# %% ../../nbs/funcsim/07_jitted.ipynb #c836f9e0
+class JittedEngine(_Segmented):
+    "Runs a program as compiled JAX functions. Inputs and outputs have their ports' shapes."
+
+    def __init__(self, program: Program, loops: Loops | None = None) -> None:
+        super().__init__(program, loops)
+        self._piecewise = cache(lambda: JittedEngine(program, lift(program)))
+        self._compiled, self._compiling = set[tuple[Source, ...]](), threading.Lock()
 
     def with_noise(
         self, noise: Noise | None

@@ -73,7 +73,7 @@ def _reduce(instruction: Instruction, x: AnyArray) -> AnyArray:
     weight = {"sum": 1, "mean": 1 / prod(x.shape[axis] for axis in axes)}[instruction.function]
     return to_bfloat16(tree_sum(x, axes) * np.float32(weight))
 
-# %% ../../nbs/funcsim/00_kernels.ipynb #2552fd14
+# %% ../../nbs/funcsim/00_kernels.ipynb #cf7c5d75
 def _pool(instruction: Instruction, x: AnyArray, bits: int) -> AnyArray:
     window, quantizer, xp = window_of(instruction), instruction.quantizer, namespace(x)
     if x.dtype == np.int32:
@@ -88,7 +88,7 @@ def _pool(instruction: Instruction, x: AnyArray, bits: int) -> AnyArray:
         pooled, scale = sum(window.taps(codes, 0)), scale / window.counts(x.shape, with_padding)
     return to_bfloat16(pooled.astype(np.float32) * scale)
 
-
+# %% ../../nbs/funcsim/00_kernels.ipynb #b9a3b295
 def _pad(before: Shape, x: AnyArray, shape: Shape) -> AnyArray:
     "A piece of a padded tensor may start within its source, or end before it."
     ahead = tuple(max(first, 0) for first in before)
@@ -106,7 +106,7 @@ def _slice(integers: Shape, sources: Sequence[AnyArray], shape: Shape) -> AnyArr
         x = namespace(x).take(x, number[0].ravel() * shape[axis] + np.arange(shape[axis]), axis)
     return Slice(integers[: x.ndim], integers[x.ndim :], shape).compute(x)
 
-
+# %% ../../nbs/funcsim/00_kernels.ipynb #13bf7daf
 def execute(
     instruction: Instruction, sources: Sequence[AnyArray], shape: Shape, chip: HardwareSpecs
 ) -> AnyArray:

@@ -137,14 +137,14 @@ def _joined(
     lifter.nests.append(Nest(join))
     return result
 
-# %% ../../nbs/funcsim/05_lifting.ipynb #7038f95a
+# %% ../../nbs/funcsim/05_lifting.ipynb #73e63235
 def _taken(origins: Origins, source: Operand, corner: Sequence[int], result: Operand) -> Nest:
     "The corner is a constant, so that all pieces of one shape have one form."
     starts = Operand(shape=[len(corner)], type=Operand.INT32)
     starts.address = origins.add(Origin(Access.whole(starts), np.array(corner, np.int32)))
     return Nest(Instruction(opcode="COPY", sources=[source, starts], destination=result))
 
-
+# %% ../../nbs/funcsim/05_lifting.ipynb #31e646c8
 def _carry_piece(lifter: "_Lifter", move: Instruction, number: int) -> None:
     origins, target, corner = lifter.origins, computes(move), list(move.place.corner)
     source = _numbered(move.sources[0], number)
@@ -167,7 +167,7 @@ def _carry_piece(lifter: "_Lifter", move: Instruction, number: int) -> None:
         result = _numbered(target.operand, mosaic.number)
         lifter.nests.append(Nest(Instruction(opcode="COPY", sources=[whole], destination=result)))
 
-# %% ../../nbs/funcsim/05_lifting.ipynb #219f5843
+# %% ../../nbs/funcsim/05_lifting.ipynb #339cd19e
 class _Lifter:
     def __init__(self, origins: Origins) -> None:
         self.origins, self.latch, self.nests = origins, Latch[Origin](), list[Nest]()
@@ -188,75 +188,72 @@ class _Lifter:
             raise ProgramError("it reads a tensor that was only partly written")
         return number
 
-    def step(self, instruction: Instruction) -> None:
-        if instruction.opcode in CARRYING and instruction.HasField("place"):
-            _carry_piece(self, instruction, self.read(Access.whole(instruction.sources[0])))
-            return
-        opcode, numbers = instruction.opcode, list(map(self.read, reads(instruction)))
-        complete = opcode not in PRODUCTS or self.add_tile(instruction, numbers[0])
-        if opcode == Instruction.LDW:
-            self.latch.load(self.origins.found[numbers[0]])
-        elif opcode == Instruction.APW:
-            self.latch.apply()
-        elif opcode in CARRYING:
-            source, target = next(reads(instruction)), computes(instruction)
-            _require(source.operand.shape == target.operand.shape and not instruction.steps)
-            _require(
-                source.operand.type == target.operand.type and not instruction.HasField("columns")
-            )
-            self.origins.move(source, target)
-        elif opcode == Instruction.PHASIFY:
-            made, target = copy(instruction), computes(instruction)
-            _require(
-                made.destination.shape == [len(as_range(s)) for s in (made.depth, made.columns)]
-            )
-            made.sources[0].address, made.destination.address = numbers[0], 0
-            del made.destination.shape[:]
-            self.origins.write(target, self.origins.add(Origin(target, made_by=made)))
-        elif complete and opcode != Instruction.NOOP:
-            self.store(instruction, _whole(instruction, numbers))
+# %% ../../nbs/funcsim/05_lifting.ipynb #068d8163
+def _add_tile(lifter: _Lifter, product: Instruction, source: int) -> bool:
+    "Whether the product is complete with this tile."
+    tile, summing = lifter.latch.use(product), _whole(product, [source])
+    summing.destination.address = 0
+    summing.channels.CopyFrom(product.channels)
+    del summing.steps[:]
+    if not product.accumulates:
+        lifter.tiles, lifter.summing = [], summing
+    if (summing, product.depth.start) != (
+        lifter.summing,
+        len(lifter.tiles) * lifter.origins.chip.dimension,
+    ):
+        raise ProgramError("it doesn't continue the product that the accumulators hold")
+    held, spans = tile.like.operand, (product.depth, product.columns)
+    if held.shape != [len(as_range(s)) for s in spans] or held.precision != product.precision:
+        raise ProgramError("the array holds a tile of another shape or precision")
+    lifter.tiles.append(tile)
+    return product.stores
 
-    def add_tile(self, product: Instruction, source: int) -> bool:
-        "Whether the product is complete with this tile."
-        tile, summing = self.latch.use(product), _whole(product, [source])
-        summing.destination.address = 0
-        summing.channels.CopyFrom(product.channels)
-        del summing.steps[:]
-        if not product.accumulates:
-            self.tiles, self.summing = [], summing
-        if (summing, product.depth.start) != (
-            self.summing,
-            len(self.tiles) * self.origins.chip.dimension,
-        ):
-            raise ProgramError("it doesn't continue the product that the accumulators hold")
-        held, spans = tile.like.operand, (product.depth, product.columns)
-        if held.shape != [len(as_range(s)) for s in spans] or held.precision != product.precision:
-            raise ProgramError("the array holds a tile of another shape or precision")
-        self.tiles.append(tile)
-        return product.stores
+# %% ../../nbs/funcsim/05_lifting.ipynb #8d450aa1
+def _store(lifter: _Lifter, instruction: Instruction, whole: Instruction) -> None:
+    target, key = computes(instruction), whole.SerializeToString()
+    if key not in lifter.unfinished:
+        shape = prod(target.operand.shape[:-1]), target.operand.shape[-1]
+        number = lifter.origins.add(Origin(target))
+        lifter.unfinished[key] = _Layer(number, np.zeros(shape, bool), prod(shape))
+    layer = lifter.unfinished[key]
+    part = layer.written[tuple(slice(s.start, s.stop) for s in (target.positions, target.columns))]
+    _require(not part.any())
+    part[:], layer.missing = True, layer.missing - part.size
+    lifter.origins.write(target, layer.number)
+    layer.sums += [(instruction, lifter.tiles)] if whole.opcode in PRODUCTS else []
+    if not layer.missing:
+        whole.destination.address = lifter.unfinished.pop(key).number
+        make = _made_weights if layer.sums and lifter.tiles[0].made_by else _constant_weights
+        lifter.nests.append(
+            Nest(whole, weights=make(layer, whole, lifter.origins) if layer.sums else None)
+        )
 
-    def store(self, instruction: Instruction, whole: Instruction) -> None:
-        target, key = computes(instruction), whole.SerializeToString()
-        if key not in self.unfinished:
-            shape = prod(target.operand.shape[:-1]), target.operand.shape[-1]
-            number = self.origins.add(Origin(target))
-            self.unfinished[key] = _Layer(number, np.zeros(shape, bool), prod(shape))
-        layer = self.unfinished[key]
-        part = layer.written[
-            tuple(slice(s.start, s.stop) for s in (target.positions, target.columns))
-        ]
-        _require(not part.any())
-        part[:], layer.missing = True, layer.missing - part.size
-        self.origins.write(target, layer.number)
-        layer.sums += [(instruction, self.tiles)] if whole.opcode in PRODUCTS else []
-        if not layer.missing:
-            whole.destination.address = self.unfinished.pop(key).number
-            make = _made_weights if layer.sums and self.tiles[0].made_by else _constant_weights
-            self.nests.append(
-                Nest(whole, weights=make(layer, whole, self.origins) if layer.sums else None)
-            )
+# %% ../../nbs/funcsim/05_lifting.ipynb #d6b55658
+def _step(lifter: _Lifter, instruction: Instruction) -> None:
+    if instruction.opcode in CARRYING and instruction.HasField("place"):
+        _carry_piece(lifter, instruction, lifter.read(Access.whole(instruction.sources[0])))
+        return
+    opcode, numbers = instruction.opcode, list(map(lifter.read, reads(instruction)))
+    complete = opcode not in PRODUCTS or _add_tile(lifter, instruction, numbers[0])
+    if opcode == Instruction.LDW:
+        lifter.latch.load(lifter.origins.found[numbers[0]])
+    elif opcode == Instruction.APW:
+        lifter.latch.apply()
+    elif opcode in CARRYING:
+        source, target = next(reads(instruction)), computes(instruction)
+        _require(source.operand.shape == target.operand.shape and not instruction.steps)
+        _require(source.operand.type == target.operand.type and not instruction.HasField("columns"))
+        lifter.origins.move(source, target)
+    elif opcode == Instruction.PHASIFY:
+        made, target = copy(instruction), computes(instruction)
+        _require(made.destination.shape == [len(as_range(s)) for s in (made.depth, made.columns)])
+        made.sources[0].address, made.destination.address = numbers[0], 0
+        del made.destination.shape[:]
+        lifter.origins.write(target, lifter.origins.add(Origin(target, made_by=made)))
+    elif complete and opcode != Instruction.NOOP:
+        _store(lifter, instruction, _whole(instruction, numbers))
 
-# %% ../../nbs/funcsim/05_lifting.ipynb #d9ca3eb8
+# %% ../../nbs/funcsim/05_lifting.ipynb #5bb8fc8c
 def lift(
     program: Program, watch: Callable[[int, Origins], None] | None = None, chip: int = 0
 ) -> Loops:
@@ -271,7 +268,7 @@ def lift(
             _carry_piece(lifter, move, number)
     for pc, instruction in enumerate(program.binary.instr):
         with blaming(pc, instruction):
-            lifter.step(instruction)
+            _step(lifter, instruction)
             if watch:
                 watch(pc, origins)
     with reading_outputs():

@@ -39,8 +39,8 @@ def _layout(access: Access) -> Hashable:
 
 _NEXT, _UNWRITTEN = 2**32, -1  # a label is (n + 1) * _NEXT + r, or r for a row of the constants
 
-# %% ../../nbs/funcsim/04_origins.ipynb #6746ee72
-class Origins:
+# %% ../../nbs/funcsim/04_origins.ipynb #f0dfe9ce
+class _Labels:
     "The label in each row of each memory, and the tensors that the labels `found` so far name."
 
     def __init__(self, program: Program, chip: int = 0) -> None:
@@ -66,6 +66,17 @@ class Origins:
         rows = target.extent(self.chip)
         self.labels[target.operand.memory][rows.start : rows.stop] = self._read(source)
 
+    def _read(self, access: Access) -> Array:
+        spans = access.rows(self.chip)
+        labels = self.labels[access.operand.memory][spans[0].start : spans[-1].stop]
+        if len(labels) < spans[-1].stop - spans[0].start or (labels == _UNWRITTEN).any():
+            raise ProgramError(f"it reads rows from {spans[0].start} that were never written")
+        return labels
+
+# %% ../../nbs/funcsim/04_origins.ipynb #36bc8383
+class Origins(_Labels):
+    "Which tensor each read of a program means."
+
     def find(self, access: Access) -> int:
         "The number of the tensor that a read finds."
         labels, address = self._read(access), access.operand.address
@@ -76,13 +87,6 @@ class Origins:
         if not in_order or row or _layout(self.found[tensor - 1].like) != _layout(access):
             raise ProgramError(f"the rows at {address} hold another tensor than it reads")
         return int(tensor - 1)
-
-    def _read(self, access: Access) -> Array:
-        spans = access.rows(self.chip)
-        labels = self.labels[access.operand.memory][spans[0].start : spans[-1].stop]
-        if len(labels) < spans[-1].stop - spans[0].start or (labels == _UNWRITTEN).any():
-            raise ProgramError(f"it reads rows from {spans[0].start} that were never written")
-        return labels
 
     def _constant(self, access: Access, row: int) -> int:
         operand, whole = access.operand, Access.whole(access.operand, access.is_tile)

@@ -57,7 +57,7 @@ def _dot(driven: Array, weights: Array) -> list[Array]:
         sums = (driven.reshape(*driven.shape[:2], *weights.shape) * weights).sum(axis=2)
     return list(sums.astype(np.int32 if exact else np.float32))
 
-# %% ../../nbs/funcsim/03_reference.ipynb #49b56004
+# %% ../../nbs/funcsim/03_reference.ipynb #fe1ce5db
 @dataclass
 class _Machine:
     "The state of the chip during one run."
@@ -68,7 +68,7 @@ class _Machine:
     latch: Latch[Tile] = field(default_factory=Latch)
     accumulators: Array = field(default_factory=lambda: np.zeros((), np.float32))
 
-
+# %% ../../nbs/funcsim/03_reference.ipynb #5b1a9d09
 def _errors(
     machine: _Machine, instruction: Instruction, product: Product, sheet: int, share: Share
 ) -> TileNoise | None:
@@ -114,7 +114,7 @@ def _on_cores(machine: _Machine, instruction: Instruction, x: Array) -> Array:
         strips[share.columns].append(_on_core(machine, instruction, seen, held, share))
     return np.hstack([np.vstack(strip) for strip in strips.values()])
 
-# %% ../../nbs/funcsim/03_reference.ipynb #470f2f86
+# %% ../../nbs/funcsim/03_reference.ipynb #ae88354f
 def _multiply(machine: _Machine, instruction: Instruction, x: Array, *operands: Array) -> None:
     share, target = _on_cores(machine, instruction, x), computes(instruction)
     sums = machine.accumulators = machine.accumulators + share if instruction.accumulates else share
@@ -125,7 +125,7 @@ def _multiply(machine: _Machine, instruction: Instruction, x: Array, *operands: 
         sums = sums if sums.dtype == np.int32 else to_bfloat16(sums)
         machine.memories.write(target, apply_steps(sums, instruction.steps, others))
 
-
+# %% ../../nbs/funcsim/03_reference.ipynb #fa72af59
 def _phasify(memories: Memories, instruction: Instruction, x: Array) -> None:
     matrix = x.reshape(-1, *x.shape[-2:])[instruction.positions.start]
     rows = matrix[instruction.depth.start : instruction.depth.stop]
@@ -164,9 +164,9 @@ def _step_all(machines: Sequence[_Machine], instruction: Instruction) -> None:
     for machine in machines:
         machine.memories.write(computes(instruction), result)
 
-# %% ../../nbs/funcsim/03_reference.ipynb #e99820fa
-class ReferenceEngine:
-    "Runs a program on addressed memories. Inputs and outputs have their ports' shapes."
+# %% ../../nbs/funcsim/03_reference.ipynb #b2929f65
+class _Loader:
+    "What a program puts in memory before it starts."
 
     def __init__(self, program: Program) -> None:
         self.rows, self.binary, self.manifest = verify(program), program.binary, program.manifest
@@ -181,6 +181,10 @@ class ReferenceEngine:
             own = stored(on_chip(port, values, chip), port.buffer.type)
             memories.write(computes(arrival(port)), own)
         return memories
+
+# %% ../../nbs/funcsim/03_reference.ipynb #a71a6c5a
+class ReferenceEngine(_Loader):
+    "Runs a program on addressed memories. Inputs and outputs have their ports' shapes."
 
     def with_noise(
         self, noise: Noise | None
@@ -199,11 +203,10 @@ class ReferenceEngine:
             _Machine(self._loaded(chip, inputs), noise and noise.on_chip(chip), samples)
             for chip in range(len(self.images))
         ]
-        memories = machines[0].memories
         for pc, instruction in enumerate(self.binary.instr):
             with blaming(pc, instruction), np.errstate(all="ignore"):
                 _step_all(machines, instruction)
-                watch(pc, memories)
+                watch(pc, machines[0].memories)
         with reading_outputs():
             return [
                 gathered(port, [e.memories.read(Access.whole(port.buffer)) for e in machines])
