@@ -5,6 +5,7 @@ ResNet-18 runs on bravo. The search sees every other photograph, and the rest ju
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 from photographs import load_photographs
 
@@ -12,34 +13,44 @@ import lt_sdk as lt
 from lt_sdk.ir.graph import LightGraph
 from lt_sdk.studies.choices import Design
 from lt_sdk.studies.evaluate import Workload, prepare, score
-from lt_sdk.studies.search_precision import Search, cheapest, total, trials_along
-from lt_sdk.sweeps.pareto import undominated
+from lt_sdk.studies.loss import Loss, judge
+from lt_sdk.studies.search_precision import (
+    Search,
+    Trial,
+    challenge,
+    cheapest,
+    total,
+    uniform_designs,
+)
 
 MAX_LOSS, TRIALS = 0.01, 6
 BY_THE_BIT = ("array", "dac", "adc")
 
 
-def uniform_designs(search: Search) -> list[Design]:
-    """One choice for every layer, wherever no other is both cheaper and closer to float."""
-    common = sorted(set.intersection(*(set(each) for each in search.energy.values())))
-    designs = [dict.fromkeys(search.energy, choice) for choice in common]
-    costs = [(total(each, search.distortion), total(each, search.energy)) for each in designs]
-    return [designs[index] for index in undominated(costs)]
+def best_uniform(search: Search) -> Trial:
+    """The cheapest that passes the search's own test, going down or up from the chip's widths."""
+    uniform, start = uniform_designs(search.energy), search.designs.start
+    if search.trial(start).passes(MAX_LOSS):
+        challenge(search, total(start, search.energy), MAX_LOSS, TRIALS)
+    else:
+        own = total(start, search.distortion)
+        safer = (each for each in uniform if total(each, search.distortion) < own)
+        for design in sorted(safer, key=lambda each: total(each, search.energy)):
+            if search.trial(design).passes(MAX_LOSS):
+                break
+    passing = (each for each in search.trials if each.design in uniform and each.passes(MAX_LOSS))
+    return min(passing, key=lambda each: each.energy_pj)
 
 
-def judge(name: str, graph: LightGraph, unseen: Workload, *losses: float) -> float:
-    """Prints how a design does, and gives the energy of its array and converters."""
-    scores = score(unseen, lt.run_functional_simulation(graph, unseen.inputs))
+def figures(graph: LightGraph, unseen: Workload) -> dict[str, Any]:
+    outputs = lt.run_functional_simulation(graph, unseen.inputs)
     stats = lt.run_performance_simulation(graph)
-    by_the_bit = sum(stats.energy_by_component_pj[each] for each in BY_THE_BIT)
-    print(
-        f"{name}: {by_the_bit / 1e9:.2f} mJ in the array and its converters, "
-        f"{stats.energy_pj / 1e9:.2f} mJ in all. Seen: {losses[0]:.1%} lost, {losses[1]:.1%} "
-        f"expected. Unseen: {scores.accuracy:.1%} right, {scores.float_accuracy:.1%} in float, "
-        f"{scores.agreement:.1%} agreement, {scores.relative_error['logits']:.1%} error.",
-        flush=True,
-    )
-    return by_the_bit
+    return {
+        "by the bit, mJ": sum(stats.energy_by_component_pj[each] for each in BY_THE_BIT) / 1e9,
+        "in all, mJ": stats.energy_pj / 1e9,
+        **judge(Loss(unseen), outputs)._asdict(),
+        "agreement": score(unseen, outputs).agreement,
+    }
 
 
 def main() -> None:
@@ -53,16 +64,22 @@ def main() -> None:
 
     # This is lt.search_precision, in two steps so that the uniform trials share its calibration.
     found = cheapest(search := Search(seen, config), MAX_LOSS, TRIALS)
-    print(found.trials, found.layers, sep="\n\n")
-    (winner, *_) = sorted(found.trials, key=lambda x: abs(x["energy_pj"] - found.report.energy_pj))
-    ours = judge("Found", found.report.graph, unseen, found.loss, winner["expected_loss"])
-    for trial in trials_along(search, uniform_designs(search), MAX_LOSS, TRIALS):
-        name = f"Uniform {tuple(trial.design['fc'])}"
-        graph = search.designs.graph_of(trial.design)
-        theirs = judge(name, graph, unseen, trial.loss, trial.expected_loss)
-        print(
-            f"    The search saves {1 - ours / theirs:.0%} of that array's and converters' energy."
-        )
+    print(found.layers, found.trials, sep="\n\n", flush=True)
+    ours = figures(found.report.graph, unseen)
+    print("Found, on unseen photographs:", ours, flush=True)
+
+    def compare(design: Design) -> None:
+        theirs = figures(search.designs.graph_of(design), unseen)
+        saving = 1 - ours["by the bit, mJ"] / theirs["by the bit, mJ"]
+        print(tuple(design["fc"]), theirs, f"The search saves {saving:.0%}.", flush=True)
+
+    compare(search.designs.start)
+    print("The best uniform design is", tuple((best := best_uniform(search).design)["fc"]))
+    if best != search.designs.start:
+        compare(best)
+    for each in search.trials:
+        if len(widths := {tuple(choice) for choice in each.design.values()}) == 1:
+            print("Seen:", *widths, dict(zip(Trial._fields[2:], each[2:], strict=True)))
 
 
 if __name__ == "__main__":

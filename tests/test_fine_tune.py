@@ -94,6 +94,23 @@ def test_each_kind_of_label_is_learnt_from_a_generator(kind):
         assert report.accuracy > 0.85
 
 
+@pytest.mark.parametrize("form", ["by name", "first alone"])
+def test_a_loss_for_a_model_with_two_outputs(form):
+    net = Net(x=["N", 4])
+    model = net.model(*(net("MatMul", "x", net.weights(4, 2)) for _ in range(2)))
+    graph, x = lt.import_graph(model), net.data(48)["x"]
+    first, second = (edge.name for edge in graph.outputs)
+    wanted = {first: x[:, :2] / 2, second: x[:, 2:] / 2}
+    if form == "by name":
+        labels, loss = wanted, lambda y, z: sum(abs(y[name] - z[name]).mean() for name in z)
+    else:
+        wanted[second] = lt.run_functional_simulation(graph, x)[second]
+        labels, loss = wanted[first], lambda y, z: abs(y - z).mean()
+    tuned = lt.fine_tune(graph, x, labels=labels, epochs=30, learning_rate=0.2, loss=loss)
+    for name, y in lt.run_functional_simulation(tuned, x).items():
+        np.testing.assert_allclose(y, wanted[name], atol=0.1)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -101,6 +118,7 @@ def test_each_kind_of_label_is_learnt_from_a_generator(kind):
         ({"loss": lambda y, wanted: np.asarray(y).sum()}, "written in jax.numpy"),
         ({"learning_rate": float("nan")}, "learning_rate must be"),
         ({"optimizer": "adam"}, "optimizer must be"),
+        ({"labels": {"kind": [0, 1, 2, 3]}}, "need a loss"),
         ({"labels": [0, 1]}, "have 4 samples"),
         ({"labels": [0, 1, 2, 10]}, "classes are 0 to 9"),
     ],

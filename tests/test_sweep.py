@@ -63,6 +63,12 @@ def calls(monkeypatch):
     return counts
 
 
+def test_a_chip_that_is_too_small_is_refused_once(calls):
+    cramped = {"hw_specs.umem_rows_per_bank": [1], "hw_specs.umem_num_banks": [1]}
+    table = swept(cramped | {PRICE: [1, 2, 3]})
+    assert all("umem_rows_per_bank" in row["failure"] for row in table) and calls["graph_for"] == 1
+
+
 def test_each_stage_runs_once_for_each_distinct_input(calls):
     table = swept({SEED: [0, 1], PRICE: [1, 2, 3], BITS: [3, 8]}, CHIP.replace({NOISE: 1}))
     assert calls == {"graph_for": 2, "measure_outputs": 4, "measure_costs": 6}

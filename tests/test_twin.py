@@ -230,19 +230,89 @@ def test_saving_copying_and_changing_weights():
     assert not module.weight.equal(twin.weight)
 
 
-@pytest.mark.parametrize("family", [pytest.param("GPT2", marks=pytest.mark.slow), "Llama"])
-def test_a_language_model_still_generates(family):
+SLOW = pytest.mark.slow
+
+
+@pytest.fixture(
+    scope="module",
+    params=[*(pytest.param(x, marks=SLOW) for x in ("GPT2", "Llama", "Qwen2")), "Mixtral"],
+)
+def language(request):
+    """A tiny causal model, its twin and some tokens. Mixtral has grouped queries, as Llama does."""
     transformers = pytest.importorskip("transformers")
-    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "vocab_size": 32}
-    more = {"intermediate_size": 32, "num_key_value_heads": 1} if family == "Llama" else {}
-    config = getattr(transformers, f"{family}Config")(**sizes, **more, eos_token_id=None)
-    model, ids = transformers.AutoModelForCausalLM.from_config(config), torch.randint(32, (8, 8))
-    twin = lt.to_torch(model.eval(), None, {"input_ids": ids})
-    found = twin.generate(
-        ids[:1, :3], max_new_tokens=4, output_logits=True, return_dict_in_generate=True
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 4, "vocab_size": 32}
+    if request.param != "GPT2":
+        sizes |= {"intermediate_size": 32, "num_key_value_heads": 2}
+    if request.param == "Mixtral":  # Both always answer, so no error can change the routing.
+        sizes |= {"num_local_experts": 2}
+    tokens = {"eos_token_id": None, "bos_token_id": 1, "pad_token_id": 0}
+    config = getattr(transformers, f"{request.param}Config")(
+        **sizes, **tokens, initializer_range=0.15
     )
-    wanted = model(found.sequences).logits[:, 2:-1]
-    assert 0 < error(torch.stack(found.logits, dim=1), wanted) < 0.1
+    torch.manual_seed(0)
+    model, ids = transformers.AutoModelForCausalLM.from_config(config), torch.randint(1, 32, (8, 8))
+    return model.eval(), lt.to_torch(model, None, {"input_ids": ids}), ids
+
+
+def test_every_product_of_a_language_model_is_on_the_core(language):
+    model, twin, _ = language
+    codes = [each.chosen.weight_codes for each in twin.forward.watcher.layers.values()]
+    matrices = (x for name, x in model.named_parameters() if x.ndim > 1 and "wpe" not in name)
+    looked_up = 0 if model.config.tie_word_embeddings else 32 * 32
+    assert (
+        sum(x.size for x in codes if x is not None) == sum(map(torch.numel, matrices)) - looked_up
+    )
+    assert sum(x is None for x in codes) == 2  # attention's
+
+
+@pytest.mark.parametrize("how", [{}, {"do_sample": True}, {"cache_implementation": "static"}])
+def test_a_padded_batch_generates_with_its_cache(language, how):
+    model, twin, ids = language
+    mask = torch.ones(2, 8, dtype=torch.long)
+    mask[0, :2] = 0
+    asked = {"max_new_tokens": 4, "output_logits": True, "return_dict_in_generate": True}
+    found = twin.generate((ids[:2] * mask)[:, :4], attention_mask=mask[:, :4], **asked, **how)
+    places = (mask.cumsum(1) - 1).clamp(min=0)
+    wanted = model(found.sequences, attention_mask=mask, position_ids=places).logits[:, 3:-1]
+    assert 0 < error(torch.stack(found.logits, dim=1), wanted) < 0.06
+
+
+def test_beams_are_scored_rightly_and_a_longer_cache_compiles_nothing(language):
+    model, twin, ids = language
+    asked = {"num_beams": 2, "output_scores": True, "return_dict_in_generate": True}
+    found = twin.generate(ids[:1, :4], max_new_tokens=3, **asked)
+    logs = model(found.sequences).logits[0, 3:-1].log_softmax(-1)
+    wanted = logs[range(3), found.sequences[0, 4:]].mean()
+    assert found.sequences_scores.item() == pytest.approx(wanted.item(), abs=0.05)
+    compiled_so_far = len(kernels := twin.forward.watcher.kernels._runs)
+    twin.generate(ids[:1, :4], max_new_tokens=24, **asked)
+    assert len(kernels) == compiled_so_far
+
+
+def test_a_language_model_s_own_loss_has_its_gradients(language):
+    model, twin, ids = language
+    found, wanted = (each(ids[:2, :4], labels=ids[:2, :4]).loss for each in (twin, model))
+    assert found.item() == pytest.approx(wanted.item(), rel=0.02) and found != wanted
+    ours = torch.autograd.grad(found, list(twin.parameters()))
+    theirs = torch.autograd.grad(wanted, list(model.parameters()))
+    assert error(*(torch.cat([x.ravel() for x in each]) for each in (ours, theirs))) < 0.1
+
+
+def test_a_language_model_saves_and_serves_in_a_pipeline(language, tmp_path):
+    import tokenizers
+    import transformers
+
+    model, twin, ids = language
+    twin.save_pretrained(tmp_path)
+    assert type(model).from_pretrained(tmp_path)(ids).logits.equal(model(ids).logits)
+    words = tokenizers.Tokenizer(tokenizers.models.WordLevel({f"{n}": n for n in range(32)}, "0"))
+    words.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=words, pad_token="0")
+    serve = transformers.pipeline("text-generation", twin, tokenizer=tokenizer)
+    asked = {"max_new_tokens": 3, "do_sample": False}
+    served = serve(["1 2 3 4", "5 6 7 8"], batch_size=2, return_tensors=True, **asked)
+    wanted = twin.generate(torch.arange(1, 9).reshape(2, 4), **asked)
+    assert [each[0]["generated_token_ids"] for each in served] == wanted.tolist()
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['ArrayLayer']
 
-# %% ../../nbs/studies/03_array_layer.ipynb #08fe6338
+# %% ../../nbs/studies/03_array_layer.ipynb #49e49a3c
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -23,7 +23,13 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.tensors import AnyArray
 
-# %% ../../nbs/studies/03_array_layer.ipynb #cc29f467
+# %% ../../nbs/studies/03_array_layer.ipynb #02981b36
+def _operands(node: Node, graph: LightGraph) -> tuple[Operand, Operand, Operand]:
+    edges = (graph.edges[name] for name in (*node.inputs, *node.outputs))
+    x, w, y = (Operand(shape=(1, *e.sizes), type=storage_type(e.dtype)) for e in edges)
+    return x, w, y
+
+# %% ../../nbs/studies/03_array_layer.ipynb #194f987a
 @dataclass(frozen=True, eq=False)
 class ArrayLayer:
     "A product of a transformed graph, as a JAX function."
@@ -35,21 +41,12 @@ class ArrayLayer:
     @classmethod
     def of(cls, node: Node, graph: LightGraph, chip: HardwareSpecs) -> "ArrayLayer":
         assert node.quantization is not None
-        edges = (graph.edges[name] for name in (*node.inputs, *node.outputs))
-        x, w, y = (Operand(shape=(1, *e.sizes), type=storage_type(e.dtype)) for e in edges)
-        nest = describe_product(node, x, w, y, chip)
+        nest = describe_product(node, *_operands(node, graph), chip)
         return cls(Layer.of(nest, chip), node.quantization, nest.instruction.quantizer.scale)
 
     @property
     def product(self) -> Product:
         return self.layer.product
-
-    @property
-    def depth(self) -> int:
-        return self.layer.depth
-
-    def with_ideal_adc(self) -> "ArrayLayer":
-        return replace(self, layer=replace(self.layer, product=replace(self.product, rounds=False)))
 
     def held(self, chosen: Quantization, noise: Noise | None = None) -> Any:
         "Constant weights as the array holds them, or None if they are made at run time."

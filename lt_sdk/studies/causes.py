@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['ALL', 'Bench', 'OnlyCause']
 
-# %% ../../nbs/studies/04_causes.ipynb #2264aca3
+# %% ../../nbs/studies/04_causes.ipynb #c4a832f2
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 
 import jax
@@ -27,7 +28,11 @@ from ..runtime.stages import noise_for
 from ..settings.config import LightConfig
 from .array_layer import ArrayLayer
 
-# %% ../../nbs/studies/04_causes.ipynb #b809abb7
+# %% ../../nbs/studies/04_causes.ipynb #fca1a795
+def _with_ideal_adc(own: ArrayLayer) -> ArrayLayer:
+    return replace(own, layer=replace(own.layer, product=replace(own.product, rounds=False)))
+
+# %% ../../nbs/studies/04_causes.ipynb #6dbe5505
 class _Probe:
     def __init__(self, node: Node, graph: LightGraph, noise: Noise) -> None:
         self.layer, self.noise = ArrayLayer.of(node, graph, noise.chip), noise
@@ -39,7 +44,7 @@ class _Probe:
         self.levels = {s: each for s, each in zip(noise.sources, levels, strict=True) if each.any()}
         self.real = self.ideal = jax.jit(self.layer, static_argnums=2)
         if self.layer.product.core.converts:
-            self.ideal = jax.jit(self.layer.with_ideal_adc(), static_argnums=2)
+            self.ideal = jax.jit(_with_ideal_adc(self.layer), static_argnums=2)
 
     def run(self, values: list[Array], sample: int, on: set[str], rounds: bool) -> Array:
         x = values[0] if values[0].dtype.kind == "f" else values[0].astype(np.int32)
@@ -55,7 +60,7 @@ class _Probe:
         assert chosen.weight_codes is not None
         scales = combined_scales(chosen.weight_scales, scale) / np.float32(scale)
         tiles = cut_into_tiles(chosen.weight_codes, self.layer.product.core.height)
-        return real_weights(tiles, scales, self.layer.depth)
+        return real_weights(tiles, scales, self.layer.layer.depth)
 
     def rounded(self, matrix: Array) -> Array:
         "The weights that the array really multiplies by."
@@ -63,9 +68,9 @@ class _Probe:
             return self._constant
         core, scale = self.layer.product.core, self.layer.input_scale
         codes, scales, _ = phasify_on_chip(cut_into_tiles(matrix, core.height), scale, [1], core)
-        return real_weights(codes, scales / np.float32(scale), self.layer.depth)
+        return real_weights(codes, scales / np.float32(scale), self.layer.layer.depth)
 
-
+# %% ../../nbs/studies/04_causes.ipynb #b76e1900
 class Bench:
     "A transformed graph's layers, ready to be run with one cause of error at a time."
 
@@ -82,11 +87,51 @@ class Bench:
             if row is not None and (found := bias_after(node, graph, row.size)):
                 self.biases[found[0]] = {found[1]: np.float32(graph.constants[found[1]]) + row}
 
-# %% ../../nbs/studies/04_causes.ipynb #2801cecd
+# %% ../../nbs/studies/04_causes.ipynb #75b90596
 ALL = "all"
 _CORRECTED = (ALL, "weights")
 
 
+def _clipped(only: "OnlyCause", node: Node, x: Array) -> Array:
+    chosen, top = node.quantization, 2 ** (input_bits(node, only.bench.chip) - 1)
+    assert chosen is not None
+    if chosen.dynamic:  # Only a tensor that was taken for unsigned can clip.
+        return np.maximum(x, 0) if chosen.zero_point else x
+    ends = (np.array([-top, top - 1]) - chosen.zero_point) * chosen.input_scale
+    return np.asarray(x.clip(*ends.astype(x.dtype)))
+
+
+def _pool(only: "OnlyCause", node: Node, x: Array, exact: Callable[..., Array]) -> Array:
+    chosen, clipped = node.quantization, _clipped(only, node, x)
+    assert chosen is not None
+    coded = on_grid(x, chosen.input_scale, chosen.zero_point, input_bits(node, only.bench.chip))
+    seen = {ALL: coded, "clipping": clipped, "input_rounding": x + (coded - clipped)}
+    return exact(seen.get(only.cause, x))
+
+# %% ../../nbs/studies/04_causes.ipynb #db7cd891
+def _product(
+    only: "OnlyCause", node: Node, values: list[Array], exact: Callable[..., Array]
+) -> Array:
+    probe, cause, (x, matrix) = only.bench.probes[node], only.cause, values
+
+    def run(*on: str, rounds: bool = False) -> Array:
+        return probe.run(values, only.sample, set(on), rounds)
+
+    if cause == ALL:
+        return run(*only.bench.sources, rounds=True)
+    if cause == "adc" and probe.layer.product.core.converts:
+        return np.asarray(exact(x, matrix) + (run(rounds=True) - run()))
+    if (source := only.bench.sources.get(cause)) in probe.levels:
+        rounds = source is not None and source.stage == "results"
+        return np.asarray(exact(x, matrix) + (run(cause, rounds=rounds) - run(rounds=rounds)))
+    if x.dtype.kind == "f" and cause == "input_rounding":
+        unrounded = exact(_clipped(only, node, x), probe.rounded(matrix))
+        return np.asarray(exact(x, matrix) + (run() - unrounded))
+    if x.dtype.kind == "f" and cause == "clipping":
+        return exact(_clipped(only, node, x), matrix)
+    return exact(x, probe.rounded(matrix) if cause == "weights" else matrix)
+
+# %% ../../nbs/studies/04_causes.ipynb #49ce199f
 class OnlyCause(Exact):
     "Float arithmetic with one cause of error, for the batch that starts at `sample`."
 
@@ -97,41 +142,6 @@ class OnlyCause(Exact):
         exact = super().store(values)
         rounds = self.cause in ("storage", ALL) and exact.dtype.kind == "f"
         return from_host(exact) if rounds else exact
-
-    def _clipped(self, node: Node, x: Array) -> Array:
-        chosen, top = node.quantization, 2 ** (input_bits(node, self.bench.chip) - 1)
-        assert chosen is not None
-        if chosen.dynamic:  # Only a tensor that was taken for unsigned can clip.
-            return np.maximum(x, 0) if chosen.zero_point else x
-        ends = (np.array([-top, top - 1]) - chosen.zero_point) * chosen.input_scale
-        return np.asarray(x.clip(*ends.astype(x.dtype)))
-
-    def _pool(self, node: Node, x: Array, exact: Callable[..., Array]) -> Array:
-        chosen, clipped = node.quantization, self._clipped(node, x)
-        assert chosen is not None
-        coded = on_grid(x, chosen.input_scale, chosen.zero_point, input_bits(node, self.bench.chip))
-        seen = {ALL: coded, "clipping": clipped, "input_rounding": x + (coded - clipped)}
-        return exact(seen.get(self.cause, x))
-
-    def _product(self, node: Node, values: list[Array], exact: Callable[..., Array]) -> Array:
-        probe, cause, (x, matrix) = self.bench.probes[node], self.cause, values
-
-        def run(*on: str, rounds: bool = False) -> Array:
-            return probe.run(values, self.sample, set(on), rounds)
-
-        if cause == ALL:
-            return run(*self.bench.sources, rounds=True)
-        if cause == "adc" and probe.layer.product.core.converts:
-            return np.asarray(exact(x, matrix) + (run(rounds=True) - run()))
-        if (source := self.bench.sources.get(cause)) in probe.levels:
-            rounds = source is not None and source.stage == "results"
-            return np.asarray(exact(x, matrix) + (run(cause, rounds=rounds) - run(rounds=rounds)))
-        if x.dtype.kind == "f" and cause == "input_rounding":
-            unrounded = exact(self._clipped(node, x), probe.rounded(matrix))
-            return np.asarray(exact(x, matrix) + (run() - unrounded))
-        if x.dtype.kind == "f" and cause == "clipping":
-            return exact(self._clipped(node, x), matrix)
-        return exact(x, probe.rounded(matrix) if cause == "weights" else matrix)
 
     def compute(self, node: Node, operator: Operator, values: list[Array]) -> Array:
         "A node within the network, where a bias correction may wait for the bias that follows."
@@ -152,8 +162,8 @@ class OnlyCause(Exact):
         values = self.operands(node, values)
         if node not in self.bench.probes:
             if node.quantization:
-                return self._pool(node, values[0], operator.compute)
+                return _pool(self, node, values[0], operator.compute)
             return np.asarray(operator.compute(*values))
         if self.bench.probes[node].held is not None:  # Those weights are never stored as bfloat16.
             values = [values[0], Exact().store(self.bench.graph.constants[node.inputs[1]])]
-        return self._product(node, values, operator.compute)
+        return _product(self, node, values, operator.compute)

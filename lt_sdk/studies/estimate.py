@@ -18,10 +18,29 @@ from ..pipeline.simulate import cost_of
 from ..proto.inference_pb2 import ExecutionStats, LayerStats
 from ..settings.config import LightConfig
 
-# %% ../../nbs/studies/08_estimate.ipynb #cd87bdb0
+# %% ../../nbs/studies/08_estimate.ipynb #0fe6c39d
 _FIGURES = ("total_clocks", "latency_clocks", "energy_pj", "macs", "dram_bytes", "bound")
 
 
+def _plain(cost: "Estimate") -> dict[str, Any]:
+    names = ("samples", "host_macs", "inferences_per_second", "tops", "tops_per_watt")
+    return (
+        {name: getattr(cost, name) for name in _FIGURES}
+        | {name: getattr(cost.stats, name) for name in (*names, "area_mm2")}
+        | {"lifetime_inferences": cost.stats.lifetime_inferences or None}
+        | {name: list(getattr(cost, name)) for name in ("layers", "assumptions", "warnings")}
+    )
+
+
+def _text(cost: "Estimate") -> str:
+    summary = (
+        f"{cost.total_clocks:,} clocks a run (latency {cost.latency_clocks:,}) and "
+        f"{cost.energy_pj / 1e6:,.1f} µJ for {cost.macs:,} multiply-accumulates; "
+        f"bound: {cost.bound}"
+    )
+    return "\n".join([summary, *cost.warnings, *(f"Assumed: {x}" for x in cost.assumptions)])
+
+# %% ../../nbs/studies/08_estimate.ipynb #599da389
 @dataclass(frozen=True, eq=False, repr=False)
 class Estimate:
     """The cost of one run of a model on a chip.
@@ -53,21 +72,10 @@ class Estimate:
 
     def to_dict(self) -> dict[str, Any]:
         "The figures as plain JSON values."
-        names = ("samples", "host_macs", "inferences_per_second", "tops", "tops_per_watt")
-        return (
-            {name: getattr(self, name) for name in _FIGURES}
-            | {name: getattr(self.stats, name) for name in (*names, "area_mm2")}
-            | {"lifetime_inferences": self.stats.lifetime_inferences or None}
-            | {name: list(getattr(self, name)) for name in ("layers", "assumptions", "warnings")}
-        )
+        return _plain(self)
 
     def __repr__(self) -> str:
-        summary = (
-            f"{self.total_clocks:,} clocks a run (latency {self.latency_clocks:,}) and "
-            f"{self.energy_pj / 1e6:,.1f} µJ for {self.macs:,} multiply-accumulates; "
-            f"bound: {self.bound}"
-        )
-        return "\n".join([summary, *self.warnings, *(f"Assumed: {x}" for x in self.assumptions)])
+        return _text(self)
 
 # %% ../../nbs/studies/08_estimate.ipynb #956d0f5a
 def _figures(part: ExecutionStats | LayerStats) -> dict[str, Any]:

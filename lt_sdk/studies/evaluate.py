@@ -106,7 +106,7 @@ def _not_finite(outputs: Mapping[str, Array]) -> Iterator[str]:
                     "input can make them. The error leaves them out."
                 )
 
-# %% ../../nbs/studies/02_evaluate.ipynb #79e4f2c8
+# %% ../../nbs/studies/02_evaluate.ipynb #2d6b9c37
 @dataclass(frozen=True, eq=False, repr=False)
 class Workload:
     "An imported model, its data, and what it gives in float."
@@ -124,10 +124,31 @@ class Workload:
     seed: int  # of the random data that stands in for what is missing
     model: str = ""
 
-
+# %% ../../nbs/studies/02_evaluate.ipynb #3bab1e0f
 _BORROWED = "No calibration data was given"
 
 
+def _to_run(
+    graph: LightGraph, given: Any, labels: Any, seed: int
+) -> tuple[dict[str, Array], list[str]]:
+    "The checked inputs, or random ones with a note that says so."
+    if given is not None:
+        return arrays_for(graph, given), []
+    if labels is not None:
+        raise InputError("Labels were given without the inputs that they belong to.")
+    arrays = random_arrays(graph.inputs, 1 if graph.meta.samples_interact else RANDOM_BATCHES, seed)
+    return arrays, ["No inputs were given, so the outputs are those of random data."]
+
+
+def _borrowed(
+    graph: LightGraph, imported: LightGraph, arrays: dict[str, Array]
+) -> tuple[dict[str, Array], str]:
+    "Some of the inputs as calibration data, and a note that says so."
+    some = {key: _bounded(x) for key, x in some_of(imported, arrays).items()}
+    count = _samples(graph, some)
+    return some, f"{_BORROWED}, so {count} of the inputs were used in place of random data."
+
+# %% ../../nbs/studies/02_evaluate.ipynb #a068eda0
 def prepare(
     model: Model,
     inputs: Inputs | None = None,
@@ -142,19 +163,11 @@ def prepare(
     graph, inputs, labels, calibration_data = _imported(
         model, inputs, labels, calibration_data, config
     )
-    config, notes, calibration = config_for(graph, config), [], None
+    config, calibration = config_for(graph, config), None
     seed, name = config.sim_params.seed, graph.meta.name
     if calibration_data is not None:
         calibration = arrays_for(graph, calibration_data, "calibration data", finite=True)
-    if (given := calibration if inputs is None else inputs) is not None:
-        arrays = arrays_for(graph, given)
-    elif labels is None:
-        batches = 1 if graph.meta.samples_interact else RANDOM_BATCHES
-        arrays = random_arrays(graph.inputs, batches, seed)
-        notes.append("No inputs were given, so the outputs are those of random data.")
-    else:
-        raise InputError("Labels were given without the inputs that they belong to.")
-
+    arrays, notes = _to_run(graph, calibration if inputs is None else inputs, labels, seed)
     if graph.imported is not None and calibration is not None:
         graph, calibration = ready_for(graph, calibration)[0], None
     graph, fixed, expected = float_reference(shaped_for(graph, arrays), arrays, config)
@@ -166,16 +179,12 @@ def prepare(
     own, value = fitted_metric(metric, expected, labels) if metric else (None, None)
     imported = graph if graph.hardware is None else graph.imported
     if imported is not None and calibration is None and inputs is not None:
-        calibration = {key: _bounded(x) for key, x in some_of(imported, arrays).items()}
-        notes.append(
-            f"{_BORROWED}, so {_samples(graph, calibration)} of the "
-            "inputs were used in place of random data."
-        )
+        calibration, note = _borrowed(graph, imported, arrays)
+        notes.append(note)
     if graph.imported is not None and calibration is not None:
         graph, calibration = calibrated_on(graph, calibration), None
-    notes += [*doubts, *_not_finite(expected)]
-    judged = (expected, task, labels, own, value)
-    return Workload(graph, arrays, calibration, samples, *judged, tuple(notes), seed, name)
+    judged, told = (expected, task, labels, own, value), (*notes, *doubts, *_not_finite(expected))
+    return Workload(graph, arrays, calibration, samples, *judged, told, seed, name)
 
 # %% ../../nbs/studies/02_evaluate.ipynb #dc5508ca
 def graph_for(workload: Workload, config: LightConfig) -> LightGraph:
@@ -234,7 +243,7 @@ def score(workload: Workload, outputs: Mapping[str, Array]) -> Scores:
     metric = workload.metric(outputs) if workload.metric else None
     return scores._replace(metric=metric, float_metric=workload.float_metric)
 
-# %% ../../nbs/studies/02_evaluate.ipynb #f10b6a20
+# %% ../../nbs/studies/02_evaluate.ipynb #220469bb
 def report_of(
     workload: Workload,
     graph: LightGraph,
@@ -261,7 +270,7 @@ def report_of(
         **score(workload, outputs)._asdict(),
     )
 
-
+# %% ../../nbs/studies/02_evaluate.ipynb #d245a640
 def evaluate(
     model: Model,
     inputs: Inputs | None = None,

@@ -33,7 +33,7 @@ from ..settings.config import LightConfig
 from .causes import ALL, Bench, OnlyCause
 from .explanation import Explanation, Row
 
-# %% ../../nbs/studies/05_explain.ipynb #41e915e1
+# %% ../../nbs/studies/05_explain.ipynb #98529122
 class _Tally:
     "Squared errors and squared sizes, by any key."
 
@@ -49,7 +49,7 @@ class _Tally:
         error, size = self.sums[key]
         return sqrt(error / size) if size else float(error > 0)
 
-
+# %% ../../nbs/studies/05_explain.ipynb #1398fc69
 class _Trial:
     "Runs batches with each cause in turn."
 
@@ -87,7 +87,7 @@ class _Trial:
                     alone = self._alone(node, exact, arithmetic)
                     self.own.add((node, cause), alone, exact[node.outputs[0]])
 
-# %% ../../nbs/studies/05_explain.ipynb #bed4c972
+# %% ../../nbs/studies/05_explain.ipynb #3f3672b5
 def _summary(trial: _Trial) -> Explanation:
     causes, types = trial.bench.causes, dict(trial.graph.meta.origins)
     layers: dict[str, list[Node]] = defaultdict(list)
@@ -116,7 +116,7 @@ def _summary(trial: _Trial) -> Explanation:
         [so_far(name, name) for name in trial.outputs],
     )
 
-
+# %% ../../nbs/studies/05_explain.ipynb #7a6d1db5
 @runtime_checkable
 class ExplainsItself(Protocol):
     "A [language model](../language/10_llm.ipynb), which knows how to make inputs of its text."
@@ -124,7 +124,7 @@ class ExplainsItself(Protocol):
     def on(self, config: LightConfig) -> "ExplainsItself": ...
     def explain(self, text: Any, windows: int) -> Explanation: ...
 
-
+# %% ../../nbs/studies/05_explain.ipynb #711cc027
 def explain(
     graph: LightGraph | ExplainsItself,
     inputs: Inputs,

@@ -41,7 +41,22 @@ def _lines(axes: Any, rows: Sequence[Row], colours: Mapping[str, str]) -> None:
     axes.set(xlabel="layers, in running order", ylabel="accumulated error, %", ylim=0)
     axes.xaxis.get_major_locator().set_params(integer=True)
 
-# %% ../../nbs/studies/04_explanation.ipynb #6f89ac7a
+# %% ../../nbs/studies/04_explanation.ipynb #ad3cc2c6
+def _plot(table: "Explanation", causes: Sequence[str]) -> "Figure":
+    import matplotlib.pyplot as plt
+
+    colours = {cause: f"C{index}" for index, cause in enumerate(causes)}
+    figure, (left, right) = plt.subplots(1, 2, figsize=(9, 3.4), dpi=80, layout="constrained")
+    _bars(left, table[:PLOTTED_LAYERS], colours)
+    _lines(right, table.accumulated, colours)
+    for text in figure.legend(loc="outside right upper", frameon=False).get_texts():
+        text.set_parse_math(False)
+    for axes in (left, right):
+        axes.spines[["top", "right"]].set_visible(False)
+    plt.close(figure)  # or a notebook would show it twice
+    return figure
+
+# %% ../../nbs/studies/04_explanation.ipynb #55d6f4de
 class Explanation(Table[Row]):
     """A row for each layer, the largest `own_error` first, with a column for each cause of it.
 
@@ -78,16 +93,4 @@ class Explanation(Table[Row]):
 
     def plot(self) -> "Figure":
         "The worst layers by cause, and how the error builds up along the network."
-        import matplotlib.pyplot as plt
-
-        causes = self._causes()[:PLOTTED_CAUSES]
-        colours = {cause: f"C{index}" for index, cause in enumerate(causes)}
-        figure, (left, right) = plt.subplots(1, 2, figsize=(9, 3.4), dpi=80, layout="constrained")
-        _bars(left, self[:PLOTTED_LAYERS], colours)
-        _lines(right, self.accumulated, colours)
-        for text in figure.legend(loc="outside right upper", frameon=False).get_texts():
-            text.set_parse_math(False)
-        for axes in (left, right):
-            axes.spines[["top", "right"]].set_visible(False)
-        plt.close(figure)  # or a notebook would show it twice
-        return figure
+        return _plot(self, self._causes()[:PLOTTED_CAUSES])

@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['FIRST_TRAINING_SAMPLE', 'CHECKED_EXAMPLES', 'fine_tune']
 
-# %% ../../nbs/studies/07_fine_tune.ipynb #193be946
+# %% ../../nbs/studies/07_fine_tune.ipynb #73abff6f
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from math import ceil, isfinite
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -118,9 +118,51 @@ def _stepper(
 
     return step
 
-# %% ../../nbs/studies/07_fine_tune.ipynb #348d39a3
+# %% ../../nbs/studies/07_fine_tune.ipynb #ebcef2cf
 FIRST_TRAINING_SAMPLE = 2**48
 CHECKED_EXAMPLES = 128
+
+
+class _Training(NamedTuple):
+    device: DeviceFunction
+    objective: Objective
+    config: LightConfig
+    step: Callable[..., Any]
+    order: Array  # of the examples, through all the epochs
+    size: int  # of a step
+
+    def step_at(self, first: int, parameters: Any, state: Any) -> Any:
+        device, places = self.device, range(first, first + self.size)
+        chosen = _requantized(device.graph, parameters, self.config)
+        held = {name: device.layers[name].held(x, device.noise) for name, x in chosen.items()}
+        keys = device.noise.keys([FIRST_TRAINING_SAMPLE + place for place in places])
+        return self.step(parameters, state, held, self.objective.examples(self.order[places]), keys)
+
+    def checked_loss(self, parameters: Any, state: Any) -> float:
+        firsts = range(0, min(len(self.objective), CHECKED_EXAMPLES), self.size)
+        return sum(float(self.step_at(first, parameters, state)[2]) for first in firsts)
+
+# %% ../../nbs/studies/07_fine_tune.ipynb #49844195
+def _best(training: _Training, parameters: Any, state: Any, steps: int) -> Any:
+    "The parameters with the lowest loss, or None if those are the first."
+    best, lowest = None, training.checked_loss(parameters, state)
+    checks = {ceil(steps * tenths / 10) for tenths in range(6, 11)}
+    for number in with_progress(range(1, steps + 1), steps, "Fine-tuning", unit="step"):
+        parameters, state, value = training.step_at((number - 1) * training.size, parameters, state)
+        if not isfinite(value):
+            raise ModelError(
+                f"Fine-tuning reached NaN or infinity at step {number}. Lower the "
+                "learning_rate, and check that the float model's outputs are finite."
+            )
+        if number in checks and (value := training.checked_loss(parameters, state)) < lowest:
+            best, lowest = parameters, value
+    return best
+
+# %% ../../nbs/studies/07_fine_tune.ipynb #b66e55f3
+_NO_GAIN = (
+    "Fine-tuning didn't lower the loss, so the weights are unchanged. Try a lower learning_rate or "
+    "more data. lt.explain shows how much there is to win."
+)
 
 
 def _optimizer(given: Any, learning_rate: float, steps: int) -> Any:
@@ -140,7 +182,7 @@ def _check_schedule(epochs: int, batch_size: int, learning_rate: float) -> None:
     if not (isinstance(learning_rate, Real) and 0 < learning_rate < 1e3):
         raise InputError(f"learning_rate must be a number above 0, not {learning_rate!r}.")
 
-
+# %% ../../nbs/studies/07_fine_tune.ipynb #90871534
 def fine_tune(
     graph: LightGraph,
     inputs: Inputs,
@@ -164,7 +206,7 @@ def fine_tune(
         batch_size: Samples in each step.
         learning_rate: As a share of each tensor's root mean square.
         optimizer: One of optax's, in place of Adam with a cosine decay.
-        loss: A function `loss(outputs, labels)` in `jax.numpy`, for the first output.
+        loss: A function `loss(outputs, labels)` in `jax.numpy`. Several outputs come by name.
     Returns:
         A transformed `lt.LightGraph` with the best weights, which are now its float model's too.
     """
@@ -176,40 +218,14 @@ def fine_tune(
     graph = with_config(graph, config)
     floating, graph = graph, with_corrections_added(graph)  # The biases learn on from there.
     parameters, noise = _parameters(graph), noise_for(graph, config)
-    device = DeviceFunction(graph, noise)
     objective = Objective(floating, inputs, labels, config, loss)
     size, rng = min(batch_size, len(objective)), np.random.default_rng(config.sim_params.seed)
     steps = ceil(epochs * len(objective) / size)
     order = np.concatenate([rng.permutation(len(objective)) for _ in range(epochs + 1)])
-    optimizer = _optimizer(optimizer, learning_rate, steps)
-    step, state = _stepper(device, objective, optimizer, parameters), optimizer.init(parameters)
-
-    def step_at(first: int, parameters: Any, state: Any) -> Any:
-        chosen = _requantized(graph, parameters, config)
-        held = {name: device.layers[name].held(each, noise) for name, each in chosen.items()}
-        keys = noise.keys([FIRST_TRAINING_SAMPLE + first + index for index in range(size)])
-        return step(parameters, state, held, objective.examples(order[first : first + size]), keys)
-
-    def checked_loss(parameters: Any, state: Any) -> float:
-        firsts = range(0, min(len(objective), CHECKED_EXAMPLES), size)
-        return sum(float(step_at(first, parameters, state)[2]) for first in firsts)
-
-    best, lowest = None, checked_loss(parameters, state)
-    checks = {ceil(steps * tenths / 10) for tenths in range(6, 11)}
-    for number in with_progress(range(1, steps + 1), steps, "Fine-tuning", unit="step"):
-        parameters, state, value = step_at((number - 1) * size, parameters, state)
-        if not isfinite(value):
-            raise ModelError(
-                f"Fine-tuning reached NaN or infinity at step {number}. Lower the "
-                "learning_rate, and check that the float model's outputs are finite."
-            )
-        if number in checks and (value := checked_loss(parameters, state)) < lowest:
-            best, lowest = parameters, value
+    optimizer, device = _optimizer(optimizer, learning_rate, steps), DeviceFunction(graph, noise)
+    step = _stepper(device, objective, optimizer, parameters)
+    training = _Training(device, objective, config, step, order, size)
+    best = _best(training, parameters, optimizer.init(parameters), steps)
     if best is None:
-        warnings.warn(
-            "Fine-tuning didn't lower the loss, so the weights are unchanged. Try a lower "
-            "learning_rate or more data. lt.explain shows how much there is to win.",
-            LTWarning,
-            stacklevel=2,
-        )
+        warnings.warn(_NO_GAIN, LTWarning, stacklevel=2)
     return floating if best is None else _with_parameters(graph, best, config)

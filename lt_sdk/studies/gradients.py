@@ -50,12 +50,21 @@ def _activation(operator: Unary, slopes: Array, x: AnyArray) -> AnyArray:
     slope = jnp.asarray(slopes)[fixed.view(np.uint32) >> 16]
     return straight_through(apply_steps(fixed, [step], []), slope * x)
 
-# %% ../../nbs/studies/06_gradients.ipynb #438ceec6
+# %% ../../nbs/studies/06_gradients.ipynb #ef3faf95
 def _log_peaks(matrix: AnyArray) -> AnyArray:
     unit = matrix / lax.stop_gradient(jnp.abs(matrix).max(axis=0) + 1e-30)
     return jnp.log((unit**8).sum(axis=0) + 1e-6) / 8
 
 
+def _seen(node: Node, x: AnyArray, noise: Noise) -> AnyArray:
+    chosen, bits = node.quantization, input_bits(node, noise.chip)
+    if chosen is None or chosen.dynamic:
+        return x
+    scale, zero = np.float32(chosen.input_scale), chosen.zero_point
+    coded = (quantize(lax.stop_gradient(x), 1 / chosen.input_scale, zero, bits) - zero) * scale
+    return straight_through(coded, jnp.where(jnp.abs(coded - x) <= scale, x, 0))
+
+# %% ../../nbs/studies/06_gradients.ipynb #edc19339
 class DeviceFunction:
     "The supported nodes of a transformed graph, as one differentiable function of a batch."
 
@@ -74,28 +83,6 @@ class DeviceFunction:
             for node in filter(is_product, self.nodes)
         }
 
-    def _seen(self, node: Node, x: AnyArray) -> AnyArray:
-        chosen, bits = node.quantization, input_bits(node, self.noise.chip)
-        if chosen is None or chosen.dynamic:
-            return x
-        scale, zero = np.float32(chosen.input_scale), chosen.zero_point
-        coded = (quantize(lax.stop_gradient(x), 1 / chosen.input_scale, zero, bits) - zero) * scale
-        return straight_through(coded, jnp.where(jnp.abs(coded - x) <= scale, x, 0))
-
-    def compute(
-        self, node: Node, operator: Operator, values: list[AnyArray], held: Any, keys: Keys
-    ) -> AnyArray:
-        if isinstance(operator, Unary):
-            return _activation(operator, self.slopes[operator], values[0])
-        smooth = operator.compute(self._seen(node, values[0]), *values[1:])
-        if layer := self.layers.get(node.name):
-            x, weights = lax.stop_gradient((values[0], values[1] if held is None else held))
-            real = layer(x, weights, self.noise.sources, self.levels[node.name], keys)
-            if held is not None:
-                smooth += lax.stop_gradient(real - smooth) * _log_peaks(values[1])
-            return straight_through(to_bfloat16(real), smooth)
-        return straight_through(to_bfloat16(lax.stop_gradient(smooth)), smooth)
-
     def __call__(
         self, given: Mapping[str, AnyArray], held: Mapping[str, Any], keys: Keys
     ) -> dict[str, AnyArray]:
@@ -107,7 +94,7 @@ class DeviceFunction:
         arithmetic = _Differentiable(self, held, keys)
         return rounded | Interpreter(self.graph, arithmetic, self.graph.producers)(rounded)
 
-# %% ../../nbs/studies/06_gradients.ipynb #a5478a2d
+# %% ../../nbs/studies/06_gradients.ipynb #73edb4cf
 @dataclass
 class _Differentiable(Exact):
     device: DeviceFunction
@@ -119,5 +106,14 @@ class _Differentiable(Exact):
         return from_host(values) if isinstance(values, np.ndarray) else values
 
     def compute(self, node: Node, operator: Operator, values: list[AnyArray]) -> AnyArray:
-        values = list(map(jnp.asarray, values))
-        return self.device.compute(node, operator, values, self.held.get(node.name), self.keys)
+        device, values, held = self.device, list(map(jnp.asarray, values)), self.held.get(node.name)
+        if isinstance(operator, Unary):
+            return _activation(operator, device.slopes[operator], values[0])
+        smooth = operator.compute(_seen(node, values[0], device.noise), *values[1:])
+        if layer := device.layers.get(node.name):
+            x, weights = lax.stop_gradient((values[0], values[1] if held is None else held))
+            real = layer(x, weights, device.noise.sources, device.levels[node.name], self.keys)
+            if held is not None:
+                smooth += lax.stop_gradient(real - smooth) * _log_peaks(values[1])
+            return straight_through(to_bfloat16(real), smooth)
+        return straight_through(to_bfloat16(lax.stop_gradient(smooth)), smooth)

@@ -47,9 +47,13 @@ def _line(expected: Array, observed: Array) -> tuple[float, float, float, Array]
     even, odd = offsets[0], offsets[-1]
     return gain, (even + odd) / 2, (even - odd) / 2, ys - gain * xs
 
-# %% ../../nbs/studies/20_noise_fit.ipynb #c612dcd3
+# %% ../../nbs/studies/20_noise_fit.ipynb #43a40a60
 ROUNDING_VARIANCE = 1 / 12
 _SHARES = (np.arange(2000) + 0.5) / 2000
+
+
+def _without_rounding(deviation_lsb: float) -> float:
+    return math.sqrt(max(deviation_lsb**2 - ROUNDING_VARIANCE, 0))
 
 
 def share_below(steps: Array, noise_lsb: float, tail: float) -> Array:
@@ -57,7 +61,7 @@ def share_below(steps: Array, noise_lsb: float, tail: float) -> Array:
     table, roundings = quantiles(tail) * noise_lsb, (np.arange(128) + 0.5) / 128 - 0.5
     return np.asarray(np.searchsorted(table, steps - roundings[:, None]).mean(axis=0) / len(table))
 
-
+# %% ../../nbs/studies/20_noise_fit.ipynb #01bf20d8
 def _shape(errors: Array, noise_lsb: float) -> tuple[float, float, float]:
     "The best tail, its Kolmogorov-Smirnov distance, and the Gaussian's."
     from scipy.optimize import minimize_scalar  # slow to load, and needed nowhere else
@@ -75,7 +79,28 @@ def _shape(errors: Array, noise_lsb: float) -> tuple[float, float, float]:
     tail = min(0.0, round(float(found), 3), key=distance)
     return tail, float(gaps(tail).max()), float(gaps(0).max())
 
-# %% ../../nbs/studies/20_noise_fit.ipynb #46b654de
+# %% ../../nbs/studies/20_noise_fit.ipynb #55725cd4
+def _settings(fit: "NoiseFit") -> dict[str, float]:
+    levels = {
+        "adc_gain_error": fit.gain - 1,
+        "adc_offset_lsb": fit.offset / fit.lsb,
+        "adc_alternating_offset_lsb": fit.alternating_offset / fit.lsb,
+        "adc_noise_lsb": fit.noise_lsb,
+        "adc_noise_tail": fit.tail,
+    }
+    return {f"sim_params.analog_params.{name}": level for name, level in levels.items()}
+
+
+def _text(fit: "NoiseFit") -> str:
+    return (
+        f"Gain    {fit.gain:.4g}\n"
+        f"Offset  {fit.offset:.3g}, and {fit.alternating_offset:+.3g} on even vectors\n"
+        f"Noise   deviation {fit.deviation:.4g}; {fit.distribution}\n"
+        f"Fit     KS distance {fit.ks_distance:.3f} on {fit.residuals.size:,} values; "
+        f"a Gaussian's is {fit.gaussian_ks_distance:.3f}"
+    )
+
+# %% ../../nbs/studies/20_noise_fit.ipynb #6d288a69
 @dataclass(frozen=True, eq=False, repr=False)
 class NoiseFit:
     """A chip's errors, as `lt.fit_noise` found them. Offsets and deviation are in the data's unit.
@@ -109,31 +134,14 @@ class NoiseFit:
 
     @property
     def settings(self) -> dict[str, float]:
-        levels = {
-            "adc_gain_error": self.gain - 1,
-            "adc_offset_lsb": self.offset / self.lsb,
-            "adc_alternating_offset_lsb": self.alternating_offset / self.lsb,
-            "adc_noise_lsb": self.noise_lsb,
-            "adc_noise_tail": self.tail,
-        }
-        return {f"sim_params.analog_params.{name}": level for name, level in levels.items()}
+        return _settings(self)
 
     @property
     def distribution(self) -> str:
         return f"Student's t, {1 / self.tail:.1f} degrees of freedom" if self.tail else "Gaussian"
 
     def __repr__(self) -> str:
-        return (
-            f"Gain    {self.gain:.4g}\n"
-            f"Offset  {self.offset:.3g}, and {self.alternating_offset:+.3g} on even vectors\n"
-            f"Noise   deviation {self.deviation:.4g}; {self.distribution}\n"
-            f"Fit     KS distance {self.ks_distance:.3f} on {self.residuals.size:,} values; "
-            f"a Gaussian's is {self.gaussian_ks_distance:.3f}"
-        )
-
-
-def _without_rounding(deviation_lsb: float) -> float:
-    return math.sqrt(max(deviation_lsb**2 - ROUNDING_VARIANCE, 0))
+        return _text(self)
 
 # %% ../../nbs/studies/20_noise_fit.ipynb #1b34442c
 def fit_noise(expected: ArrayLike, observed: ArrayLike, *, lsb: float = 1.0) -> NoiseFit:

@@ -31,7 +31,20 @@ def nearest_preset(config: LightConfig) -> tuple[str, dict[str, Any]]:
 
     return min(((name, changed(name)) for name in PRESETS), key=lambda each: len(each[1]))
 
-# %% ../../nbs/studies/01_report.ipynb #7e243d8b
+# %% ../../nbs/studies/01_report.ipynb #2f47597f
+_FIGURES = (
+    "model",
+    "total_clocks",
+    "latency_clocks",
+    "energy_pj",
+    "area_mm2",
+    "lifetime_inferences",
+    "samples",
+    "samples_per_run",
+    "accuracy",
+    "float_accuracy",
+    "agreement",
+)
 _COSTS = (
     "inferences_per_second",
     "tops",
@@ -47,11 +60,27 @@ _COSTS = (
 )
 _BREAKDOWNS = ("energy_by_component_pj", "wait_clocks", "traffic_bytes")
 
-
+# %% ../../nbs/studies/01_report.ipynb #2ad07a91
 def _finite(value: float | None) -> float | None:
     return value if value is not None and math.isfinite(value) else None
 
 
+def _plain(report: "Report") -> dict[str, Any]:
+    return {name: getattr(report, name) for name in _FIGURES} | {
+        **{name: _finite(getattr(report, name)) for name in ("metric", "float_metric")},
+        "relative_error": {name: _finite(each) for name, each in report.relative_error.items()},
+        **{name: getattr(report.stats, name) for name in _COSTS},
+        **{name: dict(sorted(getattr(report.stats, name).items())) for name in _BREAKDOWNS},
+        "layers": list(report.layer_costs(detailed=True)),
+        "clipping_rates": list(report.clipping_rates()),
+        "instructions": len(report.stats.instructions),
+        "warnings": report.all_warnings(),
+        "placement": [dict(row) for row in report.graph.placement()],
+        "preset": nearest_preset(report.config)[0],
+        "config": report.config.settings(),
+    }
+
+# %% ../../nbs/studies/01_report.ipynb #913fc06e
 @dataclass(frozen=True, eq=False, repr=False)
 class Report:
     """A model's accuracy, clocks and energy on one chip.
@@ -138,37 +167,12 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         "Everything but the tensors, as plain JSON values."
-        names = (
-            "model",
-            "total_clocks",
-            "latency_clocks",
-            "energy_pj",
-            "area_mm2",
-            "lifetime_inferences",
-            "samples",
-            "samples_per_run",
-            "accuracy",
-            "float_accuracy",
-            "agreement",
-        )
-        return {name: getattr(self, name) for name in names} | {
-            **{name: _finite(getattr(self, name)) for name in ("metric", "float_metric")},
-            "relative_error": {name: _finite(each) for name, each in self.relative_error.items()},
-            **{name: getattr(self.stats, name) for name in _COSTS},
-            **{name: dict(sorted(getattr(self.stats, name).items())) for name in _BREAKDOWNS},
-            "layers": list(self.layer_costs(detailed=True)),
-            "clipping_rates": list(self.clipping_rates()),
-            "instructions": len(self.stats.instructions),
-            "warnings": self.all_warnings(),
-            "placement": [dict(row) for row in self.graph.placement()],
-            "preset": nearest_preset(self.config)[0],
-            "config": self.config.settings(),
-        }
+        return _plain(self)
 
     def __repr__(self) -> str:
         return "\n".join(f"{label:12}{text}" for label, text in _lines(self))
 
-# %% ../../nbs/studies/01_report.ipynb #eaa94729
+# %% ../../nbs/studies/01_report.ipynb #b4477834
 def _scaled(value: float, units: str) -> str:
     "`value` in the largest of `units`, each a thousand times the last, that keeps it above 1."
     names = units.split()
@@ -180,7 +184,7 @@ def _largest(parts: Mapping[str, float], total: float, count: int = 3) -> str:
     ranked = sorted(parts.items(), key=lambda part: (-part[1], part[0]))[:count]
     return ", ".join(f"{name} {amount / total:.0%}" for name, amount in ranked if amount)
 
-
+# %% ../../nbs/studies/01_report.ipynb #a5f2c089
 def _costs(stats: ExecutionStats) -> Iterator[tuple[str, str]]:
     yield "  spent on", _largest(stats.energy_by_component_pj, stats.energy_pj)
     yield (
@@ -202,7 +206,7 @@ def _costs(stats: ExecutionStats) -> Iterator[tuple[str, str]]:
     clocks = {repr(layer.name): layer.total_clocks for layer in stats.layers}
     yield "Slowest", _largest(clocks, stats.total_clocks)
 
-
+# %% ../../nbs/studies/01_report.ipynb #5f54db7d
 def _ranges(rates: Table[dict[str, Any]]) -> Iterator[tuple[str, str]]:
     if set(scalings := Counter(rates.column("scaling"))) - {"static"}:
         counts = "; ".join(f"{count} {scaling}" for scaling, count in scalings.most_common())
@@ -225,8 +229,8 @@ def closing_warnings(report: Report) -> list[str]:
     "All but the share of the model that the figures cover, which is said before them."
     return [text for text in report.warnings if text != coverage(report.stats)]
 
-
-def _lines(report: Report) -> Iterator[tuple[str, str]]:
+# %% ../../nbs/studies/01_report.ipynb #19e75387
+def _placement(report: Report) -> Iterator[tuple[str, str]]:
     stats, rows = report.stats, report.graph.placement()
     on_host = [row for row in rows if not row.supported]
     yield "Chip", describe_chip(report.config.hw_specs)
@@ -241,6 +245,9 @@ def _lines(report: Report) -> Iterator[tuple[str, str]]:
         yield "  on host", f"{row.name!r}: {row.reason}"
     if len(on_host) > 3:
         yield "", f"and {len(on_host) - 3} more"
+
+# %% ../../nbs/studies/01_report.ipynb #fe5a36c4
+def _scores(report: Report) -> Iterator[tuple[str, str]]:
     yield "Samples", f"{report.samples:,}"
     if report.accuracy is not None:
         yield (
@@ -257,7 +264,11 @@ def _lines(report: Report) -> Iterator[tuple[str, str]]:
             f"{name!r}: "
             + ("can't be compared" if error is None else f"{error:.2%} relative L2, against float"),
         )
-    yield from _ranges(report.ranges)
+
+# %% ../../nbs/studies/01_report.ipynb #5fca350c
+def _lines(report: Report) -> Iterator[tuple[str, str]]:
+    stats = report.stats
+    yield from (*_placement(report), *_scores(report), *_ranges(report.ranges))
     run = "sample" if report.samples_per_run == 1 else f"run of {report.samples_per_run} samples"
     for label, clocks, meaning in (
         ("Interval", stats.total_clocks, f"for each {run}"),

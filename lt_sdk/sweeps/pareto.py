@@ -32,7 +32,7 @@ def undominated(losses: Sequence[Sequence[float]]) -> list[int]:
             front.append(index)
     return front
 
-# %% ../../nbs/sweeps/03_pareto.ipynb #dff2884c
+# %% ../../nbs/sweeps/03_pareto.ipynb #aafff738
 Row = dict[str, Any]
 SEEDS = ("sim_params.seed", "sim_params.chip_seed")
 QUALITIES = {
@@ -60,7 +60,7 @@ def _quality(rows: Sequence[Row]) -> str | None:
     known = (name for name in QUALITIES if all(row.get(name) is not None for row in rows))
     return next(known, None)
 
-
+# %% ../../nbs/sweeps/03_pareto.ipynb #2e1702f8
 def _merged(rows: Sequence[Row], quality: str | None) -> Row:
     design = {name: value for name, value in rows[0].items() if name not in SEEDS}
     if len(rows) == 1:
@@ -82,6 +82,14 @@ def _per_sample(row: Row, name: str) -> float:
     return float(row[name] / row["samples_per_run"])
 
 
+def _losses(row: Row, quality: str | None) -> tuple[float, ...]:
+    costs = (_per_sample(row, name) for name in ("total_clocks", "energy_pj"))
+    return _loss(row, quality) if quality else 0, *costs
+
+# %% ../../nbs/sweeps/03_pareto.ipynb #ea4332ad
+_RARELY_VARY = ("area_mm2", "samples_per_run", "float_accuracy", "warnings", *METRIC_RESULTS[1:])
+
+
 def _short_names(names: Sequence[str]) -> dict[str, str]:
     "Each setting by the end of its path, where that is enough."
     ends = [name.rpartition(".")[2] for name in names]
@@ -89,7 +97,15 @@ def _short_names(names: Sequence[str]) -> dict[str, str]:
         name: end if ends.count(end) == 1 else name for name, end in zip(names, ends, strict=True)
     }
 
-# %% ../../nbs/sweeps/03_pareto.ipynb #122a9459
+
+def _brief(rows: Table[Row]) -> Table[Row]:
+    dull = {name for name in RESULTS if set(rows.column(name)) <= {None}}
+    worked = [row for row in rows if not row.get("failure")]
+    dull |= {name for name in _RARELY_VARY if len({row.get(name) for row in worked}) == 1}
+    names = _short_names([name for name in rows.columns if name not in dull])
+    return Table({names[name]: row.get(name) for name in names} for row in rows)
+
+# %% ../../nbs/sweeps/03_pareto.ipynb #d6ec375b
 class Sweep(Table[Row]):
     """A list with a row for each point of a sweep: its settings, then its results.
 
@@ -115,14 +131,7 @@ class Sweep(Table[Row]):
         "The designs on the front, most accurate first. Clocks and energy count for each sample."
         designs = self.designs()
         quality = _quality(designs)
-        losses = [
-            (
-                _loss(row, quality) if quality else 0,
-                _per_sample(row, "total_clocks"),
-                _per_sample(row, "energy_pj"),
-            )
-            for row in designs
-        ]
+        losses = [_losses(row, quality) for row in designs]
         return Sweep(designs[index] for index in undominated(losses))
 
     def plot(self) -> "Figure":
@@ -131,11 +140,7 @@ class Sweep(Table[Row]):
 
     def brief(self) -> Table[Row]:
         "With short names, and without the columns that say nothing."
-        dull = {name for name in RESULTS if set(self.column(name)) <= {None}}
-        worked = [row for row in self if not row.get("failure")]
-        dull |= {name for name in _RARELY_VARY if len({row.get(name) for row in worked}) == 1}
-        names = _short_names([name for name in self.columns if name not in dull])
-        return Table({names[name]: row.get(name) for name in names} for row in self)
+        return _brief(self)
 
     def all_warnings(self, most: int = 8) -> list[str]:
         "Each row's, once. Past `most` of them, the rest are only counted."
@@ -146,17 +151,7 @@ class Sweep(Table[Row]):
     def __repr__(self) -> str:
         return "\n".join([repr(self.brief()), *(f"Warning: {x}" for x in self.all_warnings())])
 
-
-_RARELY_VARY = (
-    "area_mm2",
-    "samples_per_run",
-    "float_accuracy",
-    "warnings",
-    "float_metric",
-    "metric_goal",
-)
-
-# %% ../../nbs/sweeps/03_pareto.ipynb #3a04ecba
+# %% ../../nbs/sweeps/03_pareto.ipynb #37858b55
 _LISTED, _FRONT, _REST = 12, "#0b6aa8", "#8a939b"
 _COSTS = {"clocks": ("total_clocks", 1), "µJ": ("energy_pj", 1e6)}
 
@@ -181,7 +176,7 @@ def _number(axes: Any, places: list[tuple[float, float]], on_front: int) -> None
         style = {"ha": "center", "va": "center", "color": _FRONT if index < on_front else _REST}
         axes.annotate(index + 1, place, side, textcoords="offset points", size=9, **style)
 
-
+# %% ../../nbs/sweeps/03_pareto.ipynb #405b37d5
 def _panel(axes: Any, designs: Sweep, front: Sweep, listed: Sweep, quality: str, unit: str) -> None:
     for rows, colour in ((designs, _REST), (front, _FRONT)):
         spread = [each or 0 for each in rows.column("spread")]
@@ -197,7 +192,7 @@ def _panel(axes: Any, designs: Sweep, front: Sweep, listed: Sweep, quality: str,
     axes.spines[["top", "right"]].set_visible(False)
     _number(axes, [(_cost(row, unit), row[quality]) for row in listed], len(front))
 
-
+# %% ../../nbs/sweeps/03_pareto.ipynb #031f79b1
 def _key(listed: Sweep, front: Sweep, quality: str) -> str:
     names = _short_names(list(_settings(dict.fromkeys(listed.columns))))
     rows = Table(
@@ -210,7 +205,7 @@ def _key(listed: Sweep, front: Sweep, quality: str) -> str:
     )
     return repr(rows) + (f"\nand {len(front) - _LISTED} more" if len(front) > _LISTED else "")
 
-
+# %% ../../nbs/sweeps/03_pareto.ipynb #21d4b5e8
 def _plot(designs: Sweep, front: Sweep) -> "Figure":
     import matplotlib.pyplot as plt
 

@@ -35,7 +35,7 @@ from ..studies.evaluate import Workload
 from .code import code_digest, library_digest
 from .grid import digest, key_of
 
-# %% ../../nbs/sweeps/01_store.ipynb #30da40b3
+# %% ../../nbs/sweeps/01_store.ipynb #77208a1a
 def _array(array: Array) -> list[Any]:
     contents = hashlib.sha256()
     for (block,) in blocks(array.astype(str) if array.dtype == object else array):
@@ -59,7 +59,7 @@ def _labels(workload: Workload) -> str | None:
         return digest(_array(workload.task.truth.ravel()))
     return None if workload.labels is None else code_digest(workload.labels)
 
-
+# %% ../../nbs/sweeps/01_store.ipynb #48470b20
 def fingerprints(workload: Workload) -> dict[str, str | None]:
     graph = workload.graph
     model = [
@@ -110,7 +110,23 @@ def read_header(folder: Path) -> dict[str, Any]:
             "folder."
         ) from error
 
-# %% ../../nbs/sweeps/01_store.ipynb #2c79ea84
+# %% ../../nbs/sweeps/01_store.ipynb #c5522de6
+def _check_same(folder: Path, ours: Mapping[str, str | None], library: str) -> None:
+    header = read_header(folder)
+    compared = ours if (is_ours := header.get("library") == library) else ("inputs", "labels")
+    if other := [what for what in compared if header["fingerprints"].get(what) != ours[what]]:
+        raise FileError(
+            f"The sweep in {folder} differs from this one in its {' and '.join(other)}. "
+            "Give another folder, or remove that one."
+        )
+    if not is_ours:
+        text = (
+            f"Another version of lt_sdk made the points in {folder}, so they are run "
+            "again. Its results are kept, and lt.load_sweep reads them."
+        )
+        warnings.warn(text, LTWarning, stacklevel=4)
+
+# %% ../../nbs/sweeps/01_store.ipynb #c4ddea02
 class Store:
     "The folder of a sweep's finished points."
 
@@ -120,24 +136,9 @@ class Store:
         if self.folder.is_file():
             raise FileError(f"A sweep is stored in a folder, and {self.folder} is a file.")
         if (self.folder / "sweep.json").exists():
-            self._check(read_header(self.folder))
+            _check_same(self.folder, self.fingerprints, self.library)
         check_writable([self.folder / "points" / "any.json"])
         self._write("sweep.json", format_version=STORE_VERSION, fingerprints=self.fingerprints)
-
-    def _check(self, header: Mapping[str, Any]) -> None:
-        stored, is_ours = header["fingerprints"], header.get("library") == self.library
-        compared = self.fingerprints if is_ours else ("inputs", "labels")
-        if other := [what for what in compared if stored.get(what) != self.fingerprints[what]]:
-            raise FileError(
-                f"The sweep in {self.folder} differs from this one in its {' and '.join(other)}. "
-                "Give another folder, or remove that one."
-            )
-        if not is_ours:
-            text = (
-                f"Another version of lt_sdk made the points in {self.folder}, so they are run "
-                "again. Its results are kept, and lt.load_sweep reads them."
-            )
-            warnings.warn(text, LTWarning, stacklevel=4)
 
     def _write(self, name: str, **record: Any) -> None:
         text = json.dumps(record | {"library": self.library}, indent=1)

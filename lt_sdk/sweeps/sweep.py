@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['sweep', 'load_sweep']
 
-# %% ../../nbs/sweeps/04_sweep.ipynb #c26cda1a
+# %% ../../nbs/sweeps/04_sweep.ipynb #2b0fe56b
 import warnings
 from contextlib import closing, suppress
 from typing import Any
@@ -19,7 +19,7 @@ from ..pipeline.graphs import Model, config_for
 from ..settings.config import LightConfig, checked
 from ..studies.evaluate import Workload, prepare
 from ..studies.own_metric import MetricFunction, metric_goal_of
-from .grid import Grid, points_of
+from .grid import Grid, Point, points_of
 from .language import sweep_language_model
 from .pareto import Sweep
 from .stages import run_here, run_on_cluster
@@ -39,7 +39,31 @@ def _blank_row(workload: Workload, goal: str | None) -> dict[str, Any]:
     goal = metric_goal_of(workload.metric, workload.float_outputs, workload.task, goal) or "max"
     return dict.fromkeys(("metric", "float_metric", *RESULTS)) | {"metric_goal": goal}
 
-# %% ../../nbs/sweeps/04_sweep.ipynb #a0234a9d
+# %% ../../nbs/sweeps/04_sweep.ipynb #67c31123
+def _results(
+    workload: Workload, points: list[Point], blank: dict[str, Any], kept: Store | None, client: Any
+) -> dict[int, dict[str, Any]]:
+    "Each point's, from the store or else by running it."
+    keys = {at: kept.key(each.config) for at, each in enumerate(points) if kept and each.config}
+    found: dict[int, dict[str, Any]] = {}
+    waiting: dict[int, LightConfig] = {}
+    for index, point in enumerate(points):
+        if point.config is None:
+            found[index] = {"failure": point.failure}
+        elif kept and (results := kept.load(keys[index])):
+            found[index] = results
+        else:
+            waiting[index] = point.config
+
+    run = run_on_cluster(client, workload, waiting) if client else run_here(workload, waiting)
+    with closing(run), warnings.catch_warnings(action="ignore", category=LTWarning):
+        for index, results in with_progress(run, len(waiting), "Sweeping", "point"):
+            found[index] = blank | results
+            if kept:
+                kept.save(keys[index], waiting[index], found[index])
+    return found
+
+# %% ../../nbs/sweeps/04_sweep.ipynb #75f28806
 def sweep(
     model: Model,
     data: Inputs | None,
@@ -84,26 +108,7 @@ def sweep(
         points = points_of([each.changes for each in points], config_for(workload.graph, None))
 
     kept = None if store is None else Store(store, workload)
-    keys = {at: kept.key(each.config) for at, each in enumerate(points) if kept and each.config}
-    found: dict[int, dict[str, Any]] = {}
-    waiting: dict[int, LightConfig] = {}
-    for index, point in enumerate(points):
-        if point.config is None:
-            found[index] = {"failure": point.failure}
-        elif kept and (results := kept.load(keys[index])):
-            found[index] = results
-        else:
-            waiting[index] = point.config
-
-    run = (
-        run_here(workload, waiting) if client is None else run_on_cluster(client, workload, waiting)
-    )
-    with closing(run), warnings.catch_warnings(action="ignore", category=LTWarning):
-        for index, results in with_progress(run, len(waiting), "Sweeping", "point"):
-            found[index] = blank | results
-            if kept:
-                kept.save(keys[index], waiting[index], found[index])
-
+    found = _results(workload, points, blank, kept, client)
     given = {name: value for name, value in blank.items() if value}
     table = Sweep(point.changes | blank | found[at] | given for at, point in enumerate(points))
     for text in dict.fromkeys(filter(None, table.column("warnings"))):

@@ -66,7 +66,7 @@ class Kernel(NamedTuple):
 
         return cls(layer, jax.jit(run))
 
-# %% ../../nbs/twin/03_kernels.ipynb #55919e00
+# %% ../../nbs/twin/03_kernels.ipynb #c47eb6b6
 MOST_LAYERS, MOST_COMPILED = 4096, 512
 
 
@@ -75,7 +75,7 @@ def _kept(cache: dict[Any, Any], most: int, key: Any, value: Any) -> Any:
         del cache[next(iter(cache))]
     return cache.setdefault(key, value)
 
-
+# %% ../../nbs/twin/03_kernels.ipynb #65bd597b
 class Kernels:
     "The kernels that were compiled for one chip."
 
@@ -106,14 +106,14 @@ class Kernels:
             _kept(self._made, MOST_LAYERS, key, Kernel(layer, run))
         return self._made[key]
 
-# %% ../../nbs/twin/03_kernels.ipynb #a6b8b788
+# %% ../../nbs/twin/03_kernels.ipynb #6a01cfbc
 PART_VALUES, MOST_IN_PART = 2**18, 1024
 
 
 def _part_size(values_each: int, least: int = 1) -> int:
     return min(max(rounded_up(max(PART_VALUES // values_each, 1)), least), MOST_IN_PART)
 
-
+# %% ../../nbs/twin/03_kernels.ipynb #f5ba212e
 @dataclass(eq=False)
 class Programmed:
     "A calibrated product on the array."

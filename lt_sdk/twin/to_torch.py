@@ -59,7 +59,7 @@ def _log_peaks(weights: Tensor) -> Tensor:
     along = (weights * seventh).sum(rows) / peaks
     return (along - along.detach()) / (along.detach() + 1e-6)
 
-# %% ../../nbs/twin/07_to_torch.ipynb #be509062
+# %% ../../nbs/twin/07_to_torch.ipynb #075edb03
 class OnCore(Run):
     def __init__(self, twin: "Twin") -> None:
         super().__init__(twin.module, twin.varying)
@@ -71,7 +71,7 @@ class OnCore(Run):
 
     def multiply(self, call: Call, exact: Callable[[], Tensor]) -> Tensor:
         torch, twin = pytorch(), self.twin
-        if twin.on_host(call):
+        if _on_host(twin, call):
             return exact()
         layer, draw = twin.layer_of(call), twin.draws.next() if twin.kernels.noise else 0
         norm = self.module.get_submodule(layer.norm) if layer.norm else None
@@ -128,7 +128,14 @@ def _undisturbed(module: Any) -> Iterator[None]:
                 if not x.equal(before):
                     x.data = before
 
-# %% ../../nbs/twin/07_to_torch.ipynb #8d56d494
+# %% ../../nbs/twin/07_to_torch.ipynb #acf0d8d4
+def _on_host(twin: "Twin", call: Call) -> bool:
+    software, function = twin.config.sw_config, call.layer.split("/")[-1].split("#")[0]
+    is_kept = call.layer in software.host_nodes or f"aten.{function}" in software.host_op_types
+    is_made = not isinstance(call.operator, MatMul)
+    return is_kept or (is_made and not twin.kernels.core.runtime_weights)
+
+
 def _survey(twin: "Twin", survey: Survey, part: Examples) -> None:
     "Each part starts from the state that the module was given in."
     for path, name in twin.varying & twin.start.keys():
@@ -141,7 +148,7 @@ def _survey(twin: "Twin", survey: Survey, part: Examples) -> None:
     except Exception as error:  # The user's own code runs here.
         raise InputError(f"The module itself fails on the calibration data: {error}") from error
 
-# %% ../../nbs/twin/07_to_torch.ipynb #cd6d4f99
+# %% ../../nbs/twin/07_to_torch.ipynb #95a2710c
 def _surveyed(twin: "Twin") -> dict[Key, Layer]:
     module, config, seen, pools = twin.module, twin.config, dict[Key, Seen](), set[str]()
     with tempfile.TemporaryFile() as file:
@@ -149,7 +156,7 @@ def _surveyed(twin: "Twin") -> dict[Key, Layer]:
         for part in (part for each in twin.examples for part in each.parts()):
             with _undisturbed(module):
                 _survey(twin, Survey(module, tape, seen, pools), part)
-        seen = {key: each for key, each in seen.items() if not twin.on_host(each.call)}
+        seen = {key: each for key, each in seen.items() if not _on_host(twin, each.call)}
         names = [each.call.layer for each in seen.values()]
         if not seen:
             raise ModelError("On the calibration data, the module has no product for the core.")
@@ -172,7 +179,7 @@ def _improvised(twin: "Twin", call: Call) -> Layer:
         (layer,) = layers_of({("", 0): seen}, twin.module, tape, 1, config).values()
     return layer
 
-# %% ../../nbs/twin/07_to_torch.ipynb #552aef25
+# %% ../../nbs/twin/07_to_torch.ipynb #f7794f33
 class Twin(Watcher):
     "What a twin has beside its module's own state."
 
@@ -202,12 +209,6 @@ class Twin(Watcher):
         if looks and _has_moved(self.module, self.weights, DRIFT if learns else 0):
             self.calibrate()
         return OnCore(self)
-
-    def on_host(self, call: Call) -> bool:
-        software, function = self.config.sw_config, call.layer.split("/")[-1].split("#")[0]
-        is_kept = call.layer in software.host_nodes or f"aten.{function}" in software.host_op_types
-        is_made = not isinstance(call.operator, MatMul)
-        return is_kept or (is_made and not self.kernels.core.runtime_weights)
 
     def layer_of(self, call: Call) -> Layer:
         "A loop that runs longer than it did in calibration goes on with its last scales."
