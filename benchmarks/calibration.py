@@ -4,13 +4,11 @@ Each figure is the relative L2 error, against float, of ResNet-18's logits or Mi
 """
 
 import argparse
-import tempfile
 import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import jax
 import numpy as np
 from pages import record
 from photographs import load_photographs
@@ -76,12 +74,10 @@ def main() -> None:
     parser.add_argument("--network", choices=networks)
     arguments = parser.parse_args()
     warnings.filterwarnings("ignore", "Quantizing", lt.LTWarning)
-    with tempfile.TemporaryDirectory() as cache:  # Other ADC steps need no new compilation.
-        jax.config.update("jax_compilation_cache_dir", cache)
-        for name in [arguments.network] if arguments.network else networks:
-            error = networks[name](arguments.photographs)
-            for preset in FIELDS:
-                compare(name, error, preset)
+    for name in [arguments.network] if arguments.network else networks:
+        error = networks[name](arguments.photographs)
+        for preset in FIELDS:
+            compare(name, error, preset)
 
 
 if __name__ == "__main__":

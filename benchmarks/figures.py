@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 Result = TypeVar("Result")
@@ -24,21 +25,31 @@ class Figure(NamedTuple):
     def missed(self) -> bool:
         return not (self.at_least or 0) <= self.value <= (self.at_most or self.value)
 
-    def __str__(self) -> str:
+    @property
+    def cells(self) -> dict[str, str]:
         bounds = (("≤", self.at_most), ("≥", self.at_least))
         target = "".join(f"{sign} {bound:g}" for sign, bound in bounds if bound)
-        verdict = ", missed" if self.missed else ""
-        return f"| {self.name} | {self.value:.3g} | {target}{verdict} | {self.behind} |"
+        value = f"{self.value:.3g}" if self.value < 100 else f"{self.value:,.0f}"
+        return {"value": value, "target": target + ", missed" * self.missed, "from": self.behind}
+
+    def __str__(self) -> str:
+        return f"| {' | '.join([self.name, *self.cells.values()])} |"
 
 
-def seconds(work: Callable[[], Any], clock: Callable[[], float] = time.perf_counter) -> float:
+def memory_bytes(field: str) -> int:
+    """This process's resident size: `VmRSS` now, or `VmHWM` at its peak."""
+    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
+    return int(status[field].split()[0]) * 1024
+
+
+def seconds(work: Callable[[], Any], clock: Callable[[], float] = time.process_time) -> float:
     start = clock()
     work()
     return clock() - start
 
 
 def side_by_side(
-    *works: Callable[[], Any], rounds: int = 7, clock: Callable[[], float] = time.perf_counter
+    *works: Callable[[], Any], rounds: int = 5, clock: Callable[[], float] = time.process_time
 ) -> list[float]:
     """Each one's median time when warm. They take turns, so a busy moment hits them alike."""
     for work in works:

@@ -11,7 +11,7 @@ import numpy as np
 import onnx
 from figures import Figure, side_by_side
 
-BATCH, ROUNDS, TARGET = 1000, 15, 10
+BATCH, ROUNDS, TARGET = 1000, 15, 40
 
 
 def stand_in() -> onnx.ModelProto:
@@ -48,5 +48,6 @@ def figures() -> list[Figure]:
 
     runs = (lambda: net.run(x), lambda: execute_onnx(theirs, feeds))
     ours, qonnx = side_by_side(*runs, rounds=ROUNDS)
-    behind = f"{1e3 * qonnx:.1f} ms and {1e3 * ours:.1f} ms"
-    return [Figure(f"{name}, qonnx's executor times `net.run`", qonnx / ours, behind, None, TARGET)]
+    behind = f"{1e3 * ours:.2f} ms; qonnx {1e3 * qonnx:.1f} ms; on {name}"
+    title = "A binarized MLP, qonnx's executor times `net.run`"
+    return [Figure(title, qonnx / ours, behind, at_least=TARGET)]

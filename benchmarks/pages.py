@@ -35,6 +35,14 @@ HEADLINES: dict[str, tuple[Row, str]] = {
         "ResNet-18 on delta, times ONNX Runtime",
         "value",
     ),
+    "The same on `bravo-noisy`, with every source of error on": (
+        "ResNet-18 on bravo-noisy, times ONNX Runtime",
+        "value",
+    ),
+    "The same from its file and 32 calibration images to the first output on `bravo`": (
+        "ResNet-18 on bravo, from file to first output, in inferences",
+        "value",
+    ),
 }
 
 

@@ -1,44 +1,63 @@
-"""Runs every timed benchmark, and writes the table of the docs. Fails if a target is missed."""
+"""Runs the timed benchmarks, and writes each figure into the docs. Fails if a target is missed.
 
-import json
+python benchmarks/run.py [PART ...]
+"""
+
+import argparse
 import os
+import platform
+import re
 import sys
+import tempfile
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from importlib.metadata import version
 from pathlib import Path
 
+import speed
 from figures import Figure, pinned
-from pages import quote
+from pages import record
 
-PAGE = Path(__file__).resolve().parents[1] / "nbs/reference/02_benchmarks.ipynb"
-HEADER = "| measure | value | target | from |\n|---|---|---|---|"
+PACKAGES = "jax", "numpy", "onnxruntime", "aihwkit-lightning", "qonnx"
 
 
-def write_table(found: list[Figure]) -> None:
-    notebook = json.loads(PAGE.read_text(encoding="utf-8"))
-    (cell,) = (each for each in notebook["cells"] if "".join(each["source"]).startswith(HEADER))
-    cell["source"] = "\n".join([HEADER, *map(str, found)]).splitlines(keepends=True)
-    text = json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False)
-    PAGE.write_text(text + "\n", encoding="utf-8")
+def _figures_of(module: str) -> list[Figure]:
+    return list(import_module(module).figures())
+
+
+def _alone(module: str) -> Callable[[Path], Iterable[Figure]]:
+    return lambda folder: pinned(1, _figures_of, module)
+
+
+PARTS = {
+    "bravo": speed.on_bravo,
+    "delta": speed.on_delta,
+    "cores": speed.two_cores,
+    "networks": speed.other_networks,
+    **{name: _alone(name) for name in ("memory", "finn", "compiler", "chains", "training")},
+}
+
+
+def _record_the_computer() -> None:
+    text = Path("/proc/cpuinfo").read_text()
+    name = next(iter(re.findall(r"model name\s*: (.*)", text)), platform.machine())
+    vectors = next((each for each in ("avx512_vnni", "avx512f", "avx2") if each in text), "no AVX2")
+    record("processor", {"measured with": f"{name}, {vectors}"})
+    record("packages", {"measured with": ", ".join(f"{each} {version(each)}" for each in PACKAGES)})
 
 
 def main() -> None:
-    os.environ.update(TQDM_DISABLE="1", PYTHONWARNINGS="ignore")  # of random calibration data
-    import chains  # A new process imports this file again, and mustn't load the library early.
-    import compiler
-    import finn
-    import speed
-    import training
-
-    print(HEADER)
-    found = []
-    parts = compiler, chains, finn, training
-    others = (each for part in parts for each in pinned(1, part.figures))
-    for group in (speed.figures(), others):
-        for figure in group:
-            found.append(figure)
-            print(figure, flush=True)
-    write_table(found)
-    quote()
-    if missed := [figure.name for figure in found if figure.missed]:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", choices=[[], *PARTS], help="all of them by default")
+    parts, missed = parser.parse_args().parts or PARTS, []
+    _record_the_computer()
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(TQDM_DISABLE="1", PYTHONWARNINGS="ignore")  # of random calibration data
+        os.environ.update(LT_SDK_CACHE="off", JAX_COMPILATION_CACHE_DIR="")
+        for figure in (each for part in parts for each in PARTS[part](Path(folder))):
+            record(figure.name, figure.cells)
+            missed += [figure.name] * figure.missed
+    if missed:
         sys.exit(f"Missed: {'; '.join(missed)}")
 
 

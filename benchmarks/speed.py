@@ -1,34 +1,39 @@
 """The functional simulator's time, as a ratio to a peer's in the same process."""
 
 import os
-import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from figures import Figure, pinned, seconds, side_by_side
+from figures import Figure, memory_bytes, pinned, seconds, side_by_side
+from subjects import model_file, samples
 
-SAMPLES, CALIBRATION_SAMPLES = 8, 32
+import lt_sdk as lt
+
+SAMPLES, MANY = 8, 32
 ADC_NOISE = {"sim_params.analog_params.adc_noise_lsb": 0.5}
 ONE_PASS = {**ADC_NOISE, "hw_specs.dac_precision": 8}
 
 
 class Subject:
-    """A network on a chip. The library is imported here, because a user waits for that too."""
+    """A network on a chip. How many samples it is calibrated on doesn't change its speed."""
 
-    def __init__(self, name: str, path: str, preset: str, changes: Mapping[str, Any] = {}) -> None:
-        from subjects import samples
+    def __init__(
+        self, path: str, preset: str, changes: Mapping[str, Any] = {}, calibration: int = 2
+    ) -> None:
+        self.path, self.config = path, lt.get_default_config(preset).replace(changes)
+        self.data = samples(path, MANY)
+        start, some = time.process_time(), self._first(calibration)
+        self.graph = lt.transform_graph(lt.import_graph(path), self.config, some)
+        self.transform_s = time.process_time() - start
 
-        import lt_sdk as lt
-
-        self.lt, self.path, self.config = lt, path, lt.get_default_config(preset).replace(changes)
-        self.data = samples(name, CALIBRATION_SAMPLES)
-        self.graph = lt.transform_graph(lt.import_graph(path), self.config, self.data)
+    def _first(self, count: int) -> dict[str, Any]:
+        return {name: array[:count] for name, array in self.data.items()}
 
     def ours(self, count: int = SAMPLES, config: Any = None) -> Callable[[], Any]:
-        data = {name: array[:count] for name, array in self.data.items()}
-        return lambda: self.lt.run_functional_simulation(self.graph, data, config or self.config)
+        data = self._first(count)
+        return lambda: lt.run_functional_simulation(self.graph, data, config or self.config)
 
     def peer(self) -> Callable[[], Any]:
         import onnxruntime
@@ -41,78 +46,102 @@ class Subject:
 
     def ratio(self, name: str, at_most: float | None = None, config: Any = None) -> Figure:
         ours, theirs = side_by_side(self.ours(config=config), self.peer())
-        return Figure(f"{name}, times ONNX Runtime", ours / theirs, _each(ours, theirs), at_most)
+        behind = f"{_ms(ours)}; ONNX Runtime {_ms(theirs)}"
+        return Figure(f"{name}, times ONNX Runtime", ours / theirs, behind, at_most)
 
 
-def _each(*times: float, count: int = SAMPLES) -> str:
-    return " and ".join(f"{1e3 * each / count:.0f} ms" for each in times)
+def _ms(total: float, count: int = SAMPLES) -> str:
+    return f"{1e3 * total / count:.0f} ms"
 
 
-def _peak_gigabytes() -> float:
-    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
-    return int(status["VmHWM"].split()[0]) * 1024 / 1e9
+def _first_output(subject: Subject, name: str, at_most: float | None) -> Figure:
+    first = seconds(subject.ours(1))
+    (peer,) = side_by_side(subject.peer())
+    behind = f"{subject.transform_s:.1f} s to transform and {first:.1f} s to run"
+    value = (subject.transform_s + first) / (peer / SAMPLES)
+    return Figure(name, value, f"{behind}; ONNX Runtime {_ms(peer)}", at_most)
 
 
-def _resnet18(path: str, preset: str) -> list[Figure]:
-    start, name = time.perf_counter(), f"ResNet-18 on {preset}"
-    subject = Subject("ResNet-18", path, preset)
-    subject.ours(1)()
-    found = [
-        Figure(f"{name}, seconds from file to first output", time.perf_counter() - start, "", 60),
-        Figure(f"{name}, peak GB up to then", _peak_gigabytes(), "", 2),
+def _bravo(path: str, cache: str) -> list[Figure]:
+    os.environ["LT_SDK_CACHE"] = cache
+    subject, name = Subject(path, "bravo", calibration=MANY), "ResNet-18 on bravo"
+    return [
+        _first_output(subject, f"{name}, from file to first output, in inferences", 300),
+        Figure(f"{name}, peak GB up to the first output", memory_bytes("VmHWM") / 1e9, "", 2),
+        subject.ratio(name, 1.7),
+        subject.ratio(f"{name} with ADC noise", 3, subject.config.replace(ADC_NOISE)),
+        subject.ratio(f"{name}-noisy", 10, lt.get_default_config("bravo-noisy")),
     ]
-    found.insert(0, subject.ratio(name, {"delta": 1.7, "bravo": 3}[preset]))
-    if preset == "bravo":
-        found.append(subject.ratio(f"{name} with ADC noise", 8, subject.config.replace(ADC_NOISE)))
-        noisy = subject.lt.get_default_config("bravo-noisy")
-        return [*found, subject.ratio(f"{name}-noisy", config=noisy)]
-    few, many = side_by_side(subject.ours(3), subject.ours(30), rounds=5)
-    return [*found, Figure("Ten times the samples", many / few, _each(many, few, count=1), 11)]
 
 
-def _against_aihwkit(path: str) -> list[Figure]:
+def _bravo_again(path: str, cache: str) -> Figure:
+    os.environ["LT_SDK_CACHE"] = cache
+    subject = Subject(path, "bravo", calibration=MANY)
+    return _first_output(subject, "The same in the next process, which loads XLA's code", None)
+
+
+def _against_aihwkit(path: str, count: int = 2) -> list[Figure]:
     from aihwkit_peer import aihwkit_run
 
-    subject = Subject("ResNet-18", path, "bravo", ONE_PASS)
-    images = subject.data["image"][:SAMPLES]
-    ours, theirs, plain = side_by_side(
-        subject.ours(), aihwkit_run(images), subject.peer(), rounds=3
-    )
-    name = "ResNet-18, one 8-bit pass with ADC noise"
+    subject = Subject(path, "bravo", ONE_PASS)
+    works = subject.ours(count), aihwkit_run(subject.data["image"][:count]), subject.peer()
+    ours, theirs, plain = side_by_side(*works, rounds=3)
+    peer, times = f"aihwkit-lightning {_ms(theirs, count)}", (theirs / count) / (plain / SAMPLES)
+    name = "ResNet-18, one 8-bit pass with ADC noise, aihwkit-lightning times ours"
     return [
+        Figure(name, theirs / ours, f"{_ms(ours, count)}; {peer}", at_least=5),
         Figure(
-            f"{name}, aihwkit-lightning times ours", theirs / ours, _each(theirs, ours), None, 5
+            "aihwkit-lightning there, times ONNX Runtime",
+            times,
+            f"{peer}; ONNX Runtime {_ms(plain)}",
         ),
-        Figure("aihwkit-lightning there, times ONNX Runtime", theirs / plain, _each(theirs, plain)),
     ]
 
 
-def _on_delta(name: str, path: str) -> Figure:
-    return Subject(name, path, "delta").ratio(f"{name} on delta")
+def on_bravo(folder: Path) -> Iterator[Figure]:
+    path = model_file("ResNet-18", folder)
+    yield from pinned(1, _bravo, path, str(folder))
+    yield pinned(1, _bravo_again, path, str(folder))
+    yield from pinned(1, _against_aihwkit, path)
+
+
+def _delta(path: str) -> list[Figure]:
+    subject = Subject(path, "delta")
+    usual = seconds(subject.ours(1))
+    small = seconds(Subject(path, "delta", {"hw_specs.dimension": 16}).ours(1))
+    few, many = side_by_side(subject.ours(3), subject.ours(30), rounds=3)
+    return [
+        subject.ratio("ResNet-18 on delta", 1),
+        Figure("Ten times the samples", many / few, f"{_ms(many, 1)} and {_ms(few, 1)}", 11),
+        Figure(
+            "First call on 16 rows, times that on 128",
+            small / usual,
+            f"{small:.1f} s and {usual:.1f} s",
+        ),
+    ]
+
+
+def on_delta(folder: Path) -> list[Figure]:
+    return pinned(1, _delta, model_file("ResNet-18", folder))
 
 
 def _all_samples(path: str) -> float:
-    return side_by_side(Subject("ResNet-18", path, "delta").ours(CALIBRATION_SAMPLES))[0]
+    return side_by_side(Subject(path, "delta").ours(MANY), clock=time.perf_counter)[0]
 
 
-def _first_call(path: str, dimension: int) -> float:
-    return seconds(Subject("ResNet-18", path, "delta", {"hw_specs.dimension": dimension}).ours(1))
+def two_cores(folder: Path) -> Iterator[Figure]:
+    if len(os.sched_getaffinity(0)) > 1:
+        one, two = (pinned(n, _all_samples, model_file("ResNet-18", folder)) for n in (1, 2))
+        behind = f"{_ms(one, MANY)} and {_ms(two, MANY)}"
+        yield Figure("ResNet-18 on delta, two cores' throughput", one / two, behind, at_least=1.8)
 
 
-def figures() -> Iterator[Figure]:
-    from subjects import model_file
+def _others(folder: Path) -> list[Figure]:
+    return [
+        Subject(model_file(name, folder), "delta").ratio(f"{name} on delta", target)
+        for name, target in {"MobileNet": 1.6, "MiniLM": None, "ResNet-50": None}.items()
+    ]
 
-    with tempfile.TemporaryDirectory() as folder:
-        path = model_file("ResNet-18", Path(folder))
-        for preset in ("delta", "bravo"):
-            yield from pinned(1, _resnet18, path, preset)
-        yield from pinned(1, _against_aihwkit, path)
-        if len(os.sched_getaffinity(0)) > 1:
-            one, two = (pinned(cores, _all_samples, path) for cores in (1, 2))
-            behind = _each(one, two, count=CALIBRATION_SAMPLES)
-            yield Figure("ResNet-18 on delta, two cores' throughput", one / two, behind, None, 1.6)
-        small, usual = (pinned(1, _first_call, path, size) for size in (16, 128))
-        behind = f"{small:.1f} s and {usual:.1f} s"
-        yield Figure("First call on 16 rows, times that on 128", small / usual, behind)
-        for name in ("ResNet-50", "MiniLM", "MobileNet"):
-            yield pinned(1, _on_delta, name, model_file(name, Path(folder)))
+
+def other_networks(folder: Path) -> list[Figure]:
+    return pinned(1, _others, folder)

@@ -43,9 +43,9 @@ def model_file(name: str, folder: Path) -> str:
     return str(path)
 
 
-def samples(name: str, count: int) -> dict[str, Array]:
+def samples(path: str, count: int) -> dict[str, Array]:
     rng = np.random.default_rng(0)
-    if name != "MiniLM":
+    if "MiniLM" not in path:
         return {"image": rng.standard_normal((count, 3, 224, 224), np.float32)}
     ids = rng.integers(1000, 20_000, (count, TOKENS))
     return {"input_ids": ids, "attention_mask": np.sign(ids), "token_type_ids": 0 * ids}

@@ -56,14 +56,14 @@ def test_a_graph_without_data_is_calibrated_on_each_calls_inputs(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:No calibration data")
-def test_fixed_scales_from_random_data_are_warned_of_where_they_are_used():
+def test_fixed_scales_from_random_data_are_refused_where_they_would_be_used():
     model, data = dense()
     graph = transformed(model, None)
     program = lt.decode(lt.encode(lt.compile_graph(graph)[0]))
     session = lt.runtime.session(lt.export_graph(graph))
-    with pytest.warns(lt.LTWarning, match="random data"):
+    with pytest.raises(lt.ModelError, match="saw no calibration data"):
         lt.run_program(program, data, engine="reference")
-    with pytest.warns(lt.LTWarning, match="random data"):
+    with pytest.raises(lt.ModelError, match="saw no calibration data"):
         session.run(None, data)
 
 

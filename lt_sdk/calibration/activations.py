@@ -52,7 +52,29 @@ def _sums_many(node: Node, graph: LightGraph) -> bool:
         isinstance(operator_of(node), BatchMatMul) and graph.edges[node.inputs[0]].sizes[-1] > 256
     )
 
-# %% ../../nbs/calibration/02_activations.ipynb #8c90bf92
+# %% ../../nbs/calibration/02_activations.ipynb #80e160b1
+def _chosen(
+    node: Node, seen: Histogram, graph: LightGraph, config: LightConfig, preparation: str | None
+) -> Quantization:
+    software = config.sw_config
+    own_bits, asked = settings_of(node, software).input_precision, asked_dynamic(node, software)
+    top = 2 ** ((own_bits or input_bits(node, config.hw_specs)) - 1)
+    unsigned = software.unsigned_activations and seen.peak > 0 and not seen.has_negative
+    levels, zero_point = (2 * top - 1, -top) if unsigned else (top - 1, 0)
+    limit = method_for("activation_calibration", software, node.layer)(seen, levels)
+    (scale,) = from_host(np.array([max(limit / levels, 2.0**-100)]))
+    dynamic = preparation is not None or (_sums_many(node, graph) if asked is None else asked)
+    return Quantization(
+        float(scale),
+        zero_point,
+        input_bits=own_bits,
+        dynamic=dynamic,
+        clipping_rate=0 if dynamic else clipped_share(seen, scale, zero_point, top.bit_length()),
+        input_rms=seen.rms,
+        preparation=preparation or "",
+    )
+
+# %% ../../nbs/calibration/02_activations.ipynb #23882bbd
 def calibrate_activations(
     graph: LightGraph,
     config: LightConfig,
@@ -61,37 +83,16 @@ def calibrate_activations(
 ) -> LightGraph:
     "Give each node that needs one an input scale and a zero point. Those `prepared` are dynamic."
     software, nodes = config.sw_config, uncalibrated(graph)
-    methods = {node: method_for("activation_calibration", software, node.layer) for node in nodes}
+    for node in nodes:  # A wrong name is refused before the long part.
+        method_for("activation_calibration", software, node.layer)
     histograms = {node.inputs[0]: Histogram() for node in nodes}
     for tensors in observe(list(histograms), "Calibrating activations") if nodes else ():
         for name in tensors.keys() & histograms:
             histograms[name].add(tensors[name])
 
     def calibrated(node: Node) -> Node:
-        histogram, own_bits = (
-            histograms[node.inputs[0]],
-            settings_of(node, software).input_precision,
-        )
-        top = 2 ** ((own_bits or input_bits(node, config.hw_specs)) - 1)
-        unsigned = (
-            software.unsigned_activations and histogram.peak > 0 and not histogram.has_negative
-        )
-        levels = 2 * top - 1 if unsigned else top - 1
-        scale = from_host(np.array([max(methods[node](histogram, levels) / levels, 2.0**-100)]))
-        preparation, zero_point = (prepared or {}).get(node.name), -top if unsigned else 0
-        asked = asked_dynamic(node, software)
-        dynamic = preparation is not None or (_sums_many(node, graph) if asked is None else asked)
-        clipped = clipped_share(histogram, scale[0], zero_point, top.bit_length())
-        chosen = Quantization(
-            float(scale[0]),
-            zero_point,
-            input_bits=own_bits,
-            dynamic=dynamic,
-            clipping_rate=0 if dynamic else clipped,
-            input_rms=histogram.rms,
-            preparation=preparation or "",
-        )
-        return replace(node, quantization=chosen)
+        seen, preparation = histograms[node.inputs[0]], (prepared or {}).get(node.name)
+        return replace(node, quantization=_chosen(node, seen, graph, config, preparation))
 
     done = dict(
         zip(nodes, map_in_order(calibrated, nodes, software.num_threads_scales), strict=True)

@@ -69,30 +69,42 @@ def _input_codes(tile: Array, chosen: Quantization, core: Core) -> Array:
         return np.asarray(quantize_dynamically(tile, chosen.zero_point, core.input_bits, -1)[0])
     return np.asarray(quantize(tile, 1 / chosen.input_scale, chosen.zero_point, core.input_bits))
 
-# %% ../../nbs/calibration/03_adc.ipynb #bfad3f2b
+# %% ../../nbs/calibration/03_adc.ipynb #2b31ddf6
 WORKED_SUMS, KEPT_SUMS, FEWEST_VECTORS = 2**22, 2**18, 256
 
 
+def _tile_sums(vectors: Array, chosen: Quantization, core: Core) -> Iterator[list[Array]]:
+    "For each tile and conversion, groups x positions x a group's columns."
+    assert chosen.weight_codes is not None
+    for start in range(0, len(chosen.weight_codes), core.height):
+        rows = slice(start, start + core.height)
+        codes = _input_codes(vectors[..., rows], chosen, core)
+        weights = chosen.weight_codes[rows].reshape(codes.shape[2], len(codes), -1)
+        yield list(_column_sums(codes, weights.swapaxes(0, 1), core))
+
+
+def _side_by_side(tiles: Array) -> Array:
+    "Tiles x ... x N, with the columns of all the tiles along the last axis."
+    return np.moveaxis(tiles, 0, -2).reshape(*tiles.shape[1:-1], -1)
+
+# %% ../../nbs/calibration/03_adc.ipynb #6c658d25
 class _ConstantWeights:
+    moments: Array  # tiles x powers x conversions x N
+    sums: Array  # conversions x positions x the columns that are `kept`
+
     def __init__(self, node: Node, chosen: Quantization, core: Core, samples: Samples) -> None:
-        assert chosen.weight_codes is not None and chosen.weight_scales is not None
-        self.core, self.scales, height = core, chosen.weight_scales, core.height
+        assert chosen.weight_scales is not None
+        self.core, self.scales = core, chosen.weight_scales
         count, width = self.scales.size, self.scales.shape[1]
         vectors = samples.vectors(node, max(WORKED_SUMS // count, FEWEST_VECTORS))
         some = np.random.default_rng(0).permutation(count)[: KEPT_SUMS // vectors.shape[1] + 64]
         self.kept, found, kept = np.sort(some), [], []
-        for tile, rows in enumerate(range(0, len(chosen.weight_codes), height)):
-            codes = _input_codes(vectors[..., rows : rows + height], chosen, core)
-            weights = chosen.weight_codes[rows : rows + height].reshape(
-                codes.shape[2], len(codes), -1
-            )
-            sums = list(_column_sums(codes, weights.swapaxes(0, 1), core))
+        for tile, sums in enumerate(_tile_sums(vectors, chosen, core)):
             found.append([moments(x, core.largest_sum).reshape(-1, width) for x in sums])
-            group, column = np.divmod(
-                self.kept[self.kept // width == tile] % width, weights.shape[2]
-            )
+            own = self.kept[self.kept // width == tile] % width
+            group, column = np.divmod(own, width // len(vectors))
             kept.append([x[group, :, column] for x in sums])
-        self.moments = np.array(found).transpose(0, 2, 1, 3)  # tiles x powers x conversions x N
+        self.moments = np.array(found).transpose(0, 2, 1, 3)
         self.sums = np.concatenate(kept, axis=1).swapaxes(1, 2)
 
     def limits(self, find_limit: Callable[[Histogram], float], granularity: int) -> Array:
@@ -106,11 +118,6 @@ class _ConstantWeights:
     def clipping_rate(self, steps: Array) -> float:
         reach = _side_by_side(steps)[:, None, self.kept] * (2 ** (self.core.output_bits - 1) - 0.5)
         return np.count_nonzero(np.abs(self.sums) > reach) / self.sums.size
-
-
-def _side_by_side(tiles: Array) -> Array:
-    "Tiles x ... x N, with the columns of all the tiles along the last axis."
-    return np.moveaxis(tiles, 0, -2).reshape(*tiles.shape[1:-1], -1)
 
 # %% ../../nbs/calibration/03_adc.ipynb #b4c0f93c
 class _RuntimeWeights:

@@ -5,28 +5,52 @@
 # %% auto #0
 __all__ = ['BINS', 'AT_ONCE', 'Histogram', 'clipped_share']
 
-# %% ../../nbs/calibration/00_histogram.ipynb #ea44ea8b
+# %% ../../nbs/calibration/00_histogram.ipynb #41cc9a1b
 import math
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..proto.tensors import Array
 
-# %% ../../nbs/calibration/00_histogram.ipynb #ee9185e3
+# %% ../../nbs/calibration/00_histogram.ipynb #0ae7e92b
 BINS, AT_ONCE = 4096, 2**16
 
 
-class Histogram:
-    "The magnitudes of all the values that it has been shown."
+@dataclass(eq=False)
+class _Bins:
+    counts: Array = field(default_factory=lambda: np.zeros(BINS, np.int64))
+    negative_counts: Array = field(default_factory=lambda: np.zeros(BINS, np.int64))  # among them
+    span: float = 2.0**-100
+    peak: float = 0.0
+    has_negative: bool = False
+    not_finite: int = 0
+    seen: int = 0  # with the zeros
 
-    def __init__(self) -> None:
-        self.counts = np.zeros(BINS, np.int64)
-        self.negative_counts = np.zeros(BINS, np.int64)  # those among the counts
-        self.span = 2.0**-100
-        self.peak = 0.0
-        self.has_negative = False
-        self.not_finite = 0
-        self.seen = 0  # with the zeros
+    def _reach(self, peak: float) -> None:
+        self.peak = max(self.peak, peak)
+        if peak >= self.span:
+            span = 2.0 ** math.frexp(peak)[1]
+            both = np.stack([self.counts, self.negative_counts])
+            merged = both.reshape(2, -1, int(min(span / self.span, BINS))).sum(axis=2)
+            self.counts, self.negative_counts = np.pad(merged, [(0, 0), (0, BINS - len(merged[0]))])
+            self.span = span
+
+    @property
+    def centres(self) -> Array:
+        return np.asarray(((np.arange(BINS) + 0.5) * self.span / BINS).clip(max=self.peak))
+
+    def share_above(self, limit: float) -> float:
+        "The share of all the values whose magnitude exceeds `limit`, to within a bin."
+        return float(self.counts[self.centres > limit].sum() / max(self.seen, 1))
+
+    @property
+    def rms(self) -> float:
+        return math.sqrt(self.counts @ self.centres**2 / max(self.seen, 1))
+
+# %% ../../nbs/calibration/00_histogram.ipynb #c9cc5417
+class Histogram(_Bins):
+    "The magnitudes of all the values that it has been shown."
 
     def add(self, values: Array) -> None:
         flat = np.ravel(values, "K")
@@ -50,27 +74,6 @@ class Histogram:
             self.counts += by_sign.sum(axis=0)
             self.negative_counts += by_sign[1]
             self.counts[0] -= np.count_nonzero(values == 0)
-
-    def _reach(self, peak: float) -> None:
-        self.peak = max(self.peak, peak)
-        if peak >= self.span:
-            span = 2.0 ** math.frexp(peak)[1]
-            both = np.stack([self.counts, self.negative_counts])
-            merged = both.reshape(2, -1, int(min(span / self.span, BINS))).sum(axis=2)
-            self.counts, self.negative_counts = np.pad(merged, [(0, 0), (0, BINS - len(merged[0]))])
-            self.span = span
-
-    @property
-    def centres(self) -> Array:
-        return np.asarray(((np.arange(BINS) + 0.5) * self.span / BINS).clip(max=self.peak))
-
-    def share_above(self, limit: float) -> float:
-        "The share of all the values whose magnitude exceeds `limit`, to within a bin."
-        return float(self.counts[self.centres > limit].sum() / max(self.seen, 1))
-
-    @property
-    def rms(self) -> float:
-        return math.sqrt(self.counts @ self.centres**2 / max(self.seen, 1))
 
     def __repr__(self) -> str:
         return f"Histogram({self.seen:,} values, up to a magnitude of {self.peak:.4g})"

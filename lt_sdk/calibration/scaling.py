@@ -156,7 +156,7 @@ def choose_remedies(
                 remedies |= {name: best for name, t in trials.items() if (best := _best(t))}
     return remedies
 
-# %% ../../nbs/calibration/02_scaling.ipynb #3ce9b68a
+# %% ../../nbs/calibration/02_scaling.ipynb #f4146bd6
 def prepared_input(builder: Builder, x: str, remedy: Remedy, origins: tuple[str, ...]) -> str:
     "Add the nodes that centre, balance and rotate a tensor."
     rows = {"add": None if remedy.centre is None else -remedy.centre, "mul": remedy.gain}
@@ -174,7 +174,7 @@ def prepared_weights(matrix: Array, remedy: Remedy) -> Array:
         return matrix
     matrix, size = matrix / (remedy.gain[:, None] * remedy.rotation), remedy.rotation
     runs = matrix.reshape(-1, size, matrix.shape[1])
-    return (hadamard(size, np.float32) @ runs).reshape(matrix.shape) if size > 1 else matrix
+    return np.reshape(hadamard(size, np.float32) @ runs, matrix.shape) if size > 1 else matrix
 
 # %% ../../nbs/calibration/02_scaling.ipynb #7484ec24
 def with_preparations(graph: LightGraph, remedies: dict[str, Remedy]) -> LightGraph:

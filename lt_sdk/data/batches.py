@@ -16,10 +16,61 @@ from .spool import empty, let_go
 from ..errors import InputError, ModelError
 from ..proto.tensors import STACKED, Array, Edge
 
-# %% ../../nbs/data/01_batches.ipynb #4106ae35
+# %% ../../nbs/data/01_batches.ipynb #36000e78
 SAMPLE_NUMBER = "\0sample"  # where a batch says which is its first sample; no tensor's name
 
 
+def _amount(arrays: Mapping[str, Array], sizes: Mapping[str, int], exactly_one: bool) -> Fraction:
+    "How many batches the arrays fill."
+    lengths = {name: len(arrays[name]) for name in sizes}
+    amounts = {Fraction(lengths[name], size) for name, size in sizes.items()} or {Fraction(1)}
+    if len(amounts) > 1:
+        raise InputError(f"The inputs must have the same number of samples, but have {lengths}.")
+    if exactly_one and amounts != {1}:
+        name, size = next(iter(sizes.items()))
+        raise InputError(
+            f"This model's outputs for a sample depend on the others in its batch, so it takes "
+            f"exactly {size} samples, not {lengths[name]}. Make its batch size symbolic, or import "
+            "and transform it for the size that you will run."
+        )
+    return amounts.pop()
+
+
+def _part(whole: Array, edge: Edge, size: int | None, index: int) -> Array:
+    part = whole
+    if size:
+        rows = np.arange(index * size, (index + 1) * size).clip(max=len(whole) - 1)
+        part = whole[rows].reshape(edge.sizes)
+        let_go(whole)
+    return part.astype(edge.dtype or part.dtype, copy=False)
+
+# %% ../../nbs/data/01_batches.ipynb #2f33fab5
+def _insert(
+    joined: dict[str, Array], edge: Edge, value: object, index: int, amount: Fraction
+) -> None:
+    if not isinstance(value, np.ndarray):
+        raise ModelError(
+            f"The output {edge.name!r} is a sequence, a map or an optional value. "
+            "Export the model with tensors as its outputs."
+        )
+    if edge.batch_axis is None or (edge.batch_axis == STACKED and ceil(amount) == 1):
+        joined[edge.name] = np.array(value)
+        return
+    part, axis = (value[None], 0) if edge.batch_axis == STACKED else (value, edge.batch_axis)
+    size = part.shape[axis]
+    shape = (*part.shape[:axis], ceil(size * amount), *part.shape[axis + 1 :])
+    if index == 0:
+        joined[edge.name] = empty(shape, part.dtype)
+    if joined[edge.name].shape != shape:
+        raise InputError(
+            f"The shape of the output {edge.name!r} changes from sample to sample, so the "
+            "results can't be joined. Run one batch at a time."
+        )
+    place = np.moveaxis(joined[edge.name], axis, 0)[index * size : (index + 1) * size]
+    place[...] = np.moveaxis(part, axis, 0)[: len(place)]
+    let_go(place)
+
+# %% ../../nbs/data/01_batches.ipynb #bf506f31
 class Batches:
     "Named arrays, cut along axis 0 into the shapes of `edges`."
 
@@ -29,35 +80,15 @@ class Batches:
         self.arrays, self.edges = arrays, edges
         self.sizes = {edge.name: edge.sizes[0] for edge in edges if edge.batch_axis == 0}
         self.sizes |= {edge.name: 1 for edge in edges if edge.is_stacked_in(arrays[edge.name])}
-        lengths = {name: len(arrays[name]) for name in self.sizes}
-        amounts = {Fraction(lengths[name], size) for name, size in self.sizes.items()}
-        if len(amounts) > 1:
-            raise InputError(
-                f"The inputs must have the same number of samples, but have {lengths}."
-            )
-        self.amount = amounts.pop() if amounts else Fraction(1)
-        if exactly_one and self.amount != 1:
-            name, size = next(iter(self.sizes.items()))
-            raise InputError(
-                f"This model's outputs for a sample depend on the others in its batch, so it takes "
-                f"exactly {size} samples, not {lengths[name]}. Make "
-                "its batch size symbolic, or import and transform it for the size that you will "
-                "run."
-            )
+        self.amount = _amount(arrays, self.sizes, exactly_one)
 
     def __len__(self) -> int:
         return ceil(self.amount)
 
     def __getitem__(self, index: int) -> dict[str, Array]:
-        batch = {}
-        for edge in self.edges:
-            array = self.arrays[edge.name]
-            if size := self.sizes.get(edge.name):
-                rows = np.arange(index * size, (index + 1) * size).clip(max=len(array) - 1)
-                array = array[rows].reshape(edge.sizes)
-                let_go(self.arrays[edge.name])
-            batch[edge.name] = array.astype(edge.dtype or array.dtype, copy=False)
-        return batch
+        return {
+            e.name: _part(self.arrays[e.name], e, self.sizes.get(e.name), index) for e in self.edges
+        }
 
     def numbered(self, index: int) -> dict[str, Array]:
         "A batch, with the number of its first sample."
@@ -73,30 +104,5 @@ class Batches:
         joined: dict[str, Array] = {}
         for index, result in enumerate(results):
             for edge in edges:
-                if not isinstance(value := result[edge.name], np.ndarray):
-                    raise ModelError(
-                        f"The output {edge.name!r} is a sequence, a map or an optional value. "
-                        "Export the model with tensors as its outputs."
-                    )
-                if edge.batch_axis is None or (edge.batch_axis == STACKED and len(self) == 1):
-                    joined[edge.name] = np.array(value)
-                else:
-                    self._insert(joined, edge, value, index)
+                _insert(joined, edge, result[edge.name], index, self.amount)
         return joined
-
-    def _insert(self, joined: dict[str, Array], edge: Edge, value: Array, index: int) -> None:
-        stacked = edge.batch_axis == STACKED
-        axis = 0 if stacked else edge.batch_axis or 0
-        value = value[None] if stacked else value
-        size = value.shape[axis]
-        shape = (*value.shape[:axis], ceil(size * self.amount), *value.shape[axis + 1 :])
-        if index == 0:
-            joined[edge.name] = empty(shape, value.dtype)
-        if joined[edge.name].shape != shape:
-            raise InputError(
-                f"The shape of the output {edge.name!r} changes from sample to sample, so the "
-                "results can't be joined. Run one batch at a time."
-            )
-        place = np.moveaxis(joined[edge.name], axis, 0)[index * size : (index + 1) * size]
-        place[...] = np.moveaxis(value, axis, 0)[: len(place)]
-        let_go(place)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_BYTES', 'cache_folder', 'kept_jit']
 
-# %% ../../nbs/data/08_compilations.ipynb #7fc8558a
+# %% ../../nbs/data/08_compilations.ipynb #197e5699
 import hashlib
 import os
 import platform
@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import jax
-import jaxlib
+import jaxlib.version
 from jax.experimental.serialize_executable import deserialize_and_load, serialize
 from jax.stages import Compiled, Lowered
 
@@ -41,7 +41,7 @@ def cache_folder() -> Path | None:
             return folder
     return None
 
-# %% ../../nbs/data/08_compilations.ipynb #3b5d0075
+# %% ../../nbs/data/08_compilations.ipynb #9900086e
 @cache
 def _processor() -> object:
     with suppress(OSError):
@@ -53,12 +53,12 @@ def _processor() -> object:
 
 def _name(program: str, lowered: Lowered) -> str:
     device = jax.devices()[0]
-    compiler = jax.__version__, jaxlib.__version__, sys.version, os.environ.get("XLA_FLAGS")
+    compiler = jax.__version__, jaxlib.version.__version__, sys.version, os.environ.get("XLA_FLAGS")
     machine = _processor(), available_cores(), device.device_kind, device.client.platform_version
     facts = compiler, machine, jax.config.values, jax.tree.leaves(lowered.in_avals)
     return hashlib.sha256(f"{facts}{program}".encode()).hexdigest() + ".xla"
 
-# %% ../../nbs/data/08_compilations.ipynb #b2f24715
+# %% ../../nbs/data/08_compilations.ipynb #fea639e7
 MOST_BYTES = 2**29
 
 
@@ -69,7 +69,8 @@ def _load(path: Path, lowered: Lowered) -> Compiled | None:
             with suppress(OSError):
                 os.utime(path)
             trees = lowered.in_tree, lowered.out_tree
-            return deserialize_and_load(code, *trees, execution_devices=jax.devices()[:1])
+            found: Compiled = deserialize_and_load(code, *trees, None, jax.devices()[:1])
+            return found
     return None
 
 

@@ -96,7 +96,7 @@ def _pixels(path: Path, form: Form, crop: float) -> Array:
         image = ImageOps.fit(image, size, Image.Resampling.BILINEAR, bleed=(1 - crop) / 2)
     return np.asarray(image).reshape(form.height, form.width, form.channels)
 
-# %% ../../nbs/data/10_image_folders.ipynb #11ba7a06
+# %% ../../nbs/data/10_image_folders.ipynb #78e1a8c9
 MAX_DEPTH, MAX_IMAGE_BYTES = 8, 2**34
 _LITTER = ("thumbs.db", "desktop.ini", "__macosx")
 
@@ -126,7 +126,7 @@ def image_files(folder: Path) -> list[Path]:
         warnings.warn(text, LTWarning, stacklevel=2)
     return images
 
-
+# %% ../../nbs/data/10_image_folders.ipynb #dd71a1d4
 def load_images(
     paths: Sequence[Path], edge: Edge, recipe: Recipe, size: tuple[int, int] | None = None
 ) -> Array:

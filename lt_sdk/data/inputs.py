@@ -39,14 +39,13 @@ def _by_name(inputs: Inputs, names: list[str], what: str) -> Mapping[str, Any]:
         raise InputError(f"The model's inputs are named {names}, but the {what} has {list(given)}.")
     return given
 
-# %% ../../nbs/data/00_inputs.ipynb #6d63eeb9
+# %% ../../nbs/data/00_inputs.ipynb #c408a2a7
 _KINDS = {"f": "float", "i": "integer", "u": "integer", "b": "bool", "U": "text", "O": "text"}
 
 
 def _extremes(array: Array) -> Array:
-    with np.errstate(invalid="ignore"):
-        ends = np.array([(block.min(), block.max()) for (block,) in blocks(array)])
-        return np.array([ends.min(), ends.max()])
+    ends = np.array([(block.min(), block.max()) for (block,) in blocks(array)])
+    return np.array([ends.min(), ends.max()])
 
 
 def _check_type(array: Array, edge: Edge, label: str) -> None:
@@ -72,7 +71,7 @@ def _check_type(array: Array, edge: Edge, label: str) -> None:
         if lowest < limits.min or highest > limits.max:
             raise InputError(f"{label} has values that don't fit the model's {edge.dtype}.")
 
-
+# %% ../../nbs/data/00_inputs.ipynb #7aa87e6a
 def _check_shape(array: Array, edge: Edge, label: str) -> None:
     if edge.shape is None:
         return
@@ -88,15 +87,14 @@ def _check_shape(array: Array, edge: Edge, label: str) -> None:
             f"{label} has shape {array.shape}, and the model expects ({sizes}){samples}."
         )
 
-# %% ../../nbs/data/00_inputs.ipynb #05cb3c14
+# %% ../../nbs/data/00_inputs.ipynb #1eaede85
 def _check_values(array: Array, label: str, finite: bool) -> None:
     if array.dtype.kind != "f" and array.dtype != BFLOAT16:
         return
-    extremes = _extremes(array).astype(np.float64)
-    if np.isnan(extremes).any() or (finite and extremes[1] == np.inf):
-        kind, test = (
-            ("NaN", np.isnan) if np.isnan(extremes).any() else ("an infinite value", np.isposinf)
-        )
+    with np.errstate(invalid="ignore"):  # A NaN wins every maximum.
+        top = np.max([float(block.max()) for (block,) in blocks(array)])
+    if np.isnan(top) or (finite and top == np.inf):
+        kind, test = ("NaN", np.isnan) if np.isnan(top) else ("an infinite value", np.isposinf)
         sample = next(index for index, row in enumerate(np.atleast_1d(array)) if test(row).any())
         raise InputError(f"{label} holds {kind}, first in sample {sample}. Remove or replace it.")
 

@@ -5,14 +5,16 @@
 # %% auto #0
 __all__ = ['sum_span', 'MatrixLayer', 'MatrixVectorLayer', 'MatrixMatrixLayer', 'ConvolutionLayer']
 
-# %% ../../nbs/finn/03_matrix_layers.ipynb #24dbe4e7
+# %% ../../nbs/finn/03_matrix_layers.ipynb #68f14b23
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import ClassVar, Self
 
+import jax
 import numpy as np
 
 from .layer import Layer
 from lt_sdk.finn.numbers import (
+    BIPOLAR,
     FLOAT,
     Image,
     NumberType,
@@ -31,8 +33,24 @@ def sum_span(matrix: Array, span: Span) -> Span:
     "The lowest and highest sum of any row, for inputs in `span`."
     return ends(sum_range(matrix.T, hull(*span))) if np.isfinite(span).all() else FLOAT.span
 
-# %% ../../nbs/finn/03_matrix_layers.ipynb #63ca53e7
+# %% ../../nbs/finn/03_matrix_layers.ipynb #9bfb5d1c
+def _packed(signs: AnyArray) -> AnyArray:
+    "Rows of booleans as rows of words. Any order of the bits will do, if both sides have it."
+    padded = namespace(signs).pad(signs, [(0, 0), (0, -signs.shape[1] % 64)]).astype(np.uint8)
+    spaced = padded.ravel().view(np.uint64).reshape(len(signs), -1, 8)
+    return sum(spaced[..., bit] << bit for bit in range(8))
+
+
+def _bipolar_product(vectors: AnyArray, matrix: Array) -> AnyArray:
+    words, rows = _packed(vectors), _packed(matrix).T
+    counts = (jax.lax.population_count(words[:, n, None] ^ row) for n, row in enumerate(rows))
+    differences: AnyArray = sum(counts)
+    return matrix.shape[1] - 2 * differences.astype(np.int32)
+
+# %% ../../nbs/finn/03_matrix_layers.ipynb #118faf46
 def _product(vectors: AnyArray, matrix: Array) -> AnyArray:
+    if matrix.dtype == bool:
+        return _bipolar_product(vectors, matrix)
     kind = np.int32 if matrix.dtype.kind == "i" else matrix.dtype
     if namespace(vectors) is np:
         return vectors.astype(kind) @ matrix.T.astype(kind)
@@ -76,7 +94,7 @@ def _out_and_accumulator(
         raise layer.error("out", f"a float accumulator gives float, not {dtype}")
     return layer.agreed("out", Image(shape, dtype), f"W of shape {weights.shape} gives"), acctype
 
-# %% ../../nbs/finn/03_matrix_layers.ipynb #8c2ed986
+# %% ../../nbs/finn/03_matrix_layers.ipynb #006a6942
 @dataclass(frozen=True, eq=False, repr=False)
 class MatrixLayer(Layer):
     """The base of the layers that multiply by weights.
@@ -119,7 +137,11 @@ class MatrixLayer(Layer):
     def compute(self, x: AnyArray, interleaved: bool) -> AnyArray:
         safe = self.safe_type(self.source.dtype.span)
         kind = _working_type(self.source.dtype, self.W.dtype, safe)
-        sums = self.times(self.matrix.astype(kind), x.astype(kind), interleaved)
+        packs = self.source.dtype == self.W.dtype == BIPOLAR and 256 <= len(self.matrix.T) <= 4096
+        if packs and namespace(x) is not np:
+            sums = self.times(self.matrix > 0, x > 0, interleaved)
+        else:
+            sums = self.times(self.matrix.astype(kind), x.astype(kind), interleaved)
         return (sums if safe == FLOAT else sums.astype(safe.storage)).astype(
             self.result.dtype.storage
         )

@@ -5,21 +5,26 @@
 # %% auto #0
 __all__ = ['VALUES_AT_ONCE', 'check_values', 'forward', 'Runner']
 
-# %% ../../nbs/finn/06_running.ipynb #e94c7091
-from collections.abc import Mapping
+# %% ../../nbs/finn/06_running.ipynb #393baf31
+from collections.abc import Callable, Mapping
+from functools import reduce
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 
+from ..data.compilations import kept_jit
 from ..data.inputs import named_arrays
 from ..errors import InputError
-from .layer import InputLayer
+from .layer import InputLayer, Layer
 from .matrix_layers import MatrixLayer
-from .numbers import BIPOLAR, NumberType
+from .numbers import BIPOLAR, FLOAT, NumberType
+from .pointwise_layers import LinearLayer, QuantizationLayer
 from .wiring import Wiring
 from ..proto.tensors import AnyArray, Array, Edge
+from ..transforms.bisection import first_reaching
 
 # %% ../../nbs/finn/06_running.ipynb #299a29bb
 def check_values(array: Array, dtype: NumberType, name: str) -> None:
@@ -50,16 +55,45 @@ def _images(array: Array, layer: InputLayer) -> Array:
     check_values(array, layer.img.dtype, layer.name)
     return array.astype(layer.img.dtype.storage, copy=False).reshape(len(array), *shape)
 
-# %% ../../nbs/finn/06_running.ipynb #324dcc86
+# %% ../../nbs/finn/06_running.ipynb #f3813586
 def forward(net: Wiring, inputs: Mapping[str, AnyArray]) -> dict[str, AnyArray]:
-    "Every layer's result, in NumPy or JAX."
+    "Every layer's result that follows from those given, in NumPy or JAX."
     images = dict(inputs)
     for layer in net.layers:
-        if before := net.before.get(layer.name):
+        if (before := net.before.get(layer.name)) and before.name in images:
             images[layer.name] = layer.compute(images[before.name], net.interleaved[layer.name])
     return images
 
-# %% ../../nbs/finn/06_running.ipynb #39540c76
+# %% ../../nbs/finn/06_running.ipynb #d262f6bc
+class _Entry(NamedTuple):
+    "Where an input enters XLA: at the layer `name`, as `after(before(x))`."
+
+    name: str
+    before: Callable[[Array], Array] = np.asarray
+    after: Callable[[AnyArray], AnyArray] = jnp.asarray
+
+
+def _entry(net: Wiring, start: InputLayer) -> _Entry:
+    chain: list[Layer] = [start]
+    while chain[-1].result.dtype == FLOAT:
+        readers = [net[name] for name, maker in net.before.items() if maker.name == chain[-1].name]
+        if len(readers) != 1 or not isinstance(readers[0], LinearLayer | QuantizationLayer):
+            break
+        chain += readers
+    if len(chain) == 1 or chain[-1].result.dtype != BIPOLAR:
+        return _Entry(start.name)
+
+    def sign(x: Array) -> Array:
+        with np.errstate(all="ignore"):
+            return reduce(lambda x, y: y.compute(x, start.interleaved), chain[1:], x)
+
+    low, high = (sign(np.full((1, 1, 1, 1), end, np.float32)) for end in (-np.inf, np.inf))
+    edge = first_reaching(lambda x: sign(x) == high, None).clip(min=np.finfo(np.float32).min)
+    return _Entry(
+        chain[-1].name, lambda x: x >= edge, lambda is_high: jnp.where(is_high, high, low)
+    )
+
+# %% ../../nbs/finn/06_running.ipynb #c74d9c85
 VALUES_AT_ONCE = 2**22
 
 
@@ -68,7 +102,13 @@ class Runner:
 
     def __init__(self, net: Wiring) -> None:
         self.inputs, self.names = net.inputs, [layer.name for layer in net.outputs]
-        self.jitted = jax.jit(lambda inputs: list(map(forward(net, inputs).get, self.names)))
+        self.entries = [_entry(net, layer) for layer in net.inputs]
+
+        def run(arrays: list[AnyArray]) -> list[AnyArray]:
+            given = {at.name: at.after(x) for at, x in zip(self.entries, arrays, strict=True)}
+            return list(map(forward(net, given).get, self.names))
+
+        self.jitted = kept_jit(run)
         windows = (
             each.matrix.shape[1] * prod(each.result.shape[1:])
             for each in net.layers
@@ -79,12 +119,13 @@ class Runner:
 
     def __call__(self, x: Any) -> Array | dict[str, Array]:
         given = named_arrays(x, [Edge(layer.name) for layer in self.inputs])
-        arrays = {layer.name: _images(given[layer.name], layer) for layer in self.inputs}
-        if len(counts := {len(array) for array in arrays.values()}) > 1:
+        arrays = [_images(given[layer.name], layer) for layer in self.inputs]
+        if len(counts := set(map(len, arrays))) > 1:
             raise InputError(f"The inputs have different numbers of samples: {sorted(counts)}.")
+        pairs = list(zip(self.entries, arrays, strict=True))
         with jax.enable_x64(True):
             parts = [
-                self.jitted({name: each[at : at + self.batch] for name, each in arrays.items()})
+                self.jitted([entry.before(x[at : at + self.batch]) for entry, x in pairs])
                 for at in range(0, counts.pop(), self.batch)
             ]
         outputs = dict(zip(self.names, map(np.concatenate, zip(*parts, strict=True)), strict=True))

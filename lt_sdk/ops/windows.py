@@ -5,16 +5,17 @@
 # %% auto #0
 __all__ = ['Window']
 
-# %% ../../nbs/ops/01_windows.ipynb #6412a47c
+# %% ../../nbs/ops/01_windows.ipynb #7a690acf
 import itertools
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..proto.tensors import AnyArray, Array, Shape, namespace
 
-# %% ../../nbs/ops/01_windows.ipynb #b4c2a90f
+# %% ../../nbs/ops/01_windows.ipynb #92315410
 @dataclass(frozen=True)
 class Window:
     "A kernel's geometry. `overhang` is more padding at the end, which an average never counts."
@@ -74,9 +75,9 @@ class Window:
     def windows(self, x: Array) -> Array:
         "A view of every window, padded with zeros: the output's axes, the kernel's, the channels."
         spans = [d * (k - 1) + 1 for k, d in zip(self.kernel, self.dilations, strict=True)]
-        view = sliding_window_view(self.pad(x, 0), spans, tuple(range(-1 - len(spans), -1)))  # type: ignore[call-overload]
-        steps = (slice(None, None, step) for step in (*self.strides, *self.dilations))
-        return np.moveaxis(view, x.ndim - 1, -1)[..., *steps, :]
+        view = sliding_window_view(self.pad(x, 0), spans, tuple(range(-1 - len(spans), -1)))
+        steps: list[Any] = [slice(None, None, n) for n in (*self.strides, 1, *self.dilations)]
+        return np.moveaxis(view[..., *steps], x.ndim - 1, -1)
 
     def counts(self, shape: Shape, with_padding: bool) -> Array:
         "How many values each window averages, shaped to divide the output."

@@ -43,7 +43,7 @@ from ..settings.declared import settings
 from ..settings.limits import GRAPH_FIELDS, check_compatible
 from ..settings.presets import default_software
 
-# %% ../../nbs/pipeline/00_graphs.ipynb #84b81eb5
+# %% ../../nbs/pipeline/00_graphs.ipynb #0d60416e
 AFTER_TRANSFORM = (
     "sw_config.fuse_operations",
     "sw_config.stream_weights",
@@ -77,7 +77,7 @@ def _warn_if_too_late(graph: LightGraph, config: LightConfig) -> None:
                 stacklevel=4,
             )
 
-
+# %% ../../nbs/pipeline/00_graphs.ipynb #5f18cd1e
 def made_for(graph: LightGraph, config: LightConfig) -> LightGraph:
     "A graph that says which configuration it was transformed with."
     software = config.sw_config
@@ -99,7 +99,7 @@ def config_for(graph: LightGraph, config: LightConfig | None) -> LightConfig:
         _warn_if_too_late(graph, config)
     return config
 
-# %% ../../nbs/pipeline/00_graphs.ipynb #93229d3f
+# %% ../../nbs/pipeline/00_graphs.ipynb #4ba28875
 Model: TypeAlias = Any  # a path, a LightGraph or its LGF, or a framework's own model
 
 
@@ -126,7 +126,7 @@ def _read_pb(path: Path) -> LightGraph:
             "SDK. That LGF is another format, which we can't read. Import the original model."
         ) from None
 
-
+# %% ../../nbs/pipeline/00_graphs.ipynb #185402d5
 _READERS: dict[str, Callable[[Path], LightGraph]] = {
     ".lgf": load_lgf,
     ".pb": _read_pb,
@@ -152,7 +152,7 @@ def _read(path: Path) -> LightGraph:
             raise
         raise ModelError(f"In {path}: {error}") from error
 
-
+# %% ../../nbs/pipeline/00_graphs.ipynb #70604abb
 def packages_of(model: Model) -> set[str]:
     "The packages that define an object's class and its bases."
     return {kind.__module__.partition(".")[0] for kind in type(model).__mro__}
@@ -169,7 +169,7 @@ def traced_on(model: Model, data: Any) -> LightGraph:
     "Such a model's graph, given all the data that it will be called on."
     return _as_graph(model, data, is_all=True).with_meta(name=_name_of(model))
 
-
+# %% ../../nbs/pipeline/00_graphs.ipynb #d4667c62
 def _as_graph(model: Model, example_inputs: Any, is_all: bool = False) -> LightGraph:
     if "torch" in (packages := packages_of(model)):
         return from_torch(model, example_inputs, is_all)
@@ -195,7 +195,7 @@ def _as_graph(model: Model, example_inputs: Any, is_all: bool = False) -> LightG
         f"{type(model).__name__}."
     )
 
-
+# %% ../../nbs/pipeline/00_graphs.ipynb #35825c68
 def _name_of(model: Model) -> str:
     if isinstance(model, str | os.PathLike):
         return as_path(model).absolute().name

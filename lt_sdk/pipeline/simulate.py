@@ -6,7 +6,7 @@
 __all__ = ['CostModel', 'compile_graph', 'cost_of', 'run_performance_simulation', 'float_outputs', 'run_in_float',
            'run_functional_simulation', 'run_program']
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #06c8bc8b
+# %% ../../nbs/pipeline/02_simulate.ipynb #3666818d
 import copy
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -31,12 +31,12 @@ from ..perfsim.simulate import simulate_performance
 from .graphs import config_for
 from .reshaping import shaped_for
 from .shapes import transform_shapes
-from .transform import RANDOM_DATA_WARNING
 from .uncalibrated import calibrated_on
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.inference_pb2 import ExecutionStats, InferenceInput, InferenceOutput
 from ..proto.tensors import Array, Edge
 from ..runtime.batching import fix_batch
+from ..runtime.configuration import RANDOM_DATA_WARNING, guessed_scales
 from ..runtime.debug_files import DebugFolder
 from ..runtime.debugging import DebugMode, DebugOutputs, as_message, checksum_table
 from ..runtime.matrix_work import efforts, host_work
@@ -135,7 +135,7 @@ def run_performance_simulation(
     graph, _ = transform_shapes(graph, config)
     return cost_of(graph, config, partial(simulate_performance, steady=steady))
 
-# %% ../../nbs/pipeline/02_simulate.ipynb #99be2452
+# %% ../../nbs/pipeline/02_simulate.ipynb #f57eb572
 def _run(
     graph: LightGraph,
     stages: list[Stage],
@@ -156,7 +156,7 @@ def _run(
     )
     return batches.join(results, graph.outputs)
 
-
+# %% ../../nbs/pipeline/02_simulate.ipynb #520e2755
 def float_outputs(
     graph: LightGraph, arrays: Mapping[str, Array], config: LightConfig
 ) -> dict[str, Array]:
@@ -172,7 +172,7 @@ def run_in_float(
     fixed = fix_batch(graph, arrays) if graph.hardware is None else graph
     return float_outputs(fixed, arrays, config)
 
-
+# %% ../../nbs/pipeline/02_simulate.ipynb #1c405a6a
 def _with_checksums(
     outputs: dict[str, Array], stages: list[Stage], config: LightConfig
 ) -> DebugOutputs:
@@ -206,7 +206,7 @@ def _run_on_device(
     outputs.histograms = mode.histograms
     return outputs
 
-
+# %% ../../nbs/pipeline/02_simulate.ipynb #ca0fbd2b
 _NOT_TRANSFORMED = (
     "This graph isn't transformed, so these are the float model's outputs, not the chip's. Use "
     "the graph that lt.transform_graph returns."
@@ -218,7 +218,7 @@ def _reply(outputs: dict[str, Array], inputs: Inputs) -> dict[str, Array] | Infe
         return as_message(outputs)
     return outputs
 
-
+# %% ../../nbs/pipeline/02_simulate.ipynb #ded346bd
 @overload
 def run_functional_simulation(
     graph: LightGraph,
@@ -256,7 +256,7 @@ def run_functional_simulation(
         return _reply(run_in_float(graph, arrays, config), inputs)
     return _reply(_run_on_device(calibrated_on(graph, arrays), arrays, config, engine), inputs)
 
-
+# %% ../../nbs/pipeline/02_simulate.ipynb #d7306248
 def _config_for_program(program: Program, config: LightConfig | None) -> LightConfig:
     if config is not None:
         check_runs_on(program, checked(config).hw_specs)
@@ -265,7 +265,7 @@ def _config_for_program(program: Program, config: LightConfig | None) -> LightCo
     params = manifest.sim_params if manifest.HasField("sim_params") else usual.sim_params
     return checked(LightConfig(usual.sw_config, program.hardware, params))
 
-
+# %% ../../nbs/pipeline/02_simulate.ipynb #490f8bf0
 def run_program(
     program: Program, inputs: Inputs, config: LightConfig | None = None, engine: str = "jax"
 ) -> dict[str, Array] | InferenceOutput:
@@ -282,7 +282,7 @@ def run_program(
     check_is_program(program)
     config, engine = _config_for_program(program, config), choose(engine, ENGINES, "engine")
     if program.manifest.guessed_scales:
-        warnings.warn(RANDOM_DATA_WARNING, LTWarning, stacklevel=2)
+        raise guessed_scales("program")
     batches = Batches(
         named_arrays(inputs, program.inputs), program.inputs, program.manifest.samples_interact
     )

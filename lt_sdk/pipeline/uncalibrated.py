@@ -34,12 +34,15 @@ def some_of(imported: LightGraph, arrays: Mapping[str, Array]) -> dict[str, Arra
     chosen = np.linspace(0, samples - 1, CALIBRATION_SAMPLES).astype(int)
     return {**arrays, **{name: arrays[name][chosen] for name in batched}}
 
-# %% ../../nbs/pipeline/01_uncalibrated.ipynb #e6d623a4
+# %% ../../nbs/pipeline/01_uncalibrated.ipynb #4dfc12c6
 def digest(arrays: Mapping[str, Array]) -> bytes:
     total = hashlib.sha256()
     for name, array in arrays.items():
         total.update(repr((name, array.dtype, array.shape)).encode())
-        total.update(repr(array.tolist()).encode() if array.dtype.kind == "O" else array.tobytes())
+        is_text = array.dtype.kind == "O"
+        total.update(
+            repr(array.tolist()).encode() if is_text else array.ravel().view(np.uint8).data
+        )
     return total.digest()
 
 

@@ -118,7 +118,7 @@ _TORCH: dict[str, _Rule] = {
 }
 _RULES = {"onnx": _ONNX, "tensorflow": _TENSORFLOW, "torch": _TORCH}
 
-# %% ../../nbs/runtime/08_matrix_work.ipynb #9ff8a5f5
+# %% ../../nbs/runtime/08_matrix_work.ipynb #3f3c1742
 _HIDES_WORK = re.compile(
     "Loop|Scan|If|(Stateless)?(While|If|Case)|higher_order.*|aten._trilinear"
     "|(?i:.*(matmul|gemm|conv(?!ert)|lstm|rnn|attention).*)"
@@ -146,7 +146,7 @@ def macs_of(node: Node, graph: LightGraph) -> int | None:
             return None
     return None if _HIDES_WORK.fullmatch(node.op_type) else 0
 
-
+# %% ../../nbs/runtime/08_matrix_work.ipynb #2402d6a6
 def effort_of(node: Node, graph: LightGraph) -> tuple[int, int, int]:
     "A host node's multiply-accumulates, results and bytes, as far as its shapes are known."
     macs, looks_up = macs_of(node, graph) or 0, _LOOKS_UP.fullmatch(node.op_type)

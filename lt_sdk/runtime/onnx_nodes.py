@@ -42,7 +42,7 @@ def unpack(text: str | bytes, source: str) -> LightGraph:
     except (ValueError, DecodeError) as error:
         raise FileError(f"{source} is damaged: {error}. Export the model again.") from error
 
-# %% ../../nbs/runtime/10_onnx_nodes.ipynb #1b7e20f2
+# %% ../../nbs/runtime/10_onnx_nodes.ipynb #4d1892e9
 DOMAIN = "ai.onnx.contrib"
 NODE_TYPE = "LightSubgraph"
 EXPORT_VERSION = 1
@@ -68,7 +68,7 @@ def _slots(prefix: str, edges: Sequence[Edge]) -> tuple[list[str], int]:
     width = next(width for width in WIDTHS if width >= len(edges))
     return [f"{prefix}{index}" for index in range(len(edges))], width
 
-
+# %% ../../nbs/runtime/10_onnx_nodes.ipynb #ab53d894
 def _function(part: LightGraph, op_type: str, opset: int) -> onnx.FunctionProto:
     node = helper.make_node
     (inputs, reads), (outputs, writes) = (
@@ -97,7 +97,7 @@ def _function(part: LightGraph, op_type: str, opset: int) -> onnx.FunctionProto:
     attributes = [*_PASSED_ON, "outline"]
     return helper.make_function(DOMAIN, op_type, inputs, outputs, body, opsets, attributes)
 
-
+# %% ../../nbs/runtime/10_onnx_nodes.ipynb #77dfd319
 def custom_node(
     part: LightGraph, number: int, name: str, opset: int, params: SimulationParams
 ) -> tuple[onnx.NodeProto, onnx.FunctionProto]:

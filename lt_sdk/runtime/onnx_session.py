@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['with_operator', 'Session', 'session']
 
-# %% ../../nbs/runtime/13_onnx_session.ipynb #55c7fcaf
+# %% ../../nbs/runtime/13_onnx_session.ipynb #ba84a12e
 import base64
 import itertools
 import logging
@@ -36,6 +36,7 @@ from ..funcsim.engines import DeviceRun
 from ..ir.graph import LightGraph
 from ..proto.sim_params_pb2 import SimulationParams
 from ..proto.tensors import STACKED, Array, Edge
+from .configuration import RANDOM_DATA_WARNING, guessed_scales
 from lt_sdk.runtime.onnx_nodes import (
     EXPORT_VERSION,
     GUARD,
@@ -47,7 +48,7 @@ from lt_sdk.runtime.onnx_nodes import (
 )
 from ..settings.config import LightConfig, checked
 
-# %% ../../nbs/runtime/13_onnx_session.ipynb #12ba9cf4
+# %% ../../nbs/runtime/13_onnx_session.ipynb #f390819c
 def _stacked(edge: Edge, array: Array) -> tuple[Edge, Array]:
     "An input as `Batches` can cut it."
     # ONNX Runtime may skip a rounding to float16 that a wider cast follows, so we round.
@@ -57,7 +58,7 @@ def _stacked(edge: Edge, array: Array) -> tuple[Edge, Array]:
     samples = np.split(array, array.shape[axis] // edge.sizes[axis], axis)
     return replace(edge, batch_axis=STACKED), np.stack(samples)
 
-
+# %% ../../nbs/runtime/13_onnx_session.ipynb #d3ece3b1
 class _Subgraph:
     def __init__(self, text: str, params: str) -> None:
         self.text, self.params, self.lock = text, params, threading.Lock()
@@ -68,6 +69,8 @@ class _Subgraph:
         graph = unpack(self.text, "A custom node's subgraph")
         if graph.hardware is None:
             raise FileError("A custom node's subgraph names no hardware. Export the model again.")
+        if RANDOM_DATA_WARNING in graph.meta.warnings:
+            raise guessed_scales("exported model")
         for text in graph.meta.warnings:
             warnings.warn(text, LTWarning, stacklevel=1)
         params = SimulationParams.FromString(base64.b64decode(self.params))
@@ -135,7 +138,7 @@ def _explained(error: Exception) -> BaseException:
     wrapped.__cause__ = cause
     return wrapped
 
-# %% ../../nbs/runtime/13_onnx_session.ipynb #d226f9cd
+# %% ../../nbs/runtime/13_onnx_session.ipynb #9592eb4d
 _PROTOBUF_CHOICE = "PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION"
 
 
@@ -169,7 +172,7 @@ def _library() -> str:
         )(partial(_operator, outputs))
     return str(extensions.get_library_path())
 
-
+# %% ../../nbs/runtime/13_onnx_session.ipynb #23931d69
 _PREPARED: WeakSet[Any] = WeakSet()
 
 
@@ -188,7 +191,7 @@ def with_operator(options: Any = None) -> Any:
             _PREPARED.add(options)
     return options
 
-
+# %% ../../nbs/runtime/13_onnx_session.ipynb #d81ab40c
 def _raising(method: Callable[..., Any]) -> Callable[..., Any]:
     def run(*args: Any, **kwargs: Any) -> Any:
         try:
@@ -219,7 +222,7 @@ class Session(onnxruntime.InferenceSession):  # type: ignore[misc]
         except Exception as error:
             raise ModelError(f"ONNX Runtime can't load the model: {error}") from error
 
-
+# %% ../../nbs/runtime/13_onnx_session.ipynb #a6ccf681
 def session(path: PathLike | onnx.ModelProto, options: Any = None) -> Session:
     """An ONNX Runtime session for an exported model, in which the simulator is an operator.
 

@@ -14,7 +14,7 @@ from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..proto.tensors import STACKED, Edge
 
-# %% ../../nbs/runtime/00_partition.ipynb #8e4d65de
+# %% ../../nbs/runtime/00_partition.ipynb #0b4fdfbb
 def _turns(graph: LightGraph) -> list[list[Node]]:
     turn_of: dict[str, int] = {}
     turns: dict[int, list[Node]] = defaultdict(list)
@@ -38,7 +38,7 @@ def _boundary(graph: LightGraph, name: str, ends: Mapping[str, Edge]) -> Edge:
         edge, dtype=dtype, batch_axis=0 if edge.shape and edge.shape[:1] == batch else STACKED
     )
 
-
+# %% ../../nbs/runtime/00_partition.ipynb #6f52c842
 def _subgraph(graph: LightGraph, nodes: list[Node]) -> LightGraph:
     inputs, outputs = ({edge.name: edge for edge in side} for side in (graph.inputs, graph.outputs))
     own, made = set(nodes), {name: None for node in nodes for name in node.outputs if name}

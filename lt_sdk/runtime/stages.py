@@ -118,7 +118,7 @@ def _crossing(graph: LightGraph) -> dict[str, str]:
         inner |= {name: moves for name in node.inputs + node.outputs if name in inner}
     return inner
 
-# %% ../../nbs/runtime/03_stages.ipynb #0c09c3c1
+# %% ../../nbs/runtime/03_stages.ipynb #30616d31
 class Compiled:
     "The parts of a graph, ready to run."
 
@@ -140,7 +140,7 @@ def programs_of(graph: LightGraph, config: LightConfig) -> list[Program]:
     "A program for each supported subgraph. They are shared, and must not be edited."
     return graph.keep(Compiled).programs(config)
 
-
+# %% ../../nbs/runtime/03_stages.ipynb #31223862
 def noise_for(graph: LightGraph, config: LightConfig) -> Noise:
     "A configuration's errors, if the layers that they name are the graph's."
     if entries := config.sim_params.layers:

@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['Workload', 'prepare', 'graph_for', 'samples_per_run', 'caveats', 'Scores', 'score', 'report_of', 'evaluate']
 
-# %% ../../nbs/studies/02_evaluate.ipynb #6e5b3bd0
+# %% ../../nbs/studies/02_evaluate.ipynb #efd8f0a6
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ from ..ir.graph import LightGraph
 from ..ops.builder import operator_of
 from ..ops.integer import IntegerMatMul
 from ..perfsim.layers import coverage
+from ..pipeline.again import remembered
 from lt_sdk.pipeline.graphs import (
     Model,
     config_for,
@@ -270,7 +272,7 @@ def report_of(
         **score(workload, outputs)._asdict(),
     )
 
-# %% ../../nbs/studies/02_evaluate.ipynb #d245a640
+# %% ../../nbs/studies/02_evaluate.ipynb #8fb25e28
 def evaluate(
     model: Model,
     inputs: Inputs | None = None,
@@ -298,7 +300,8 @@ def evaluate(
     engine = choose(engine, ENGINES, "engine")
     workload = prepare(model, inputs, labels, config, calibration_data, metric)
     config = config_for(workload.graph, config)
-    graph = graph_for(workload, config)
+    transform = partial(graph_for, workload, config)
+    graph = remembered(workload.graph, config, workload.calibration, transform)
     stats = run_performance_simulation(graph, config)
     outputs = run_functional_simulation(graph, workload.inputs, config, engine)
     return report_of(workload, graph, config, stats, outputs)
