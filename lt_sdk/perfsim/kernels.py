@@ -27,13 +27,15 @@ from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..settings.memories import dram_of, sram_of
 
-# %% ../../nbs/perfsim/06_kernels.ipynb #1f919170
+# %% ../../nbs/perfsim/06_kernels.ipynb #9395075a
 def _grouped(nests: Sequence[Nest], repeats: Mapping[str, int]) -> list[list[Nest]]:
-    def kind(nest: Nest) -> object:
-        whole = nest.instruction
-        return repeats.get(whole.layer, 1) if whole.opcode in ON_ALU else nest
+    "Within a run, what is done once is a kernel apart from what is done for each block."
 
-    return [list(group) for _, group in groupby(nests, kind)]
+    def times(nest: Nest) -> int:
+        return repeats.get(nest.instruction.layer, 1)
+
+    runs = groupby(nests, lambda nest: nest.instruction.opcode in ON_ALU or nest)
+    return [list(own) for _, run in runs for _, own in groupby(sorted(run, key=times), times)]
 
 # %% ../../nbs/perfsim/06_kernels.ipynb #566fc785
 def _bytes(buffer: Buffer) -> int:
