@@ -1,11 +1,13 @@
-"""The viewer, the report and an explorer, used in Chromium as a person would use them."""
+"""The viewer, the report and the explorers, used in Chromium as a person would use them."""
 
 import json
 import os
+import re
 import secrets
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -279,6 +281,24 @@ def test_names_are_shown_as_text_in_the_report_and_its_viewer_works(show, hostil
     assert page.evaluate(OVERHANG) == 0
 
 
+def test_the_keyboard_goes_through_the_report_into_its_viewer_and_out_again(show, hostile_report):
+    page = show(report_html(hostile_report))
+    viewer, summaries = page.frame_locator("iframe"), page.locator("summary")
+    expect(viewer.locator(".node").first).to_be_attached()
+    for key, details in zip(("Enter", "Space"), page.locator("details").all(), strict=False):
+        page.keyboard.press("Tab")
+        expect(details.locator("summary")).to_be_focused()
+        page.keyboard.press(key)
+        expect(details.locator("table")).to_be_visible()
+    page.keyboard.press("Tab")
+    expect(viewer.locator("#search")).to_be_focused()
+    for _ in range(viewer.locator("header button, [role=button]").count() + 1):
+        page.keyboard.press("Tab")
+    expect(summaries.last).to_be_focused()
+    summaries.last.click()
+    expect(page.get_by_role("cell", name="hw_specs.dimension")).to_be_visible()
+
+
 @pytest.mark.slow
 def test_no_page_of_the_site_scrolls_sideways_on_a_phone(browser):
     if not (paths := sorted(Path(__file__).parents[1].glob("_docs/**/*.html"))):
@@ -354,6 +374,8 @@ button = ipywidgets.Button(description="Choose y")
 button.on_click(lambda _: setattr(viewer, "selected", explorer.report.graph.outputs[0].name))
 ipywidgets.VBox([button, label, viewer])""",
     """lt.view_graph(explorer.report.graph)""",
+    """wide = lt.get_default_config().replace({"hw_specs.weight_precision": 14})
+lt.explore_calibration("net.onnx", np.load("x.npy"), config=wide)""",
 ]
 
 
@@ -404,7 +426,9 @@ def lab(tmp_path, hostile_report, monkeypatch):
         yield f"{url}lab/tree/try.ipynb?token={token}"
     finally:
         server.terminate()
-        server.wait(60)
+        with suppress(subprocess.TimeoutExpired):  # it can hang once its kernel has stopped
+            server.wait(20)
+        server.kill()
 
 
 def menu(page, name, command):
@@ -412,8 +436,29 @@ def menu(page, name, command):
     page.locator(".lm-Menu").get_by_text(command, exact=True).click()
 
 
+def use_the_calibration_explorer(page):
+    results = page.locator(".widget-html .lt", has_text="Rounding error")
+    clipped = results.locator(".lt-tiles b").first
+    bits, percentile = (
+        page.locator(".widget-slider", has_text=label).last.locator(".noUi-handle")
+        for label in ("Input bits", "Percentile")
+    )
+    (method := page.get_by_label("Method")).press_sequentially("perc")  # R is also a shortcut
+    expect(method).to_have_value("percentile")
+    expect(percentile).not_to_have_attribute("disabled", "")
+    percentile.press("Home")
+    expect(clipped).to_have_text(re.compile(r"(9|10)\.\d+%"))  # all beyond the 90th percentile
+
+    before = clipped.inner_text()
+    bits.press("End")
+    expect(results.locator(".lt-warning").first).to_contain_text('Lower "Input bits"')
+    expect(clipped).to_have_text(before)
+    bits.press("Home")
+    expect(results).not_to_contain_text("last setting that worked")
+
+
 def test_a_session_in_jupyterlab(browser, lab, files, hostile_report, tmp_path):
-    page = browser.new_page(viewport={"width": 1400, "height": 2400})
+    page = browser.new_page(viewport={"width": 1400, "height": 3600})
     page.set_default_timeout(PATIENCE_MS)
     page.goto(lab)
     interval = page.locator(".lt-tiles > div", has_text="Interval")
@@ -430,7 +475,7 @@ def test_a_session_in_jupyterlab(browser, lab, files, hostile_report, tmp_path):
     (tmp_path / "seen").touch()
     expect(bar).to_have_count(0)
 
-    results = page.locator(".widget-html .lt")
+    results = page.locator(".widget-html .lt").first
     latest = results.locator("tbody tr").first
     expect(latest).to_contain_text("At the start")
     page.locator(".widget-slider", has_text="ADC noise, LSB").locator(".noUi-handle").press("End")
@@ -442,21 +487,27 @@ def test_a_session_in_jupyterlab(browser, lab, files, hostile_report, tmp_path):
     figures = results.locator(".lt-tiles b").all_inner_texts()
     assert figures[:3] == [f"{report.accuracy:.1%}", f"{error:.2%}", f"{report.total_clocks:,}"]
 
-    page.locator(".widget-dropdown select").select_option("rings")
+    (chips := page.get_by_label("Chip", exact=True)).press("ArrowDown")
+    expect(latest).to_contain_text("Chip: delta")
+    chips.select_option("rings")
     expect(latest).to_contain_text("Chip: rings")
     expect(results).to_contain_text(f"{lt.datasheet(lt.get_default_config('rings')).area_mm2:,.1f}")
     track = page.locator(".widget-slider", has_text="Ring drift").locator(".noUi-base")
     track.click(position={"x": track.bounding_box()["width"] - 2, "y": 2})
     expect(latest).to_contain_text("Ring drift, K: 1")
+    page.locator(".widget-slider", has_text="Cores").locator(".noUi-handle").press("ArrowRight")
+    expect(latest).to_contain_text("Cores: 2")
 
     widget, plain = page.frame_locator("iframe").first, page.frame_locator("iframe").last
     box(widget, "matmul0/MatMul").click()
     expect(page.get_by_text("Python saw matmul0/MatMul")).to_be_visible()
     page.get_by_role("button", name="Choose y").click()
+    expect(page.get_by_text(f"Python saw {report.graph.outputs[0].name}")).to_be_visible()
     expect(widget.locator("#panel h2")).to_have_text(report.graph.outputs[0].name)
     box(plain, "matmul0/MatMul").press("Space")
     expect(plain.locator("#panel")).to_contain_text("clipping range")
     expect(page.get_by_text("trust the notebook")).to_be_hidden()
+    use_the_calibration_explorer(page)
 
     with page.expect_response(lambda reply: reply.request.method == "PUT" and "try" in reply.url):
         menu(page, "File", "Save Notebook")

@@ -3,6 +3,7 @@
 import json
 import re
 from html.parser import HTMLParser
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from networks import Net, transformed
 
 import lt_sdk as lt
 from lt_sdk.visuals.report_page import report_html
+from lt_sdk.visuals.tiling import tiles_of
 
 SCRIPT = "<script>alert(1)</script>"
 
@@ -189,3 +191,47 @@ def test_the_chip_explorer_has_systems_and_their_datasheets():
     assert last["area_mm2"] == lt.datasheet(config).area_mm2 > 2 * first["area_mm2"]
     assert last["tops"] == pytest.approx(8 * first["tops"])
     assert f"{last['area_mm2']:,.1f}" in Page(explorer.html).texts
+
+
+def test_the_chip_explorer_has_memories_and_a_clock():
+    net = Net(x=("N", 512))
+    model, data = net.model(net("MatMul", "x", net.weights(512, 384))), net.data(2)
+    explorer = lt.explore_chip(model, data, config=lt.get_default_config())
+    changes = {"sram.capacity_gb": 0.000125, "dram.gb_per_s": 1, "clock_ghz": 2}
+    changes = {f"hw_specs.{name}": value for name, value in changes.items()}
+    for path, value in changes.items():
+        explorer.controls[path].value = value
+    assert explorer.config == lt.get_default_config().replace(changes)
+    assert explorer.report.bound == "dram" != explorer.history[0]["bound"]
+    assert "SRAM: 125 kB" in Page(explorer.html).texts
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{}, {"hw_specs.num_cores": 4}, {"hw_specs.sram.capacity_gb": 4e-5}],
+    ids=["one core", "four cores", "in pieces"],
+)
+def test_the_tiles_that_are_drawn_cover_each_weight_once(changes):
+    net = Net(x=("N", 200, 100))
+    model = net.model(net("MatMul", "x", net.weights(100, 300)))
+    config = lt.get_default_config("bravo").replace(changes)
+    (program,) = lt.compile_graph(lt.transform_graph(lt.import_graph(model), config, net.data(1)))
+    vectors = np.zeros((100, 300), int)
+    for (rows, columns), count in tiles_of(program)["matmul0"].items():
+        assert len(rows) <= 64 and len(columns) <= 64
+        vectors[np.ix_(rows, columns)] += count
+    assert (vectors == 200).all()
+    assert "100 \u00d7 300" in lt.plot_tiles(program, "matmul0").axes[0].get_title("left")
+
+
+def test_saved_outputs_need_no_kernel_and_no_trust_and_the_guide_s_pictures_are_described():
+    for path in Path(__file__).parents[1].glob("nbs/**/[!.]*.ipynb"):
+        cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
+        for cell in cells if ".ipynb_checkpoints" not in path.parts else ():
+            for data in (each.get("data", {}) for each in cell.get("outputs", ())):
+                html = "".join(data.get("text/html", ""))
+                assert not any("widget" in kind for kind in data), path
+                assert "<iframe" not in html or "lt-still" in html, path
+                assert 'class="lt-tiles"' not in html or "<i>: </i>" in html, path
+                if "image/png" in data and path.parent.name == "guide":
+                    assert "#| fig-alt:" in "".join(cell["source"]), path

@@ -43,7 +43,7 @@ from lt_sdk.visuals.markup import (
 )
 from .scene import shape_text
 
-# %% ../../nbs/visuals/10_displays.ipynb #b91dd19f
+# %% ../../nbs/visuals/10_displays.ipynb #00c6ca06
 Parts = list[Markup]
 BRIEF_ROWS = 6
 
@@ -64,7 +64,7 @@ def table_parts(rows: Table[Any]) -> Parts:
         return [tag("pre", repr(rows))]
     return [table(rows)]
 
-
+# %% ../../nbs/visuals/10_displays.ipynb #c696fedb
 def _title(kind: str, text: str) -> Markup:
     return title(f"{kind}: {text}")
 
@@ -89,7 +89,7 @@ def _warnings(texts: Any) -> Parts:
 def sweep_parts(rows: Sweep) -> Parts:
     return [table(rows.brief()), *_warnings(rows.all_warnings())]
 
-# %% ../../nbs/visuals/10_displays.ipynb #ddb7d18b
+# %% ../../nbs/visuals/10_displays.ipynb #908b5789
 def host_nodes(graph: LightGraph, limit: int = BRIEF_ROWS) -> Parts:
     "The nodes of a transformed graph that stay on the host, and why."
     rows = [
@@ -99,7 +99,7 @@ def host_nodes(graph: LightGraph, limit: int = BRIEF_ROWS) -> Parts:
     ]
     return [table(rows, limit)] if rows and graph.hardware is not None else []
 
-
+# %% ../../nbs/visuals/10_displays.ipynb #34f34b06
 @displays(LightGraph)
 def graph_parts(graph: LightGraph) -> Parts:
     chip, on_device = graph.hardware, sum(node.supported for node in graph.nodes)
@@ -120,7 +120,7 @@ def graph_parts(graph: LightGraph) -> Parts:
         note("lt.view_graph(graph) draws it."),
     ]
 
-# %% ../../nbs/visuals/10_displays.ipynb #9bc1fdd8
+# %% ../../nbs/visuals/10_displays.ipynb #50df93b5
 LISTED_INSTRUCTIONS = 12
 
 
@@ -131,29 +131,18 @@ def program_parts(program: Program) -> Parts:
     first = [
         f"{pc:3} {describe(each)}" for pc, each in enumerate(instructions[:LISTED_INSTRUCTIONS])
     ]
+    layers = counted(len({each.layer for each in instructions}), "layer")
+    kinds = [{"opcode": name, "instructions": n} for name, n in opcodes]
+    listing = tag("pre", "\n".join(first)), note("lt.disassemble(program) lists them all.")
+    constants = program.constants
     return [
         _title("Program", f"for {describe_chip(program.hardware)}"),
         tiles(
-            (
-                "Instructions",
-                f"{len(instructions):,}",
-                f"for {counted(len({each.layer for each in instructions}), 'layer')}",
-            ),
-            (
-                "Constants",
-                bytes_text(program.constants.nbytes),
-                counted(len(program.constants), "row"),
-            ),
+            ("Instructions", f"{len(instructions):,}", f"for {layers}"),
+            ("Constants", bytes_text(constants.nbytes), counted(len(constants), "row")),
         ),
-        _columns(
-            table([{"opcode": name, "instructions": n} for name, n in opcodes], BRIEF_ROWS),
-            _ports(program.inputs, program.outputs),
-        ),
-        folded(
-            "The first instructions",
-            tag("pre", "\n".join(first)),
-            note("lt.disassemble(program) lists them all."),
-        ),
+        _columns(table(kinds, BRIEF_ROWS), _ports(program.inputs, program.outputs)),
+        folded("The first instructions", *listing),
     ]
 
 # %% ../../nbs/visuals/10_displays.ipynb #ccc236a0
@@ -184,7 +173,7 @@ def config_parts(config: LightConfig) -> Parts:
         folded(f"All {len(settings)} settings", table(everything, len(everything))),
     ]
 
-# %% ../../nbs/visuals/10_displays.ipynb #bf705495
+# %% ../../nbs/visuals/10_displays.ipynb #09667393
 def cost_tiles(stats: ExecutionStats) -> list[tuple[str, str, str]]:
     "The headline figures of a run's clocks and energy."
 
@@ -210,7 +199,7 @@ def covered(stats: ExecutionStats) -> Parts:
     "The share of the model that the figures are for, if matrix work runs on the host."
     return _warnings(filter(None, [coverage(stats)]))
 
-
+# %% ../../nbs/visuals/10_displays.ipynb #024b89dd
 def slowest_layers(stats: ExecutionStats, limit: int = BRIEF_ROWS) -> Markup:
     layers = sorted(stats.layers, key=lambda layer: -layer.total_clocks)
     rows = [
@@ -238,7 +227,7 @@ def array_time(stats: ExecutionStats) -> Markup:
         ]
     )
 
-
+# %% ../../nbs/visuals/10_displays.ipynb #60664727
 def throughput_tile(stats: ExecutionStats) -> tuple[str, str, str]:
     efficiency = f"{stats.tops:.3g} TOPS, {stats.tops_per_watt:.2g} TOPS/W"
     return "Inferences a second", f"{stats.inferences_per_second:,.0f}", efficiency
@@ -263,7 +252,7 @@ def _stats_text(stats: ExecutionStats, printer: Any, cycle: bool) -> None:
 
 setattr(ExecutionStats, "_repr_pretty_", _stats_text)  # noqa: B010 (the class is generated)
 
-# %% ../../nbs/visuals/10_displays.ipynb #cdaf3dd9
+# %% ../../nbs/visuals/10_displays.ipynb #a0cd4ae3
 def accuracy_tiles(report: Report) -> list[tuple[str, str, str]]:
     "The headline figures of how far the device is from the float model."
     figures = []
@@ -278,7 +267,7 @@ def accuracy_tiles(report: Report) -> list[tuple[str, str, str]]:
         figures += [("Error", f"{np.max(errors):.2%}", of)]
     return figures
 
-
+# %% ../../nbs/visuals/10_displays.ipynb #e19555cf
 def heading(report: Report) -> tuple[str, str]:
     "Which model on which preset, and then the details."
     chip, samples = describe_chip(report.config.hw_specs), counted(report.samples, "sample")

@@ -26,7 +26,7 @@ from ..runtime.batching import fix_batch
 from ..runtime.run import stream
 from ..runtime.stages import float_stages
 
-# %% ../../nbs/visuals/02_distributions.ipynb #3ea318a3
+# %% ../../nbs/visuals/02_distributions.ipynb #8593c4e8
 SHOWN_BINS = 64
 
 
@@ -45,7 +45,7 @@ def _binned(values: Array, weights: Array | None, low: float, high: float) -> tu
     shares = np.linspace(0, 1, SHOWN_BINS + 1)
     return np.histogram(values, low * (1 - shares) + high * shares, weights=weights)
 
-
+# %% ../../nbs/visuals/02_distributions.ipynb #0be16b7b
 def _of_values(values: Array) -> Distribution:
     finite = values[np.isfinite(values)]
     low, high = (float(finite.min()), float(finite.max())) if finite.size else (0, 0)
@@ -67,7 +67,7 @@ def _of_stream(seen: Histogram, ends: Collection[float] = ()) -> Distribution:
     remark = f"Zeros aren't drawn. {_not_finite(seen.not_finite)}".strip()
     return Distribution(*_binned(values.clip(low, high), counts, low, high), remark, seen)
 
-
+# %% ../../nbs/visuals/02_distributions.ipynb #296b5c51
 def _of_counts(counts: Array, edges: Array) -> Distribution:
     if counts.ndim != 1 or edges.shape != (len(counts) + 1,) or not len(counts):
         raise ValueError("there must be one more edge than there are counts")
@@ -78,7 +78,7 @@ def _of_counts(counts: Array, edges: Array) -> Distribution:
     starts = np.arange(0, len(counts), -(-len(counts) // (4 * SHOWN_BINS)))
     return Distribution(np.add.reduceat(counts, starts), np.append(edges[starts], edges[-1]))
 
-
+# %% ../../nbs/visuals/02_distributions.ipynb #64c1aeeb
 def _numbers(given: Any) -> Array:
     array = np.asarray(given.detach().cpu() if hasattr(given, "detach") else given)
     if array.dtype.kind not in "fiub" and array.dtype != BFLOAT16:
@@ -118,7 +118,7 @@ def by_tensor(graph: LightGraph, histograms: Mapping[str, Any]) -> dict[str, Dis
         raise InputError(f"There is a histogram for {name!r}, which isn't in this graph. {hint}")
     return {tensors[name]: distribution(given, name) for name, given in histograms.items()}
 
-# %% ../../nbs/visuals/02_distributions.ipynb #39329ff7
+# %% ../../nbs/visuals/02_distributions.ipynb #312953a1
 def _unrounded(edge: Edge) -> Edge:
     return replace(edge, dtype="float32") if edge.dtype == "bfloat16" else edge
 
@@ -134,7 +134,7 @@ def observe(graph: LightGraph, data: Inputs, names: Collection[str]) -> Iterator
     stages = float_stages(graph.replace(nodes=graph.nodes[:end], edges=edges, outputs=outputs))
     return stream(stages, Batches(arrays, graph.inputs), names, graph.constants, label="Observing")
 
-
+# %% ../../nbs/visuals/02_distributions.ipynb #0286feaa
 def measure(
     graph: LightGraph, data: Inputs, names: Collection[str] = ()
 ) -> dict[str, Distribution]:

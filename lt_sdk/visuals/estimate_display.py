@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = ['estimate_parts']
 
-# %% ../../nbs/visuals/21_estimate_display.ipynb #80224dee
+# %% ../../nbs/visuals/21_estimate_display.ipynb #3daf9672
 from ..studies.estimate import Estimate
 from .displays import BRIEF_ROWS, Parts, cost_tiles, displays, throughput_tile
-from .markup import bar, bytes_text, note, table, tag, tiles
+from .markup import bar, bytes_text, note, table, tiles, title
 
-# %% ../../nbs/visuals/21_estimate_display.ipynb #37693a5d
+# %% ../../nbs/visuals/21_estimate_display.ipynb #4a7feed4
 @displays(Estimate)
 def estimate_parts(cost: Estimate) -> Parts:
     rows = [
@@ -24,7 +24,7 @@ def estimate_parts(cost: Estimate) -> Parts:
     ]
     bound = ("Bound", cost.bound, f"DRAM traffic: {bytes_text(cost.dram_bytes)}")
     return [
-        tag("div.lt-title", f"Estimate: {cost.macs:,} multiply-accumulates"),
+        title(f"Estimate: {cost.macs:,} multiply-accumulates"),
         tiles(*cost_tiles(cost.stats), throughput_tile(cost.stats), bound),
         table(rows, BRIEF_ROWS),
         *map(note, cost.warnings),

@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['Loss', 'input_loss', 'CalibrationExplorer', 'explore_calibration']
 
-# %% ../../nbs/visuals/13_explore_calibration.ipynb #540b277e
+# %% ../../nbs/visuals/13_explore_calibration.ipynb #7d22578a
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -74,7 +74,7 @@ def _calibrated(graph: LightGraph) -> dict[str, Node]:
             nodes[node.name if node.layer in nodes else node.layer] = node
     return nodes
 
-# %% ../../nbs/visuals/13_explore_calibration.ipynb #b9818f0c
+# %% ../../nbs/visuals/13_explore_calibration.ipynb #da9f1f0b
 class CalibrationExplorer(Explorer):
     def _parts(self) -> Iterator[Markup]:
         graph, data = self.report.graph, self._bench.workload.inputs
@@ -96,7 +96,26 @@ class CalibrationExplorer(Explorer):
         )
         yield from (note(text, warning=True) for text in self.report.warnings)
 
+# %% ../../nbs/visuals/13_explore_calibration.ipynb #0a263f9c
+def _controls(layers: list[str], config: LightConfig) -> dict[str, Any]:
+    from ipywidgets import Dropdown
 
+    software = config.sw_config
+    method = choose(software.activation_calibration, METHODS, "method")
+    return {
+        "layer": Dropdown(description="Layer", options=layers),
+        "hw_specs.input_precision": slider(
+            "Input bits", config.hw_specs.input_precision, range(2, 13)
+        ),
+        "sw_config.activation_calibration": Dropdown(
+            description="Method", options=list(METHODS), value=method
+        ),
+        "sw_config.percentile": slider(
+            "Percentile", software.percentile, (90, 99, 99.5, 99.9, 99.99, 99.999)
+        ),
+    }
+
+# %% ../../nbs/visuals/13_explore_calibration.ipynb #1b484939
 def explore_calibration(
     model: Model,
     inputs: Inputs,
@@ -119,27 +138,12 @@ def explore_calibration(
         An explorer that shows itself in a notebook, with its `controls`, its `widget`, and the
         `config`, `report` and `html` of the last setting that worked.
     """
-    from ipywidgets import Dropdown
-
     workload, config = prepare(model, inputs, labels, config, calibration_data), checked(config)
     bench = Bench(some_of(workload, max_samples, config))
-    report, software = bench.evaluate(config), config.sw_config
+    report = bench.evaluate(config)
     if not (layers := list(_calibrated(report.graph))):
         raise ModelError(
             "No layer of this model has a calibrated range: none quantizes its input on the "
             "device, or sw_config.dynamic_input_scaling is on. graph.placement() tells which."
         )
-    method = choose(software.activation_calibration, METHODS, "method")
-    controls = {
-        "layer": Dropdown(description="Layer", options=layers),
-        "hw_specs.input_precision": slider(
-            "Input bits", config.hw_specs.input_precision, range(2, 13)
-        ),
-        "sw_config.activation_calibration": Dropdown(
-            description="Method", options=list(METHODS), value=method
-        ),
-        "sw_config.percentile": slider(
-            "Percentile", software.percentile, (90, 99, 99.5, 99.9, 99.99, 99.999)
-        ),
-    }
-    return CalibrationExplorer(bench, report, controls)
+    return CalibrationExplorer(bench, report, _controls(layers, config))

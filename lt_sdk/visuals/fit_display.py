@@ -12,7 +12,7 @@ from ..studies.noise_fit import NoiseFit, share_below
 from .displays import Parts, displays
 from .markup import PALETTE, Markup, note, tiles, title
 
-# %% ../../nbs/visuals/20_fit_display.ipynb #32afcd0b
+# %% ../../nbs/visuals/20_fit_display.ipynb #f98ec61a
 def _picture(fit: NoiseFit) -> Markup:
     from lt_sdk.visuals.chart import FAINT, INK, new_chart  # loads Matplotlib
 
@@ -29,7 +29,7 @@ def _picture(fit: NoiseFit) -> Markup:
     axes.legend(frameon=False, fontsize=8.5)
     return chart.image("The distributions of the measured and the fitted noise")
 
-
+# %% ../../nbs/visuals/20_fit_display.ipynb #4fd87e0a
 @displays(NoiseFit)
 def noise_fit_parts(fit: NoiseFit) -> Parts:
     return [

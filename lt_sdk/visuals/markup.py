@@ -56,7 +56,7 @@ def bytes_text(count: int) -> str:
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
-# %% ../../nbs/visuals/01_markup.ipynb #2c1605ee
+# %% ../../nbs/visuals/01_markup.ipynb #84be53a1
 PALETTE = "#0d9488 #2563eb #f59e0b #db2777 #7c3aed #65a30d #0ea5e9 #ea580c #64748b #a16207".split()  # noqa: SIM905
 
 
@@ -85,7 +85,7 @@ def bar(share: float) -> Markup:
     filled = tag("i", style=f"width:{min(share, 1):.0%}")
     return Markup(tag("span.lt-bar", filled) + f"{share:.1%}")
 
-
+# %% ../../nbs/visuals/01_markup.ipynb #2426956c
 def table(rows: Sequence[Mapping[str, Any]], limit: int = SHOWN_ROWS) -> Markup:
     "The first `limit` rows. Numbers stand to the right."
     head = Table(rows[:limit])

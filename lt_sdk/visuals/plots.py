@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Span', 'SHOWN_LAYERS', 'stats_of', 'busy_share', 'plot_timeline', 'plot_memory', 'plot_energy']
 
-# %% ../../nbs/visuals/09_plots.ipynb #0fd3774a
+# %% ../../nbs/visuals/09_plots.ipynb #12520ecf
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import cycle, pairwise
@@ -16,7 +16,7 @@ import numpy as np
 from ..errors import InputError
 from ..perfsim.energy import COMPONENTS
 from ..perfsim.layers import check_is_stats
-from ..proto.inference_pb2 import ExecutionStats
+from ..proto.inference_pb2 import BufferStats, ExecutionStats
 from ..studies.report import Report
 from .markup import PALETTE, bytes_text, energy_text
 
@@ -49,7 +49,7 @@ def _window(stats: ExecutionStats, clocks: Span | None) -> Span:
         )
     return start, stop
 
-# %% ../../nbs/visuals/09_plots.ipynb #47d2d50e
+# %% ../../nbs/visuals/09_plots.ipynb #b8e0384a
 def _colours(stats: ExecutionStats) -> dict[str, str]:
     return dict(zip(dict.fromkeys(each.layer for each in stats.instructions), cycle(PALETTE)))
 
@@ -64,7 +64,7 @@ def _turns(stats: ExecutionStats, window: Span) -> dict[str, Span]:
     edges = np.clip([*map(starts.__getitem__, names), _window(stats, None)[1]], *window)
     return {name: (a, b - a) for name, (a, b) in zip(names, pairwise(edges), strict=True) if b > a}
 
-
+# %% ../../nbs/visuals/09_plots.ipynb #903ee3d3
 def _along_time(axes: "Axes", stats: ExecutionStats, window: Span) -> None:
     from lt_sdk.visuals.chart import short
 
@@ -87,7 +87,7 @@ def _along_time(axes: "Axes", stats: ExecutionStats, window: Span) -> None:
 def _title(chart: "Chart", text: str) -> None:
     chart.suptitle(text, x=0.006, ha="left", size=10, weight="bold", color="#1e293b")
 
-# %% ../../nbs/visuals/09_plots.ipynb #293a051b
+# %% ../../nbs/visuals/09_plots.ipynb #9dee90eb
 _UNITS = ("link_in", "dram", "staging", "array", "alu", "chip_link", "link_out")
 
 
@@ -104,7 +104,7 @@ def busy_share(spans: Iterable[Span], window: Span) -> float:
         busy, reached = busy + max(0, stop - max(start, reached)), stop
     return busy / (window[1] - window[0])
 
-
+# %% ../../nbs/visuals/09_plots.ipynb #2f0cfb66
 def plot_timeline(stats: ExecutionStats | Report, clocks: Span | None = None) -> "Chart":
     """Draw the instructions of each unit over time.
 
@@ -137,7 +137,20 @@ def plot_timeline(stats: ExecutionStats | Report, clocks: Span | None = None) ->
     _title(chart, f"{len(stats.instructions):,} instructions by unit")
     return chart
 
-# %% ../../nbs/visuals/09_plots.ipynb #cac655b8
+# %% ../../nbs/visuals/09_plots.ipynb #05d76378
+def _corners(buffer: BufferStats) -> list[tuple[int, int]]:
+    left, right = buffer.start_clk, buffer.end_clk
+    bottom, top = buffer.address, buffer.address + buffer.rows
+    return [(left, bottom), (right, bottom), (right, top), (left, top)]
+
+
+def _in_use(stats: ExecutionStats) -> str:
+    constants = max((each.rows for each in stats.buffers if not each.layer), default=0)
+    size, fixed = (bytes_text(rows * stats.row_bytes) for rows in (stats.umem_rows, constants))
+    used = bytes_text(stats.peak_umem_bytes)
+    return f"At most {used} of {size} in use, with {fixed} of constants"
+
+# %% ../../nbs/visuals/09_plots.ipynb #38146d0b
 def plot_memory(stats: ExecutionStats | Report, clocks: Span | None = None) -> "Chart":
     """Draw what lies where in the chip's memory over time.
 
@@ -154,15 +167,7 @@ def plot_memory(stats: ExecutionStats | Report, clocks: Span | None = None) -> "
     stats = stats_of(stats)
     window, colours = _window(stats, clocks), _colours(stats) | {"": "#cbd5e1"}
     chart, (axes,) = new_chart(3.2)
-    corners = [
-        [
-            (b.start_clk, b.address),
-            (b.end_clk, b.address),
-            (b.end_clk, b.address + b.rows),
-            (b.start_clk, b.address + b.rows),
-        ]
-        for b in stats.buffers
-    ]
+    corners = list(map(_corners, stats.buffers))
     fills = [colours[each.layer] for each in stats.buffers]
     axes.add_collection(
         PolyCollection(corners, facecolors=fills, edgecolors="face", linewidths=0.3)
@@ -172,30 +177,22 @@ def plot_memory(stats: ExecutionStats | Report, clocks: Span | None = None) -> "
     axes.set(ylim=(max(0, floor - 0.15 * (top - floor)), top), ylabel="UMEM row")
     axes.yaxis.set_major_formatter("{x:,.0f}")
     _along_time(axes, stats, window)
-    constants = max((each.rows for each in stats.buffers if not each.layer), default=0)
-    used, size, fixed = (
-        bytes_text(each)
-        for each in (
-            stats.peak_umem_bytes,
-            stats.umem_rows * stats.row_bytes,
-            constants * stats.row_bytes,
-        )
-    )
-    _title(chart, f"At most {used} of {size} in use, with {fixed} of constants")
+    _title(chart, _in_use(stats))
     return chart
 
-# %% ../../nbs/visuals/09_plots.ipynb #df7a0277
+# %% ../../nbs/visuals/09_plots.ipynb #953b822e
 SHOWN_LAYERS = 10
 
 
-def _bars(axes: "Axes", names: Sequence[str], ends: Any, labels: Sequence[str]) -> None:
+def _name_bars(axes: "Axes", names: Sequence[str], ends: Any, total: float, rows: int) -> None:
     axes.set_yticks(range(len(names)), names, parse_math=False)
-    for row, (end, label) in enumerate(zip(ends, labels, strict=True)):
-        axes.text(end, row, f"  {label}", va="center", size=8.5, color="#64748b")
-    axes.set(xticks=[], xlim=(0, 1.45 * max(ends, default=0) or 1))
+    for row, end in enumerate(ends):
+        label = f"  {energy_text(end)}, {end / (total or 1):.0%}"
+        axes.text(end, row, label, va="center", size=8.5, color="#64748b")
+    axes.set(xticks=[], xlim=(0, 1.45 * max(ends, default=0) or 1), ylim=(rows - 0.5, -0.5))
     axes.spines["bottom"].set_visible(False)
 
-
+# %% ../../nbs/visuals/09_plots.ipynb #9661e08d
 def plot_energy(stats: ExecutionStats | Report) -> "Chart":
     """Draw a run's energy by component and by layer.
 
@@ -219,13 +216,8 @@ def plot_energy(stats: ExecutionStats | Report) -> "Chart":
         widths = [layer.energy_by_component_pj.get(part, 0) for layer in layers]
         right.barh(range(len(layers)), widths, 0.7, left=ends, color=colours.get(part))
         ends = ends + widths
-    for axes, names, amounts in (
-        (left, parts, [spent[part] for part in parts]),
-        (right, [short(layer.name) for layer in layers], ends),
-    ):
-        labels = [f"{energy_text(each)}, {each / (stats.energy_pj or 1):.0%}" for each in amounts]
-        _bars(axes, names, amounts, labels)
-        axes.set_ylim(rows - 0.5, -0.5)
+    _name_bars(left, parts, [spent[part] for part in parts], stats.energy_pj, rows)
+    _name_bars(right, [short(layer.name) for layer in layers], ends, stats.energy_pj, rows)
     set_title(left, f"{energy_text(stats.energy_pj)} by component")
     some = f"{len(layers)} costliest of {len(stats.layers):,} layers"
     set_title(right, "By layer" if len(layers) == len(stats.layers) else f"The {some}")

@@ -26,7 +26,7 @@ from .plots import plot_energy, plot_memory, plot_timeline
 from .roofline import plot_roofline
 from .viewer import MAX_VIEWED_NODES, view_graph
 
-# %% ../../nbs/visuals/11_report_page.ipynb #650eec74
+# %% ../../nbs/visuals/11_report_page.ipynb #a3d7163f
 LISTED_ROWS = 2000
 
 
@@ -50,7 +50,7 @@ def _accuracy(report: Report) -> Iterator[Markup]:
     if report.ranges:
         yield folded("Each layer's scaling and clipping", table(report.ranges, LISTED_ROWS))
 
-
+# %% ../../nbs/visuals/11_report_page.ipynb #9c77c495
 def _costs(report: Report) -> Iterator[Markup]:
     stats = report.stats
     yield tag("h2", "Time")
@@ -68,7 +68,7 @@ def _costs(report: Report) -> Iterator[Markup]:
     yield tag("h2", "Memory")
     yield plot_memory(stats).image("The chip's memory over time")
 
-
+# %% ../../nbs/visuals/11_report_page.ipynb #f35c0204
 def _sections(report: Report) -> Iterator[Markup]:
     yield from covered(report.stats)
     yield tiles(*accuracy_tiles(report), *cost_tiles(report.stats), throughput_tile(report.stats))

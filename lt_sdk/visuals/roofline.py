@@ -48,7 +48,7 @@ def _roofs(axes: "Axes", stats: ExecutionStats, memories: Sequence[str], seen: l
         label = f"{name}, {speed * 1e3:,.4g} GB/s"
         axes.plot(x, np.minimum(x * speed, stats.peak_tops), style, c="#64748b", lw=1, label=label)
 
-# %% ../../nbs/visuals/09_roofline.ipynb #4a4ea65b
+# %% ../../nbs/visuals/09_roofline.ipynb #3039bc44
 def _panel(
     axes: "Axes", stats: ExecutionStats, routes: Sequence[str], memories: Sequence[str]
 ) -> None:
@@ -65,7 +65,7 @@ def _panel(
     axes.set(xscale="log", yscale="log", xlabel="operations for each byte")
     axes.legend(frameon=False, fontsize=8)
 
-
+# %% ../../nbs/visuals/09_roofline.ipynb #d9c38cc1
 def plot_roofline(cost: ExecutionStats | Report | Estimate) -> "Chart":
     """Draw each layer's speed against its operations for each byte, on the chip and off it.
 

@@ -52,7 +52,7 @@ def shape_text(edge: Edge) -> str:
     sizes = ("?" if size is None else str(size) for size in edge.shape)
     return "\N{MULTIPLICATION SIGN}".join(sizes) or "scalar"
 
-# %% ../../nbs/visuals/03_scene.ipynb #f1cbdb98
+# %% ../../nbs/visuals/03_scene.ipynb #4c20fb43
 def _text(value: Any) -> str:
     if isinstance(value, np.ndarray):
         low, high = (cell_text(float(each)) for each in (value.min(), value.max()))
@@ -63,7 +63,7 @@ def _text(value: Any) -> str:
         return cell_text(value.decode(errors="replace"))
     return f"({type(value).__name__})" if hasattr(value, "DESCRIPTOR") else cell_text(value)
 
-
+# %% ../../nbs/visuals/03_scene.ipynb #4c6bfe52
 def _of_onnx(node: Node) -> dict[str, Any]:
     given = onnx_restore.original_node(node).attribute
     return {each.name: onnx.helper.get_attribute_value(each) for each in given}
@@ -89,7 +89,7 @@ _READERS: dict[str, Callable[[Node], dict[str, Any]]] = {
     "tensorflow": _of_tensorflow,
 }
 
-
+# %% ../../nbs/visuals/03_scene.ipynb #3f92139c
 def _attributes(node: Node, graph: LightGraph) -> dict[str, Any]:
     if node.supported or graph.meta.framework not in _READERS:
         return dict(node.attributes)
@@ -114,7 +114,7 @@ def _scales(node: Node) -> dict[str, Any]:
 def _facts(values: Mapping[str, Any]) -> list[tuple[str, str]]:
     return [(name, text) for name, value in values.items() if (text := _text(value))]
 
-
+# %% ../../nbs/visuals/03_scene.ipynb #31a6d947
 def _types(graph: LightGraph) -> dict[str, str]:
     return dict(graph.meta.origins)
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from lt_sdk.visuals.chart import Chart
 
-# %% ../../nbs/visuals/21_sheet_display.ipynb #8a0bdfb2
+# %% ../../nbs/visuals/21_sheet_display.ipynb #37efea0b
 def _bars(axes: "Axes", sizes: dict[str, float], colour: str, stacked: bool = False) -> None:
     from lt_sdk.visuals.chart import FAINT, short
 
@@ -31,7 +31,7 @@ def _bars(axes: "Axes", sizes: dict[str, float], colour: str, stacked: bool = Fa
     axes.set_xlim(0, 1.2 * axes.get_xlim()[1])
     axes.invert_yaxis()
 
-
+# %% ../../nbs/visuals/21_sheet_display.ipynb #b33de126
 def plot_datasheet(sheet: Datasheet) -> "Chart":
     """The loss along the light's path, and the area and peak power of each part.
 
@@ -53,7 +53,7 @@ def plot_datasheet(sheet: Datasheet) -> "Chart":
         set_title(axes, panels[column])
     return chart
 
-
+# %% ../../nbs/visuals/21_sheet_display.ipynb #41aab77a
 @displays(Datasheet)
 def datasheet_parts(sheet: Datasheet) -> Parts:
     return [

@@ -22,7 +22,7 @@ from .distributions import by_tensor, measure
 from .markup import Markup, asset, counted, note, page, table, tag
 from .scene import KINDS, scene
 
-# %% ../../nbs/visuals/07_viewer.ipynb #13a0f494
+# %% ../../nbs/visuals/07_viewer.ipynb #eca474ad
 def _toolbar(graph: LightGraph) -> Markup:
     on_device = sum(node.supported for node in graph.nodes)
     return tag(
@@ -40,7 +40,7 @@ def _toolbar(graph: LightGraph) -> Markup:
         tag("button", "Collapse all", id="fold"),
     )
 
-
+# %% ../../nbs/visuals/07_viewer.ipynb #88e7aaea
 def _page(graph: LightGraph, drawn: Mapping[str, Any]) -> Markup:
     present = {box.get("kind") for box in drawn["boxes"]}
     legend = ["device", "host", *(kind for kind in (*KINDS, "other") if kind in present)]
@@ -77,7 +77,7 @@ def _still(drawn: Mapping[str, Any]) -> Markup:
     style = tag("style", Markup("iframe + .lt-still { display: none; }"))
     return tag("div.lt-still.mathjax_ignore.tex2jax_ignore", style, table(rows, 12), advice)
 
-# %% ../../nbs/visuals/07_viewer.ipynb #630ec791
+# %% ../../nbs/visuals/07_viewer.ipynb #b297658c
 @dataclass(frozen=True, repr=False)
 class GraphView:
     "A graph to explore. `html` is the whole page."
@@ -113,7 +113,7 @@ class GraphView:
     def __repr__(self) -> str:
         return "GraphView(show it in a notebook, or .save('graph.html'))"
 
-
+# %% ../../nbs/visuals/07_viewer.ipynb #98622698
 MAX_VIEWED_NODES = 20_000
 
 
