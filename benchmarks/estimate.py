@@ -1,6 +1,6 @@
 """`lt.estimate` against the detailed scheduler, its speed, and what more cores gain.
 
-python benchmarks/estimate.py [models | systems | random | pieces | speed | cores ...]
+python benchmarks/estimate.py [models | systems | random | pieces | attention | speed | cores ...]
 """
 
 import sys
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from onnx.parser import parse_model
 from subjects import model_file, samples
 
 import lt_sdk as lt
@@ -85,6 +86,31 @@ def pieces() -> None:
     print_errors("random products in 0.4 MB", errors)
 
 
+def attention() -> None:
+    """Decode steps, causal prefills and unmasked ones, in turn."""
+    errors, links = [], [{}, {"hw_specs.dram.kind": "lpddr5"}, FAST, FAST]
+    for seed in range(24):
+        rng, decodes = np.random.default_rng(seed), seed % 3 == 0
+        keys = rng.integers(3000, 9000) if decodes else rng.integers(400, 1100)
+        shared = rng.integers(1, 7 if decodes else 3)
+        heads = shared * rng.choice([1, 2, 4] if decodes else [1, 2])
+        chip = {
+            "hw_specs.sram.capacity_gb": rng.choice([3e-4, 6e-4, 1.5e-3]),
+            "hw_specs.num_cores": rng.choice([1, 1, 4]),
+        }
+        q, kv = (
+            f"float[1, {heads}, {1 if decodes else keys}, 64]",
+            f"float[1, {shared}, {keys}, 64]",
+        )
+        model = parse_model(f"""<ir_version: 8, opset_import: ["" : 23]>
+            g ({q} q, {kv} k, {kv} v) => (y) {{
+                y = Attention <is_causal = {int(seed % 3 == 1)}> (q, k, v)
+            }}""")
+        config = lt.get_default_config(("delta", "bravo")[seed % 2])
+        errors.append(error(lt.import_graph(model), config.replace(chip | links[seed // 2 % 4])))
+    print_errors("attentions in 0.3 to 1.5 MB", errors)
+
+
 def cores() -> None:
     graph = imported("ResNet-18")
     slow = {"hw_specs.sram.capacity_gb": 0.002, "hw_specs.dram.gb_per_s": 2}
@@ -118,6 +144,8 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (models, systems, random, pieces, speed, cores)}
+    parts = {
+        each.__name__: each for each in (models, systems, random, pieces, attention, speed, cores)
+    }
     for name in sys.argv[1:] or parts:
         parts[name]()

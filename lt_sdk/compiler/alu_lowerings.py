@@ -21,7 +21,7 @@ from ..proto.subgraph_binary_pb2 import AluStep, Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Shape
 
-# %% ../../nbs/compiler/01_alu_lowerings.ipynb #32a37eea
+# %% ../../nbs/compiler/01_alu_lowerings.ipynb #73e8b7d0
 def by_column_tile(
     emitter: Emitter, opcode: int, source: Operand, destination: Operand, **fields: Any
 ) -> None:
@@ -42,7 +42,7 @@ def step_for(emitter: Emitter, node: Node, flowing: str) -> AluStep:
     )
     return AluStep(function=function, operand=emitter.operand(other, broadcasts=True))
 
-
+# %% ../../nbs/compiler/01_alu_lowerings.ipynb #1104fb76
 @lowers(Unary, Binary, takes_steps=True)
 def _elementwise(emitter: Emitter, task: Task) -> None:
     flowing = min(task.node.inputs, key=lambda name: name in emitter.graph.constants)

@@ -25,9 +25,9 @@ from ..proto.subgraph_binary_pb2 import AluStep, Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array, Shape, is_hollow
 
-# %% ../../nbs/compiler/00_emitter.ipynb #74e32b9a
-class Emitter:
-    "Collects the buffers and nests of one subgraph."
+# %% ../../nbs/compiler/00_emitter.ipynb #2a26f93e
+class _Buffers:
+    "The buffers of one subgraph."
 
     def __init__(self, graph: LightGraph, chip: HardwareSpecs, batch_size: int) -> None:
         self.graph, self.chip, self.batch_size, self.layer = graph, chip, batch_size, ""
@@ -59,6 +59,10 @@ class Emitter:
         "A new buffer for one of the graph's tensors."
         self.tensors[name] = self.scratch(name, self.shape(name), self.type(name))
         return self.tensors[name]
+
+# %% ../../nbs/compiler/00_emitter.ipynb #cd267ac2
+class Emitter(_Buffers):
+    "Collects the buffers and nests of one subgraph."
 
     def operand(self, name: str, broadcasts: bool = False) -> Operand:
         "Where a tensor is. A constant is repeated for each batch, unless its reader `broadcasts`."

@@ -46,9 +46,11 @@ def reached(chain: Sequence[Nest], box: Box, keys: range | None = None) -> list[
         found = own + found
     return found
 
-# %% ../../nbs/compiler/06_grid.ipynb #213e4c1e
+# %% ../../nbs/compiler/06_grid.ipynb #e42cca3f
 @dataclass(frozen=True, eq=False)
-class _Trips:
+class _Boxes:
+    "The boxes of a chain's result."
+
     chain: Sequence[Nest]
     chip: HardwareSpecs = field(repr=False)
     cut: Cut
@@ -75,6 +77,9 @@ class _Trips:
             spans[axis] = spans[axis][trip * self.cut.sizes[axis] :][: self.cut.sizes[axis]]
         return tuple(spans)
 
+# %% ../../nbs/compiler/06_grid.ipynb #0b7c729e
+@dataclass(frozen=True, eq=False)
+class _Trips(_Boxes):
     @cached_property
     def reach(self) -> Callable[[Box, range | None], list[Box]]:
         return lru_cache(8)(partial(reached, self.chain))

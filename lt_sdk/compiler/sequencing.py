@@ -14,7 +14,7 @@ from ..ir.nodes import Node
 from ..ops.builder import operator_of
 from ..ops.operator import Binary, Unary
 
-# %% ../../nbs/compiler/03_sequencing.ipynb #ca9a82b7
+# %% ../../nbs/compiler/03_sequencing.ipynb #6b1c87be
 def _reads_a_tensor(graph: LightGraph, node: Node, flowing: str) -> bool:
     others = [name for name in node.inputs if name != flowing]
     return any(
@@ -40,7 +40,7 @@ def _may_join(
         and tensors <= max_tensors
     )
 
-
+# %% ../../nbs/compiler/03_sequencing.ipynb #2c9e28a7
 def sequence(graph: LightGraph, max_fused: int, max_tensors: int = 1) -> list[list[Node]]:
     "The nodes in running order, in runs that each become one kind of instruction."
     runs: dict[str, list[Node]] = {}  # by the tensor that each makes, in order

@@ -149,9 +149,9 @@ def _settled(loops: Loops, rows: dict[Operand.Memory, range]) -> tuple[Homes, di
         filled[memory] = settle(homes, in_turn, memory, own, times)
     return homes, filled
 
-# %% ../../nbs/compiler/07_streaming.ipynb #e534c273
-class _Memories:
-    "Where everything lies, as the turns go by."
+# %% ../../nbs/compiler/07_streaming.ipynb #cde9d811
+class _Settled:
+    "Where everything lies when the program starts."
 
     def __init__(self, loops: Loops, plan: _Plan, host_rows: int, resident_rows: int) -> None:
         rows = {
@@ -175,6 +175,10 @@ class _Memories:
                     self.copies[index] = Operand(memory=memory, address=address, shape=shape)
                     self.copies[index].type = Operand.BFLOAT16 if buffer.constant else buffer.type
         self.freed: list[tuple[int, int]] = []  # the rows and number of far tensors that are done
+
+# %% ../../nbs/compiler/07_streaming.ipynb #7fd2de35
+class _Memories(_Settled):
+    "Where everything lies, as the turns go by."
 
     def spill(self, tensor: Operand) -> Operand:
         "Find rows off the chip for a tensor."

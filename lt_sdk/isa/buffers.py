@@ -61,10 +61,10 @@ class Buffer:
         "The most of its first `rows` that can lie apart from the rest."
         return self.rows if rows >= self.rows else 0
 
-# %% ../../nbs/isa/07_buffers.ipynb #8f07191b
+# %% ../../nbs/isa/07_buffers.ipynb #5b42318d
 @dataclass(frozen=True, eq=False)
-class Weights(Buffer):
-    "Matrices of depth x width. Their values are a `Tile` whose first axes are blocks x tiles."
+class _Tiled(Buffer):
+    "The size of some matrices, in tiles and in rows."
 
     blocks: int = 1
     precision: Precision = field(default_factory=Precision)
@@ -95,6 +95,11 @@ class Weights(Buffer):
     def tile_rows(self) -> int:
         "The rows of the largest tile."
         return self._heights[0] * self._groups(min(self.tile_width, self.shape[1]))
+
+# %% ../../nbs/isa/07_buffers.ipynb #aa4e07a6
+@dataclass(frozen=True, eq=False)
+class Weights(_Tiled):
+    "Matrices of depth x width. Their values are a `Tile` whose first axes are blocks x tiles."
 
     def rows_of_tile(self, depth: range, columns: range) -> int:
         tile, strip = self._heights

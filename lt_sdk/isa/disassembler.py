@@ -13,7 +13,7 @@ from ..proto.subgraph_binary_pb2 import AluStep, Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..settings.config import describe_chip
 
-# %% ../../nbs/isa/06_disassembler.ipynb #e812d23c
+# %% ../../nbs/isa/06_disassembler.ipynb #b4581d34
 def _operand(operand: Operand) -> str:
     memory = Operand.Memory.Name(operand.memory).lower()
     kind = Operand.Type.Name(operand.type).lower() if operand.type else ""
@@ -31,7 +31,7 @@ def _step(step: AluStep) -> str:
         ]
     )
 
-
+# %% ../../nbs/isa/06_disassembler.ipynb #38cfd57e
 def _details(instruction: Instruction) -> list[str]:
     spans = {
         name: getattr(instruction, name)
@@ -65,7 +65,7 @@ def _details(instruction: Instruction) -> list[str]:
         *(f"{value:g}" for value in (*instruction.integers, *instruction.reals)),
     ]
 
-
+# %% ../../nbs/isa/06_disassembler.ipynb #7019fd47
 def describe(instruction: Instruction) -> str:
     "One instruction as text."
     words = [f"{mnemonic(instruction):11}", *map(_operand, instruction.sources)]

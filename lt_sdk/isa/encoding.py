@@ -47,7 +47,7 @@ def encode(program: Program) -> bytes:
     body = b"".join([_HEADER.pack(MAGIC, PROGRAM_VERSION, *map(len, sections)), *sections])
     return body + _CHECKSUM.pack(zlib.crc32(body))
 
-# %% ../../nbs/isa/05_encoding.ipynb #1a1acf68
+# %% ../../nbs/isa/05_encoding.ipynb #1aece097
 def _sections(blob: bytes) -> list[bytes]:
     if not blob:
         raise ProgramError("The encoded program is empty.")
@@ -71,7 +71,7 @@ def _sections(blob: bytes) -> list[bytes]:
         )
     return [blob[start:stop] for start, stop in pairwise(ends[:-1])]
 
-
+# %% ../../nbs/isa/05_encoding.ipynb #11117945
 def decode(blob: bytes) -> Program:
     """Read an encoded program, and check it against the machine's rules.
 

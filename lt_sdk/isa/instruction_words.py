@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/isa/04_instruction_words.ipynb #74962a41
+# %% ../../nbs/isa/04_instruction_words.ipynb #766e11de
 UNSIGNED, SIGNED, REAL, NAME = "<I", "<i", "<f", "name"
 
 
@@ -33,6 +33,8 @@ OPERAND = {
 WINDOW = dict.fromkeys(
     ("kernel", "strides", "dilations", "before", "after", "overhang"), ListOf(UNSIGNED)
 )
+
+# %% ../../nbs/isa/04_instruction_words.ipynb #6be673e8
 INSTRUCTION = {
     "opcode": UNSIGNED,
     "sources": ListOf(OPERAND),
@@ -57,7 +59,7 @@ INSTRUCTION = {
     "place": {"whole": ListOf(UNSIGNED), "corner": ListOf(UNSIGNED), "sheet": UNSIGNED},
 }
 
-# %% ../../nbs/isa/04_instruction_words.ipynb #55be9aec
+# %% ../../nbs/isa/04_instruction_words.ipynb #b0cca19e
 def _words(value: Any, form: Any, names: dict[str, int]) -> Iterator[bytes]:
     if isinstance(form, dict):
         present = {field.name: item for field, item in value.ListFields()}
@@ -80,7 +82,7 @@ def encode_instruction(instruction: Instruction, names: dict[str, int]) -> bytes
     "An instruction's words. The names that it uses are added to `names`."
     return b"".join(_words(instruction, INSTRUCTION, names))
 
-
+# %% ../../nbs/isa/04_instruction_words.ipynb #8f9bc505
 class WordReader:
     "Reads instructions back. Malformed words raise `struct.error`, ValueError or IndexError."
 

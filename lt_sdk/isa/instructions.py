@@ -20,7 +20,7 @@ from ..proto.subgraph_binary_pb2 import AluStep, Operand, Span
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..settings.memories import dram_has_link
 
-# %% ../../nbs/isa/02_instructions.ipynb #10d27c12
+# %% ../../nbs/isa/02_instructions.ipynb #72beac4f
 PRODUCTS = frozenset({Instruction.MATMUL, Instruction.CONV2D, Instruction.DEPTHWISE})
 ON_ARRAY = PRODUCTS | {Instruction.POOL}
 REARRANGING = frozenset(
@@ -43,7 +43,7 @@ ON_ALU = REARRANGING | {
 }
 CARRYING = frozenset({Instruction.MOVE, Instruction.COPY})
 
-
+# %% ../../nbs/isa/02_instructions.ipynb #efb27334
 def mnemonic(instruction: Instruction) -> str:
     return str(Instruction.Opcode.Name(instruction.opcode)).lower()
 
@@ -64,7 +64,7 @@ def tile_of(instruction: Instruction) -> Operand | None:
         return instruction.sources[0]
     return instruction.destination if instruction.opcode == Instruction.PHASIFY else None
 
-
+# %% ../../nbs/isa/02_instructions.ipynb #ecbf77f6
 def link_of(move: Instruction, chip: HardwareSpecs) -> str:
     "What carries a move: one direction of the host's link, or DRAM's own."
     source, destination = move.sources[0].memory, move.destination.memory
@@ -94,7 +94,7 @@ def window_of(instruction: Instruction) -> Window:
         )
     )
 
-
+# %% ../../nbs/isa/02_instructions.ipynb #75cfadea
 def alu_passes(instruction: Instruction) -> int:
     "How often each row goes through the ALU. A rotation takes a pass for each halving of its runs."
     rotates = instruction.opcode == Instruction.ROTATE
@@ -160,7 +160,7 @@ class Access(NamedTuple):
             return [slice(address, self.extent(chip).stop)]
         return Layout.at(operand, chip).row_spans(address, self.columns, self.positions)
 
-# %% ../../nbs/isa/02_instructions.ipynb #a483f6ca
+# %% ../../nbs/isa/02_instructions.ipynb #c6f9eac1
 def _piece(operand: Operand, move: Instruction) -> Access:
     sizes, first, last = moved(move).shape, 0, 0
     piece = tuple(slice(at, at + n) for at, n in zip(move.place.corner, sizes, strict=True))
@@ -182,7 +182,7 @@ def _alongside(operand: Operand, instruction: Instruction) -> Access:
     )
     return access._replace(columns=as_range(instruction.columns)) if matches else access
 
-
+# %% ../../nbs/isa/02_instructions.ipynb #72fa2cf6
 def reads(instruction: Instruction) -> Iterator[Access]:
     "What an instruction reads: its sources, then its steps' operands."
     for source in instruction.sources:

@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['Layout', 'storage_type', 'stored', 'as_words', 'as_values']
 
-# %% ../../nbs/isa/00_layout.ipynb #26d13f92
+# %% ../../nbs/isa/00_layout.ipynb #a578b6fe
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import prod
+from typing import Self
 
 import numpy as np
 
@@ -17,10 +18,10 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.tensors import AnyArray, Array
 
-# %% ../../nbs/isa/00_layout.ipynb #bdcec8b0
+# %% ../../nbs/isa/00_layout.ipynb #6e914b0e
 @dataclass(frozen=True)
-class Layout:
-    "Where the values of a tensor lie, counting from its address."
+class _Rows:
+    "How many rows a tensor takes, and which."
 
     positions: int
     channels: int
@@ -30,16 +31,14 @@ class Layout:
     words: int = 1  # for each value
 
     @classmethod
-    def of(
-        cls, shape: Sequence[int], chip: HardwareSpecs, type: int = Operand.BFLOAT16
-    ) -> "Layout":
+    def of(cls, shape: Sequence[int], chip: HardwareSpecs, type: int = Operand.BFLOAT16) -> Self:
         slot = min(chip.dimension, 1 << (shape[-1] - 1).bit_length())
         packing = min(chip.max_row_packing, chip.dimension // slot)
         words = 2 if type == Operand.INT32 else 1
         return cls(prod(shape[:-1]), shape[-1], chip.dimension, slot, packing, words)
 
     @classmethod
-    def at(cls, operand: Operand, chip: HardwareSpecs) -> "Layout":
+    def at(cls, operand: Operand, chip: HardwareSpecs) -> Self:
         return cls.of(operand.shape, chip, operand.type)
 
     @property
@@ -59,6 +58,11 @@ class Layout:
         first, last = positions.start // self.packing, -(-positions.stop // self.packing)
         starts = (address + tile * self.tile_rows for tile in self.tiles(columns))
         return [slice(start + first * self.words, start + last * self.words) for start in starts]
+
+# %% ../../nbs/isa/00_layout.ipynb #607f9743
+@dataclass(frozen=True)
+class Layout(_Rows):
+    "Where the values of a tensor lie, counting from its address."
 
     def pack(self, matrix: Array) -> Array:
         "The rows for a positions x channels matrix of words, or for whole column tiles of it."

@@ -26,7 +26,7 @@ def in_order(binary: OPUBinary, order: Sequence[int]) -> OPUBinary:
             dependency.pc = places[dependency.pc]
     return result
 
-# %% ../../nbs/isa/11_ordering.ipynb #3da2f5a5
+# %% ../../nbs/isa/11_ordering.ipynb #0fcd7871
 def _rows(instruction: Instruction, chip: HardwareSpecs) -> int:
     "About how long an instruction takes."
     if instruction.opcode == Instruction.COPY:
@@ -35,7 +35,7 @@ def _rows(instruction: Instruction, chip: HardwareSpecs) -> int:
     combine = max if instruction.opcode in ON_ARRAY else sum
     return max(combine(span.stop - span.start for span in each) for each in spans)
 
-
+# %% ../../nbs/isa/11_ordering.ipynb #d5dbd10f
 class _Order:
     "An order in the making, and the ALU instructions that could come next."
 
@@ -76,7 +76,7 @@ class _Order:
         )
         return heapq.nsmallest(count, fitting)
 
-
+# %% ../../nbs/isa/11_ordering.ipynb #cd4d29fb
 def overlap_alus(binary: OPUBinary, chip: HardwareSpecs) -> list[int]:
     "An order with ALU instructions next to products that hide them."
     order = _Order(binary, chip)

@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = ['Made', 'Program', 'check_is_program', 'blaming', 'reading_outputs', 'verify', 'check_runs_on']
 
-# %% ../../nbs/isa/03_program.ipynb #bcc32fd2
+# %% ../../nbs/isa/03_program.ipynb #f8226554
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from ..errors import ConfigError, ProgramError
 from .cores import check_division
@@ -28,20 +28,13 @@ from ..settings.memories import tmem_rows
 from ..settings.names import CORES
 from ..settings.presets import umem_rows
 
-# %% ../../nbs/isa/03_program.ipynb #f5a4015d
+# %% ../../nbs/isa/03_program.ipynb #f79aa26c
 Made = TypeVar("Made")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Program:
-    """One supported subgraph, compiled.
-
-    Attributes:
-        binary: Its instructions, as an `lt.OPUBinary`. The simulators follow your edits of it.
-        inputs: An edge for each input, with its `name`, `dtype` and `shape`.
-        outputs: The same for each output.
-        hardware: The `lt.HardwareSpecs` that it was compiled for.
-    """
+class _Lazy:
+    "Loops, which become instructions and rows only when somebody asks."
 
     binary: OPUBinary
     manifest: Manifest
@@ -51,7 +44,7 @@ class Program:
         vars(self).update(constants=frozen(self.constants), _loops=None, _unedited={})
 
     @classmethod
-    def of(cls, loops: Loops, manifest: Manifest) -> "Program":
+    def of(cls, loops: Loops, manifest: Manifest) -> Self:
         program, text = object.__new__(cls), manifest.SerializeToString(deterministic=True)
         vars(program).update(manifest=manifest, _loops=loops, _unedited={"manifest": text})
         return program
@@ -77,21 +70,30 @@ class Program:
         "Its loops, if it came from the compiler and hasn't been edited."
         return None if self._edits() else vars(self)["_loops"]
 
-    def keep(self, make: Callable[["Program"], Made]) -> Made:
+# %% ../../nbs/isa/03_program.ipynb #3b64ff0c
+@dataclass(frozen=True, eq=False, repr=False)
+class _Keeping(_Lazy):
+    "A program's caches."
+
+    @property
+    def hardware(self) -> HardwareSpecs:
+        "The chip that it was compiled for."
+        return self.manifest.hardware
+
+    def keep(self, make: Callable[[Self], Made]) -> Made:
         "`make(program)`, worked out only once unless it is edited or its core defined anew."
         kept: dict[object, tuple[object, Made]] = vars(self).setdefault("_kept", {})
         if (state := (self._edits(), CORES.get(self.hardware.core))) != kept.get(make, [None])[0]:
             kept[make] = state, make(self)
         return kept[make][1]
 
-    def with_manifest(self, manifest: Manifest) -> "Program":
-        "A copy whose `manifest` differs only in what takes no compiling, such as the chip's costs."
-        if loops := self.loops:
-            return Program.of(loops, manifest)
-        return Program(copy(self.binary), manifest, self.constants)
-
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_kept": {}}
+
+# %% ../../nbs/isa/03_program.ipynb #e39bd61f
+@dataclass(frozen=True, eq=False, repr=False)
+class _Sized(_Keeping):
+    "A program's sizes."
 
     @property
     def instruction_count(self) -> int:
@@ -114,10 +116,17 @@ class Program:
     def constants_of(self, chip: int) -> Array:
         return self.constants[chip * self.constant_rows :][: self.constant_rows]
 
-    @property
-    def hardware(self) -> HardwareSpecs:
-        "The chip that it was compiled for."
-        return self.manifest.hardware
+# %% ../../nbs/isa/03_program.ipynb #2183de7a
+@dataclass(frozen=True, eq=False, repr=False)
+class Program(_Sized):
+    """One supported subgraph, compiled.
+
+    Attributes:
+        binary: Its instructions, as an `lt.OPUBinary`. The simulators follow your edits of it.
+        inputs: An edge for each input, with its `name`, `dtype` and `shape`.
+        outputs: The same for each output.
+        hardware: The `lt.HardwareSpecs` that it was compiled for.
+    """
 
     @property
     def inputs(self) -> tuple[Edge, ...]:
@@ -126,6 +135,12 @@ class Program:
     @property
     def outputs(self) -> tuple[Edge, ...]:
         return tuple(Edge.from_proto(port.edge) for port in self.manifest.outputs)
+
+    def with_manifest(self, manifest: Manifest) -> "Program":
+        "A copy whose `manifest` differs only in what takes no compiling, such as the chip's costs."
+        if loops := self.loops:
+            return Program.of(loops, manifest)
+        return Program(copy(self.binary), manifest, self.constants)
 
     @property
     def preloaded(self) -> list[tuple[int, int, range]]:
@@ -145,7 +160,7 @@ class Program:
             f"{self.constant_rows:,} rows of constants)"
         )
 
-
+# %% ../../nbs/isa/03_program.ipynb #14cecab0
 def check_is_program(program: object) -> None:
     "Refuse anything else, such as the list that `compile_graph` returns."
     if not isinstance(program, Program):
@@ -186,7 +201,7 @@ def reading_outputs() -> Iterator[None]:
     except ProgramError as error:
         raise ProgramError("The program ends without having written all its outputs.") from error
 
-# %% ../../nbs/isa/03_program.ipynb #437f9f8c
+# %% ../../nbs/isa/03_program.ipynb #51f4eef8
 def _check_precision(bits: Precision) -> None:
     if bits.inputs > 31 or bits.weights > 16 or bits.outputs > 32 or bits.weights == 1:
         raise ProgramError("it asks for a precision that no array has")
@@ -209,7 +224,7 @@ def _check_window(instruction: Instruction) -> None:
     if not fits or not all(window.kernel + window.dilations):
         raise ProgramError("its window doesn't lead from its source's shape to its destination's")
 
-
+# %% ../../nbs/isa/03_program.ipynb #34a9d1ca
 def _check_instruction(pc: int, instruction: Instruction, chip: HardwareSpecs) -> list[Access]:
     mnemonic(instruction)
     _check_precision(instruction.precision)

@@ -17,7 +17,7 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Precision
 from ..proto.tensors import Array
 
-# %% ../../nbs/isa/01_tiles.ipynb #776b76f8
+# %% ../../nbs/isa/01_tiles.ipynb #fc05900f
 def _code_rows(depth: int, core: Core) -> int:
     return -(-depth // 2) if core.weight_bits <= 8 else depth
 
@@ -35,7 +35,7 @@ def weight_rows(
     depth, columns = shape
     return group_rows(depth, chip, precision) * -(-columns // chip.dimension)
 
-
+# %% ../../nbs/isa/01_tiles.ipynb #646569e7
 def pack_tile(tile: Tile, chip: HardwareSpecs, precision: Precision | None = None) -> Array:
     "The rows that hold a tile."
     (depth, columns), core = tile.codes.shape, Core.of(chip, precision)

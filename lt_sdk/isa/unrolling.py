@@ -22,7 +22,7 @@ from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array
 from ..settings.presets import umem_rows
 
-# %% ../../nbs/isa/12_unrolling.ipynb #3d60e077
+# %% ../../nbs/isa/12_unrolling.ipynb #744c9c31
 class Stands(NamedTuple):
     "For how many instructions one stands."
 
@@ -39,7 +39,7 @@ class _Use(NamedTuple):
     rows: int
     operand: Operand
 
-
+# %% ../../nbs/isa/12_unrolling.ipynb #c017bd63
 def _write(
     nest: Nest,
     repeats: float,

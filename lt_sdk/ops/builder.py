@@ -25,7 +25,7 @@ from ..proto.sw_config_pb2 import LayerSettings, SoftwareConfig
 from ..proto.tensors import Array, Edge, Shape
 from ..settings.names import layer_settings
 
-# %% ../../nbs/ops/05_builder.ipynb #1a6a524d
+# %% ../../nbs/ops/05_builder.ipynb #10ec3cb1
 def operator_of(node: Node) -> Operator | None:
     "A supported node's operator, or None for a host node."
     if not node.supported:
@@ -54,7 +54,7 @@ def digits_of(graph: LightGraph) -> dict[str, int]:
     products = ((name, each) for name, each in operators if isinstance(each, integer.IntegerMatMul))
     return {name: each.digits for name, each in products if each.digits > 1}
 
-
+# %% ../../nbs/ops/05_builder.ipynb #389a2b25
 def settings_of(node: Node, software: SoftwareConfig) -> LayerSettings:
     "What `sw_config.layers` says of a node."
     return layer_settings(node.layer, software.layers, LayerSettings())
@@ -78,9 +78,9 @@ def input_bits(node: Node, chip: HardwareSpecs) -> int:
     usual = chip.pool_precision if isinstance(operator_of(node), Pool) else chip.input_precision
     return (node.quantization and node.quantization.input_bits) or usual
 
-# %% ../../nbs/ops/05_builder.ipynb #d95ec4f8
-class Builder:
-    "The next version of `graph`: its inputs, outputs and constants, and no nodes yet."
+# %% ../../nbs/ops/05_builder.ipynb #786fc2dc
+class _Draft:
+    "New nodes and constants, with their names and shapes."
 
     def __init__(self, graph: LightGraph) -> None:
         self.graph, self.names = graph, graph.names()
@@ -116,6 +116,10 @@ class Builder:
             Node(name, op_type, inputs, (output,), True, vars(operator), origins=origins)
         )
         return output
+
+# %% ../../nbs/ops/05_builder.ipynb #03f4aed5
+class Builder(_Draft):
+    "The next version of `graph`: its inputs, outputs and constants, and no nodes yet."
 
     def drop_unread(self, outputs: Iterable[str]) -> None:
         "Keep only the nodes that lead to some `outputs`."

@@ -30,7 +30,7 @@ ROUNDINGS: dict[str, Callable[[Array], Array]] = {
     "HALF_DOWN": lambda x: np.sign(x) * np.ceil(np.abs(x) - 0.5),
 }
 
-# %% ../../nbs/ops/08_exact.ipynb #0d4fa8c4
+# %% ../../nbs/ops/08_exact.ipynb #5d51e894
 @dataclass(frozen=True)
 class Quantize(Operator):
     "The codes from `low` to `high` for an input, a scale and an offset. A `step` of 2 is the sign."
@@ -55,7 +55,7 @@ class Quantize(Operator):
     def permuted(self, axes: Shape) -> Self:
         return self
 
-
+# %% ../../nbs/ops/08_exact.ipynb #eb6f3afa
 @dataclass(frozen=True)
 class Cast(Operator):
     "The same values as float32, or in another integer type that holds them."

@@ -18,7 +18,7 @@ from .operator import Operator
 from .windows import Window
 from ..proto.tensors import AnyArray, Shape, namespace
 
-# %% ../../nbs/ops/06_integer.ipynb #d9172bd0
+# %% ../../nbs/ops/06_integer.ipynb #f2aa24b4
 MAX_INPUT_BITS, MAX_WEIGHT_BITS = 31, 16
 
 
@@ -40,7 +40,7 @@ class IntegerMatMul(MatMul):
         # float64 holds these sums exactly, and multiplies far faster than int64.
         return super().compute(*(each.astype(np.float64) for each in inputs)).astype(np.int64)
 
-
+# %% ../../nbs/ops/06_integer.ipynb #c0f40c19
 @dataclass(frozen=True)
 class IntegerConv(Conv, IntegerMatMul):
     "A convolution of integers, padded with zeros."

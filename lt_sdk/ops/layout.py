@@ -49,7 +49,7 @@ class Transpose(Operator):
     def compute(self, *inputs: AnyArray) -> AnyArray:
         return inputs[0].transpose(self.axes)
 
-# %% ../../nbs/ops/04_layout.ipynb #a00acf93
+# %% ../../nbs/ops/04_layout.ipynb #a599ad05
 @dataclass(frozen=True)
 class Slice(Operator):
     "`sizes` values along each axis, `steps` apart, from `starts`."
@@ -72,7 +72,7 @@ class Slice(Operator):
             self, **{name: reorder(values, inverse(axes)) for name, values in vars(self).items()}
         )
 
-
+# %% ../../nbs/ops/04_layout.ipynb #54df7120
 @dataclass(frozen=True)
 class Pad(Operator):
     "Zeros `before` and `after` each axis."
@@ -91,7 +91,7 @@ class Pad(Operator):
             self, **{name: reorder(values, inverse(axes)) for name, values in vars(self).items()}
         )
 
-
+# %% ../../nbs/ops/04_layout.ipynb #73ae1b73
 @dataclass(frozen=True)
 class Concat(Operator):
     "The inputs, one after another along `axis`."

@@ -62,7 +62,7 @@ def compact(terms: Array, first_axis: int = 0) -> Array:
 def is_whole(values: Array) -> bool:
     return bool(np.isfinite(values).all() and (values == np.round(values)).all())
 
-# %% ../../nbs/ops/09_ranges.ipynb #b22c41bb
+# %% ../../nbs/ops/09_ranges.ipynb #bf61c0af
 def _binary_range(operator: Binary, x: range, y: range) -> range:
     corners = np.array(list(product(ends(x), ends(y))), object)
     found = hull(*operator.compute(*corners.T))
@@ -70,7 +70,7 @@ def _binary_range(operator: Binary, x: range, y: range) -> range:
         return found
     return found[:: x.step * (abs(y[0]) or 1 if operator.function == "mul" else 1)]
 
-
+# %% ../../nbs/ops/09_ranges.ipynb #b4741e08
 def _reach(builder: "ExactBuilder", operator: Operator, inputs: list[str]) -> range | None:
     shape, found = builder.shape(inputs[0]), list(filter(None, map(builder.values, inputs)))
     match operator:

@@ -15,10 +15,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ..proto.tensors import AnyArray, Array, Shape, namespace
 
-# %% ../../nbs/ops/01_windows.ipynb #92315410
+# %% ../../nbs/ops/01_windows.ipynb #312e3b40
 @dataclass(frozen=True)
-class Window:
-    "A kernel's geometry. `overhang` is more padding at the end, which an average never counts."
+class _Geometry:
+    "The sizes of a window, and of its output."
 
     kernel: Shape
     strides: Shape
@@ -29,7 +29,7 @@ class Window:
 
     @property
     def geometry(self) -> dict[str, Shape]:
-        return {field.name: getattr(self, field.name) for field in fields(Window)}
+        return {field.name: getattr(self, field.name) for field in fields(_Geometry)}
 
     @property
     def is_pointwise(self) -> bool:
@@ -51,6 +51,11 @@ class Window:
     def output_shape(self, shape: Shape, channels: int) -> Shape:
         return (*shape[: -1 - len(self.kernel)], *self.output_size(shape), channels)
 
+# %% ../../nbs/ops/01_windows.ipynb #9ff82e54
+@dataclass(frozen=True)
+class _Taps(_Geometry):
+    "What each position of a kernel sees."
+
     def pad(self, x: AnyArray, fill: float) -> AnyArray:
         ends = [(b, a + o) for b, a, o in zip(self.before, self.after, self.overhang, strict=True)]
         widths = [(0, 0)] * (x.ndim - 1 - len(ends)) + [*ends, (0, 0)]
@@ -71,6 +76,11 @@ class Window:
         "What each tap sees, in row-major order of the kernel."
         padded = self.pad(x, fill)
         return [padded[..., *place, :] for place in itertools.product(*self.tap_slices(x.shape))]
+
+# %% ../../nbs/ops/01_windows.ipynb #53827952
+@dataclass(frozen=True)
+class Window(_Taps):
+    "A kernel's geometry. `overhang` is more padding at the end, which an average never counts."
 
     def windows(self, x: Array) -> Array:
         "A view of every window, padded with zeros: the output's axes, the kernel's, the channels."

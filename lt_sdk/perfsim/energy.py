@@ -52,7 +52,7 @@ def _array_pj(instruction: Instruction, chip: HardwareSpecs) -> dict[str, float]
     cells = core.cells_pj(vectors * turns, rows, columns, chip)
     return ends | {part: pj + ends.get(part, 0) for part, pj in cells.items()}
 
-# %% ../../nbs/perfsim/03_energy.ipynb #aacc6c89
+# %% ../../nbs/perfsim/03_energy.ipynb #929ef71d
 WORD_BYTES = 2
 TRAFFIC = ("umem_read", "umem_write", "host_in", "host_out", "tmem_in", "tmem_out")
 COMPONENTS = ("array", "dac", "adc", "sram", "interconnect", "dram", "alu", "static", "laser")
@@ -67,7 +67,7 @@ def _words(access: Access, chip: HardwareSpecs) -> int:
     )
     return positions * len(access.columns) * (1 + (access.operand.type == Operand.INT32))
 
-
+# %% ../../nbs/perfsim/03_energy.ipynb #7d2529a7
 def _words_handled(instruction: Instruction, chip: HardwareSpecs) -> tuple[dict[str, int], int]:
     "The words on each route, and those that pass through an ALU."
     opcode, target = instruction.opcode, writes(instruction)
@@ -97,7 +97,7 @@ def _words_handled(instruction: Instruction, chip: HardwareSpecs) -> tuple[dict[
         fused += read[0] + len(as_range(instruction.positions)) * len(as_range(instruction.columns))
     return {"umem_read": sum(read), "umem_write": written}, own + fused
 
-
+# %% ../../nbs/perfsim/03_energy.ipynb #b8bb0369
 def _far_pj(words: dict[str, int], chip: HardwareSpecs) -> dict[str, float]:
     "A move pays for the memory at its far end, and for the host's link if it takes that."
     host, tmem = (

@@ -14,7 +14,7 @@ from .energy import COMPONENTS, TRAFFIC
 from .waits import CAUSES
 from ..proto.inference_pb2 import ExecutionStats, LayerStats
 
-# %% ../../nbs/perfsim/08_layers.ipynb #18c87087
+# %% ../../nbs/perfsim/08_layers.ipynb #74a95107
 def check_is_stats(stats: object) -> None:
     if not isinstance(stats, ExecutionStats):
         raise InputError(
@@ -43,7 +43,7 @@ def _row(layer: LayerStats, detailed: bool, parts: list[str]) -> dict[str, Any]:
         row |= {f"{part}_pj": layer.energy_by_component_pj.get(part, 0.0) for part in parts}
     return row
 
-
+# %% ../../nbs/perfsim/08_layers.ipynb #8b1e5d1d
 def layer_costs(stats: ExecutionStats, detailed: bool = False) -> Table[dict[str, Any]]:
     """A row for each layer, with its part of the clocks and the energy.
 

@@ -99,9 +99,9 @@ def _charge(
         units = chip.num_alus if unit == "alu" else 1
         payer.counts[f"busy {unit}"] += job.clocks * job.times / units
 
-# %% ../../nbs/perfsim/06_ledger.ipynb #78c72104
-class Ledger:
-    "The accounts of one run on a chip."
+# %% ../../nbs/perfsim/06_ledger.ipynb #e00a4d44
+class _Books:
+    "The work and the timelines of some programs."
 
     def __init__(self, chip: HardwareSpecs) -> None:
         self.chip, self.accounts = chip, defaultdict[str, Account](Account)
@@ -132,6 +132,10 @@ class Ledger:
         self._repeats |= manifest.repeats
         for layer, macs in manifest.macs.items():
             self.accounts[layer].counts["macs"] = before.get(layer, 0) + macs
+
+# %% ../../nbs/perfsim/06_ledger.ipynb #939be237
+class Ledger(_Books):
+    "The accounts of one run on a chip."
 
     def add_stint(self, stint: Stint) -> None:
         "Book a node on the host, or a kernel. Its clocks are charged already."

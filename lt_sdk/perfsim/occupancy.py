@@ -19,7 +19,7 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.tensors import Array
 
-# %% ../../nbs/perfsim/06_occupancy.ipynb #d05aad95
+# %% ../../nbs/perfsim/06_occupancy.ipynb #64bc86d3
 @dataclass
 class Block:
     "Rows that are in use for a while, and the layer that wrote them."
@@ -39,7 +39,7 @@ def _column_tiles(access: Access | None, fixed: int, chip: HardwareSpecs) -> lis
     layout = Layout.at(access.operand, chip)
     return layout.row_spans(access.operand.address, access.columns, range(layout.positions))
 
-
+# %% ../../nbs/perfsim/06_occupancy.ipynb #5bc04ea2
 def blocks_of(program: Program, timeline: Timeline) -> list[Block]:
     "What lies where in UMEM, and when."
     chip, fixed, end = program.hardware, len(program.preloaded[0][2]), timeline.clocks

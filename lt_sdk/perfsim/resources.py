@@ -21,7 +21,7 @@ from .durations import scales_dynamically
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/perfsim/01_resources.ipynb #38ca09f0
+# %% ../../nbs/perfsim/01_resources.ipynb #0139f2c7
 class Resources(NamedTuple):
     "A number of each kind of resource."
 
@@ -46,7 +46,7 @@ class Claim(NamedTuple):
     takes: Resources
     gives: Resources
 
-
+# %% ../../nbs/perfsim/01_resources.ipynb #2bd48c90
 def claim(instruction: Instruction, chip: HardwareSpecs) -> Claim:
     "What an instruction needs of the machine."
     opcode, fused = instruction.opcode, fused_steps(instruction)

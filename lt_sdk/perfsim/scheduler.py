@@ -19,7 +19,7 @@ from .resources import Claim, Resources, claim
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/perfsim/02_scheduler.ipynb #2f559ff0
+# %% ../../nbs/perfsim/02_scheduler.ipynb #2958394b
 class Job(NamedTuple):
     "An instruction, as the scheduler sees it."
 
@@ -48,8 +48,10 @@ class Slot(NamedTuple):
     after: int  # the instruction that started or ended just then, or -1
     beside: float = 0  # the part of the others that it stands for in which a port's move runs
 
+# %% ../../nbs/perfsim/02_scheduler.ipynb #1afa8c77
+class _Clock:
+    "What is running, and what is free."
 
-class _Sequencer:
     def __init__(self, jobs: Sequence[Job], chip: HardwareSpecs) -> None:
         self.jobs, self.chip, self.now, self.next_change = jobs, chip, 0, 0
         self.free: tuple[int, ...] = Resources.of(chip)
@@ -71,6 +73,8 @@ class _Sequencer:
             self.latest.append(pc := heapq.heappop(self.running)[1])
             self.free = tuple(map(add, self.free, self.jobs[pc].claim.gives))
 
+# %% ../../nbs/perfsim/02_scheduler.ipynb #af8e5a14
+class _Sequencer(_Clock):
     def start_of(self, job: Job) -> int:
         weights = [
             self.slots[pc].end for pc in job.waits if self.jobs[pc].opcode == Instruction.APW
@@ -98,7 +102,7 @@ class _Sequencer:
         self.advance(start)
         self.latest = [pc]
 
-# %% ../../nbs/perfsim/02_scheduler.ipynb #75fff706
+# %% ../../nbs/perfsim/02_scheduler.ipynb #26438a53
 _BEFORE_WORK = (Instruction.MOVE, Instruction.PHASIFY, Instruction.LDW, Instruction.APW)
 
 
@@ -109,7 +113,7 @@ class _Gap(NamedTuple):
     clocks: int
     used: int = 0  # by the moves on one link
 
-
+# %% ../../nbs/perfsim/02_scheduler.ipynb #c1a5f760
 class _Abridged(_Sequencer):
     def __init__(self, jobs: Sequence[Job], chip: HardwareSpecs) -> None:
         super().__init__(jobs, chip)

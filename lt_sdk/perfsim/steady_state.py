@@ -39,7 +39,7 @@ def _early_moves(manifest: Manifest, binary: OPUBinary) -> set[int]:
         )
     }
 
-# %% ../../nbs/perfsim/04_steady_state.ipynb #f39a93d1
+# %% ../../nbs/perfsim/04_steady_state.ipynb #d28e4a5b
 class Timeline(NamedTuple):
     "A program's instructions in time. The `early` moves bring the next run's inputs."
 
@@ -52,7 +52,7 @@ class Timeline(NamedTuple):
     def clocks(self) -> int:
         return max((slot.end for slot in self.slots), default=0)
 
-
+# %% ../../nbs/perfsim/04_steady_state.ipynb #8c9a22bb
 def _overlapped(jobs: Sequence[Job], early: set[int], chip: HardwareSpecs) -> Timeline:
     moves_in = {pc for pc, job in enumerate(jobs) if job.claim.unit == "link_in"}
     readers: dict[int, list[int]] = {pc: [] for pc in early}
