@@ -19,7 +19,7 @@ HEADLINES: dict[str, tuple[Row, str]] = {
         "images with the published class",
         "result",
     ),
-    "ResNet-50 on `delta`, in clocks, where the vendor's compiler published 362,821": (
+    "Clocks of ResNet-50 on `delta`, without our extension; the vendor's took 362,821": (
         "`fuse_residuals`",
         "ResNet-50 on delta",
     ),
