@@ -39,7 +39,7 @@ def fold(key: AnyArray, name: str, number: AnyArray) -> AnyArray:
     number = np.uint32(number) if isinstance(number, int) else number.astype(np.uint32)
     return key + (number * (key_of(name) | 1) + key_of(name, "start"))
 
-# %% ../../nbs/devices/00_random.ipynb #5cc5efa4
+# %% ../../nbs/devices/00_random.ipynb #4aeeab64
 def shares(count: int) -> Array:
     "Evenly spaced probabilities, in an order that looks random."
     order = mix(np.arange(count, dtype=np.uint32) + key_of("pool", count)).argsort()
@@ -48,7 +48,7 @@ def shares(count: int) -> Array:
 
 def _runs(pool: AnyArray, starts: AnyArray, length: int) -> AnyArray:
     "For rows x 1 `starts`, the `length` values from each."
-    if namespace(starts) is np:
+    if namespace(starts) is np and namespace(pool) is np:
         return sliding_window_view(pool, length)[starts[:, 0]]
     axes = lax.GatherDimensionNumbers((1,), (), (0,))
     return lax.gather(pool, starts, axes, (length,), mode="promise_in_bounds")
