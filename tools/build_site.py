@@ -11,7 +11,7 @@ from pathlib import Path
 import api_pages
 import check_site
 import sidebar
-import yaml
+import yaml  # type: ignore[import-untyped]
 from export import PROJECT_FILES
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -62,11 +62,12 @@ def message_doc(kind: type[Message]) -> Doc:
     found = re.search(rf"^// (.*)\nmessage {kind.__name__} {{\n((?s:.*?))^}}", schema, re.M)
     if not found:
         return parse("")
-    described = {}
+    described: dict[str, str] = {}
     for each in kind.DESCRIPTOR.fields:
         line = re.search(rf"^  \S.* {each.name} = \d+;((?:\s*//.*)*)", found[2], re.M)
         comment = " ".join(line[1].replace("//", "").split()) if line else ""
-        described[each.name] = each.GetOptions().Extensions[setting].means or comment
+        options: Any = each.GetOptions()
+        described[each.name] = options.Extensions[setting].means or comment
     return parse(found[1])._replace(attributes=described)
 
 
