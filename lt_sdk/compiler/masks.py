@@ -70,7 +70,7 @@ def _as_staircase(graph: LightGraph, node: Node) -> _Staircase | None:
     fits = np.array_equal(seen, np.arange(keys) <= last) and (seen | (mask == levels[1])).all()
     return _Staircase(last, keys, levels) if fits else None
 
-# %% ../../nbs/compiler/09_masks.ipynb #09923c32
+# %% ../../nbs/compiler/09_masks.ipynb #d50a9ab6
 _FIRST, _LARGEST, _BASE = 0x0D80, 0x7F7F, 256  # The first two are words.
 
 
@@ -85,7 +85,7 @@ def _climb(builder: Builder, stairs: _Staircase, origins: tuple[str, ...]) -> st
     if base > 1:
         ahead = builder.add(Unary("sign"), [ahead], origins)
         for digits in (stairs.last % base, -(keys % base)):
-            fractions = builder.constant("keys", np.float32(digits / base))
+            fractions = builder.constant("keys", np.asarray(digits / base, np.float32))
             ahead = builder.add(Binary("add"), [ahead, fractions], origins)
     above, below = from_host(np.array(stairs.levels)).tolist()
     return builder.add(Unary("step", (below, above)), [ahead], origins)
