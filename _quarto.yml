@@ -29,6 +29,7 @@ website:
           - reference/06_models.ipynb
           - reference/08_torch_model.ipynb
           - reference/09_torch_twin.ipynb
+          - reference/13_language_models.ipynb
           - reference/12_finn_networks.ipynb
           - reference/10_extending.ipynb
           - reference/11_choosing_widths.ipynb

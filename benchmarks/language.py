@@ -1,57 +1,63 @@
-"""Language models: `python benchmarks/language.py run MODEL PRESET`, or `... cost`.
+"""Language models' time and memory, written into their page: `benchmarks/language.py run|cost`.
 
-`run` downloads the model. Times are for the whole process, so give each run a process of its own.
+`run` downloads SmolLM2-135M. Memory is the whole process's, so the two are separate commands.
 """
 
+import os
 import resource
+import statistics
 import sys
-import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-import transformers
+from figures import seconds
+from pages import record
+from transformers import AutoModelForCausalLM, AutoTokenizer, LlamaConfig  # noqa: F401
 
 import lt_sdk as lt
 from lt_sdk.language.text import sample_text
 
-TOKENS, NEW_TOKENS = 1024, 16
+SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 LLAMA_3_70B = {"vocab_size": 128256, "hidden_size": 8192, "intermediate_size": 28672}
 LLAMA_3_70B |= {"num_hidden_layers": 80, "num_attention_heads": 64, "num_key_value_heads": 8}
 
 
-def timed(label: str, work: Callable[[], Any]) -> float:
-    wall, cpu, result = time.perf_counter(), time.process_time(), work()
-    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    print(
-        f"{label}: {wall:.2f} s, {cpu:.2f} s of CPU, {peak:.2f} GB at most\n{result!r}", flush=True
-    )
-    return wall
+def measure(row: str, *works: Callable[[], Any]) -> None:
+    taken = statistics.median(map(seconds, works))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    record(row, {"seconds": f"{taken:.3g}", "peak memory, GB": f"{peak:.2f}"})
 
 
-def run(name: str, preset: str, generates: str = "") -> None:
-    tokens = transformers.AutoTokenizer.from_pretrained(name)(sample_text("test"))["input_ids"]
-    models = []
+def run() -> None:
+    tokens, models = AutoTokenizer.from_pretrained(SMOL)(sample_text("test"))["input_ids"], []
 
-    def perplexity() -> lt.Perplexity:
-        models.append(lt.llm(name, lt.get_default_config(preset)))
-        return models[0].perplexity(tokens[:TOKENS])
+    def perplexity() -> None:
+        models.append(lt.llm(SMOL))
+        print(models[0].perplexity(tokens[:1024]))
 
-    timed(f"From its name to a perplexity on {TOKENS:,} tokens", perplexity)
-    for label in ("first", "second") if generates else ():
-        seconds = timed(f"The {label} answer", lambda: models[0].generate(generates, NEW_TOKENS))
-        print(f"{NEW_TOKENS / seconds:.1f} new tokens a second")
+    measure("SmolLM2-135M on delta, from its name to a perplexity on 1,024 tokens", perplexity)
+    for row in ("its first answer of 16 tokens", "each later one"):
+        measure(row, lambda: print(models[0].generate("The capital of France is", 16)))
 
 
 def cost() -> None:
-    model = transformers.LlamaConfig(**LLAMA_3_70B, max_position_embeddings=8192)
-    hbm = {"hw_specs.dram.kind": "hbm3", "hw_specs.dram.count": 5, "hw_specs.num_cores": 64}
-    for preset, changes in (("a100", {}), ("delta", hbm), ("bravo", hbm)):
-        for chips in (8, 4, 2):
-            config = lt.get_default_config(preset).replace(changes | {"hw_specs.num_chips": chips})
-            timed(f"{chips} x {preset}", lambda c=config: lt.llm(model, c).cost(2048, 128))  # type: ignore[misc]
+    def costed(preset: str, changes: dict[str, Any], chips: int) -> None:
+        config = lt.get_default_config(preset).replace(changes | {"hw_specs.num_chips": chips})
+        lt.llm(LlamaConfig(**LLAMA_3_70B), config).cost(2048, 128)
+
+    hbm = {"hw_specs.dram.kind": "hbm3", "hw_specs.dram.count": 5, "hw_specs.num_cores": 16}
+    first = partial(costed, "a100", {}, 16)
+    measure("the cost of Llama-3-70B, 2,048 tokens in and 128 out", first)
+    for start, preset, changes in (
+        ("the same on", "a100", {}),
+        ("on", "delta", hbm),
+        ("on", "bravo", hbm),
+    ):
+        works = (partial(costed, preset, changes, chips) for chips in (8, 4, 2))
+        measure(f"{start} each further `{preset}` system", *works)
 
 
 if __name__ == "__main__":
-    commands: dict[str, Callable[..., None]] = {"run": run, "cost": cost}
-    commands[sys.argv[1]](*sys.argv[2:])
+    os.environ["LT_SDK_CACHE"] = "off"  # as on a first visit
+    {"run": run, "cost": cost}[sys.argv[1]]()

@@ -237,7 +237,7 @@ def test_counts_equal_the_closed_forms(name, reference):
     assert cost.decode.dram_bytes == pytest.approx(wanted["decode"]["total_bytes_read"], rel=0.1)
 
 
-def test_llama_layers_on_an_a100_are_near_the_measurements(reference):
+def test_llama_layers_on_an_a100_are_near_the_measurements(reference, record):
     import transformers
     from gpu import LLAMAS
 
@@ -253,7 +253,8 @@ def test_llama_layers_on_an_a100_are_near_the_measurements(reference):
             for model in models
         ]
         one, two = (c.first_token_s if shape["phase"] == "prefill" else c.token_s for c in costs)
-        print(*shape.values(), f"{(two - one) / row['seconds'] - 1:+.1%}")
+        label = tuple(str(shape[key]) for key in ("model", "phase", "batch", "context"))
+        record(label, {"error of `lm.cost`": f"{(two - one) / row['seconds'] - 1:+.1%}"})
         assert two - one == pytest.approx(row["seconds"], rel=0.15)
     assert len(rows) == 6
 
@@ -268,7 +269,10 @@ def test_a_model_that_does_not_fit_says_what_it_needs():
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["distilbert/distilgpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"])
 @pytest.mark.parametrize(("preset", "allowed"), [("delta", 1.05), ("bravo-noisy", 1.2)])
-def test_real_models_keep_their_perplexity(name, preset, allowed):
+def test_real_models_keep_their_perplexity(name, preset, allowed, record):
     found = lt.llm(name, lt.get_default_config(preset)).perplexity(sample_text("test"))
-    print(name, preset, found)
+    figures = {"change": f"{found.device / found.float - 1:+.1%}"}
+    figures |= {"perplexity": f"{found.device:.2f}", "in float": f"{found.float:.2f}"}
+    figures["divergence, nats"] = f"{found.divergence:.3f}"
+    record((name, preset), figures)
     assert found.device < allowed * found.float

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['TokenCost', 'Costs', 'token_cost']
 
-# %% ../../nbs/language/09_cost.ipynb #64e7010f
+# %% ../../nbs/language/09_cost.ipynb #4629622b
 from dataclasses import dataclass, fields
 from functools import lru_cache
 from math import prod
@@ -16,7 +16,7 @@ from ..ir.graph import LightGraph
 from .attention import Pass
 from .decoder import Decoder
 from .outliers import rotation_for
-from .plan import assumed_plan, is_narrow
+from .plan import Reach, assumed_plan
 from ..pipeline.graphs import made_for
 from ..pipeline.shapes import with_assumed_scales
 from ..settings.config import LightConfig
@@ -63,7 +63,7 @@ class TokenCost:
         )
         return "\n".join([*lines, *dict.fromkeys((*self.prefill.warnings, *self.decode.warnings))])
 
-# %% ../../nbs/language/09_cost.ipynb #476cd515
+# %% ../../nbs/language/09_cost.ipynb #35f35bc7
 class Costs:
     "The hollow graphs of one model."
 
@@ -72,17 +72,17 @@ class Costs:
         self.recorded, self._graphs = lru_cache(8)(self.decoder.graph), dict[object, LightGraph]()
 
     def graph(self, shape: Pass, config: LightConfig, rotate: bool) -> LightGraph:
-        chip = config.hw_specs
-        traits = Core.of(chip).runtime_weights, is_narrow(config), rotation_for(128, config)
+        chip, reach = config.hw_specs, Reach.of(config, rotate)
+        traits = Core.of(chip).runtime_weights, chip.input_precision, rotation_for(128, config)
         software = config.sw_config.SerializeToString(deterministic=True)
-        if (key := (shape, rotate, software, chip.input_precision, traits)) not in self._graphs:
+        if (key := (shape, reach, software, traits)) not in self._graphs:
             self._graphs = dict(list(self._graphs.items())[-15:])
-            self._graphs[key] = _scaled(self.recorded(shape), config, rotate)
+            self._graphs[key] = _scaled(self.recorded(shape, reach.attention), config, reach)
         return self._graphs[key]
 
 
-def _scaled(recorded: LightGraph, config: LightConfig, rotate: bool) -> LightGraph:
-    plan = assumed_plan(recorded, config, rotate)
+def _scaled(recorded: LightGraph, config: LightConfig, reach: Reach) -> LightGraph:
+    plan = assumed_plan(recorded, config, reach)
     return with_assumed_scales(plan.applied(recorded, config), config, plan.preparations)
 
 # %% ../../nbs/language/09_cost.ipynb #868f4c9c

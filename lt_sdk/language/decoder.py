@@ -59,7 +59,7 @@ def _with_angles_on_host(graph: LightGraph) -> LightGraph:
             nodes[index] = replace(node, attributes={"pinned": 1}, reason=reason)
     return graph.replace(nodes=tuple(nodes))
 
-# %% ../../nbs/language/03_decoder.ipynb #d8d620e6
+# %% ../../nbs/language/03_decoder.ipynb #93cbd9e8
 _WEIGHTS_AT = {"aten.linear": 1, "aten.addmm": 2}
 
 
@@ -86,9 +86,9 @@ class Decoder:
             logits = model(input_ids=ids, attention_mask=torch.ones_like(ids)).logits
         return array_of(logits), torch.finfo(model.dtype).eps
 
-    def graph(self, shape: Pass) -> LightGraph:
+    def graph(self, shape: Pass, sinks: bool = False) -> LightGraph:
         with blamed_on(f"{self.name} can't be recorded."):
-            tape, inputs, outputs = _recorded(self, shape)
+            tape, inputs, outputs = _recorded(self, shape, sinks)
         for node in tape.nodes:
             path = node.inputs[_WEIGHTS_AT[node.op_type]] if node.op_type in _WEIGHTS_AT else ""
             if path in self.hollow.values:
@@ -106,8 +106,10 @@ class Decoder:
 
 _HELD = (".keys", ".values", ".past")
 
-# %% ../../nbs/language/03_decoder.ipynb #552b7538
-def _recorded(decoder: Decoder, shape: Pass) -> tuple[Tape, dict[str, Any], dict[str, Any]]:
+# %% ../../nbs/language/03_decoder.ipynb #e8851608
+def _recorded(
+    decoder: Decoder, shape: Pass, sinks: bool
+) -> tuple[Tape, dict[str, Any], dict[str, Any]]:
     torch, copied, tape, choices = pytorch(), decoder.hollow, Tape(), dict[int, Any]()
     ids = torch.zeros(shape.batch, shape.tokens, dtype=torch.int64)
     positions = torch.arange(shape.tokens)[None] + (ids + shape.past - 1 if shape.past else 0)
@@ -118,7 +120,7 @@ def _recorded(decoder: Decoder, shape: Pass) -> tuple[Tape, dict[str, Any], dict
         tape.constant(parameter, path, partial(decoder.read, path))
     for module, experts in copied.experts.items():
         module.forward = partial(_mixture, experts, choices, shape.routed)
-    copied.model.config.lt_cache = kept = Cache(tape, shape, positions)
+    copied.model.config.lt_cache = kept = Cache(tape, shape, positions, sinks)
     options = {"use_cache": False, "logits_to_keep": int(shape.generates), "return_dict": True}
     options |= {"position_ids": positions, "attention_mask": torch.ones_like(ids)}
     with recording(tape, copied.modules, _rewrites(choices)):

@@ -31,7 +31,7 @@ from ..settings.config import LightConfig, checked
 from ..studies.explain import explain
 from ..studies.explanation import Explanation
 
-# %% ../../nbs/language/10_llm.ipynb #e87ae410
+# %% ../../nbs/language/10_llm.ipynb #d5f3c698
 class Source:
     "A model, with its tokenizer and its calibration text."
 
@@ -41,13 +41,16 @@ class Source:
         self.calibration, self._latest = calibration, dict[Hashable, Programs]()
         self.costs = lru_cache(lambda brief: Costs(model, brief))
 
-    @cached_property
-    def decoder(self) -> Decoder:
+    def check_has_weights(self) -> None:
         if not self.has_weights:
             raise ModelError(
                 "This model has no weights, so it can only be costed. To run it, give lt.llm its "
                 "name, its folder or the loaded model."
             )
+
+    @cached_property
+    def decoder(self) -> Decoder:
+        self.check_has_weights()
         return Decoder(self.model)
 
     def programs(self, config: LightConfig, rotate: bool) -> Programs:
@@ -58,10 +61,10 @@ class Source:
             self._latest[key] = Programs(decoder, config, windows, rotate)
         return self._latest[key]
 
-# %% ../../nbs/language/10_llm.ipynb #ddc7d48e
+# %% ../../nbs/language/10_llm.ipynb #899c39f7
 @lru_cache(4)
-def _shapes_only(kind: type, text: str) -> Source:
-    return Source(load_model(kind.from_dict(json.loads(text))))  # type: ignore[attr-defined]
+def _shapes_only(kind: Any, text: str) -> Source:
+    return Source(load_model(kind.from_dict(json.loads(text))))
 
 
 def _whole(name: str, value: Any, least: int = 1) -> int:
@@ -77,7 +80,7 @@ def _within(vocabulary: Vocabulary, tokens: int, what: str) -> int:
         )
     return tokens
 
-# %% ../../nbs/language/10_llm.ipynb #39018f77
+# %% ../../nbs/language/10_llm.ipynb #7cd39904
 class LanguageModel:
     """A causal language model on one chip, from `lt.llm`.
 
@@ -119,6 +122,7 @@ class LanguageModel:
         Returns:
             Both perplexities, and the divergence between them.
         """
+        self._source.check_has_weights()
         vocabulary = self._source.vocabulary
         size = min(WINDOW, vocabulary.limit) if window is None else _whole("window", window, 2)
         _within(vocabulary, size, "A window has")
@@ -169,10 +173,11 @@ class LanguageModel:
         Returns:
             The new text, or the new token numbers if the prompt was numbers; for a list, a list.
         """
+        self._source.check_has_weights()
         vocabulary, most = self._source.vocabulary, _whole("max_new_tokens", max_new_tokens)
         if not do_sample and (temperature, top_k, top_p) != (1, None, None):
             raise InputError("temperature, top_k and top_p are for do_sample=True.")
-        (prompts, alone), answers = sequences(prompt, vocabulary, "prompt"), []
+        (prompts, alone), answers = sequences(prompt, vocabulary, "prompt"), list[Any]()
         _within(vocabulary, max(map(len, prompts)) + most - 1, "The prompt and its answer need")
         for number, tokens in enumerate(prompts):
             rng = np.random.default_rng([_whole("seed", seed, 0), number])
@@ -190,7 +195,7 @@ class LanguageModel:
         name = model.name_or_path or type(model).__name__
         return f"LanguageModel({name!r}: {model.num_parameters():,} parameters{weights})"
 
-# %% ../../nbs/language/10_llm.ipynb #19022b19
+# %% ../../nbs/language/10_llm.ipynb #2e4d61b8
 def llm(
     model: Any,
     config: LightConfig | None = None,
@@ -215,7 +220,7 @@ def llm(
     config = checked(config)
     if is_configuration(model):
         own = load_config(model)
-        source = _shapes_only(type(own), own.to_json_string(use_diff=False))
+        source = _shapes_only(own.__class__, own.to_json_string(use_diff=False))
     else:
         source = Source(load_model(model), calibration, tokenizer)
     return LanguageModel(source, config, rotate).on(config)

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Spread', 'rotation_for', 'scaled_products', 'readers', 'dense_remedies', 'attention_inputs', 'key_remedies',
-           'with_key_remedies']
+           'with_key_remedies', 'sink_factor']
 
 # %% ../../nbs/language/04_outliers.ipynb #58b23fee
 from collections import defaultdict
@@ -49,7 +49,7 @@ def _gain(swing: Array, weight: Array) -> Array:
 def rotation_for(channels: int, config: LightConfig) -> int:
     return gcd(channels, config.hw_specs.dimension, 128)
 
-# %% ../../nbs/language/04_outliers.ipynb #a77619ec
+# %% ../../nbs/language/04_outliers.ipynb #adcbe8b6
 def scaled_products(graph: LightGraph, config: LightConfig) -> list[Node]:
     "Those whose inputs the configuration lets us scale at run time."
     return [n for n in uncalibrated(graph) if asked_dynamic(n, config.sw_config) is not False]
@@ -71,14 +71,15 @@ def dense_remedies(spread: Spread, matrices: list[Array], rotation: int) -> list
     else:
         rows = np.sqrt(sum(np.einsum("kn,kn->k", each, each) for each in matrices))
         owed = [centre @ each for each in matrices]
-    gain = from_host(_gain(spread.swing.ravel(), rows))
+    swing = spread.swing.ravel()  # A channel that was quiet on this text may not be on the next.
+    gain = from_host(_gain(np.hypot(swing, 0.6 * np.median(swing)), rows))
     return [Remedy("rotated", centre, gain, rotation, each) for each in owed]
 
-# %% ../../nbs/language/04_outliers.ipynb #ba182381
-def attention_inputs(graph: LightGraph) -> list[tuple[Node, Node]]:
-    "The nodes that give each attention of an imported graph its queries and its new keys."
-    queries, keys = ([n for n in graph.nodes if n.attributes.get("role") == r] for r in "qk")
-    return list(zip(queries, keys, strict=True))
+# %% ../../nbs/language/04_outliers.ipynb #07e73a1c
+def attention_inputs(graph: LightGraph) -> list[tuple[Node, ...]]:
+    "The nodes that give each attention of a recorded pass its queries, new keys and new values."
+    roles = ([node for node in graph.nodes if node.attributes.get("role") == r] for r in "qkv")
+    return list(zip(*roles, strict=True))
 
 
 def key_remedies(query: Array, keys: Spread, capped: bool, rotation: int) -> tuple[Remedy, Remedy]:
@@ -101,3 +102,10 @@ def with_key_remedies(graph: LightGraph, remedies: Mapping[str, Remedy]) -> Ligh
         else:
             builder.nodes.append(node)
     return builder.finish()
+
+# %% ../../nbs/language/04_outliers.ipynb #27049ca8
+def sink_factor(values: Array) -> Array:
+    "For 1 x heads x tokens x channels."
+    first, peaks = values[:, :, :1], abs(values[:, :, 1:]).max(axis=2, keepdims=True)
+    sizes = [np.linalg.norm(each, axis=3, keepdims=True) + 1e-30 for each in (first, peaks)]
+    return np.asarray(np.exp2(np.ceil(np.log2(sizes[0] / sizes[1])).clip(-6, 0)), np.float32)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['KEPT_SHAPES', 'run', 'Programs', 'sealed']
 
-# %% ../../nbs/language/05_programs.ipynb #2e3f8d63
+# %% ../../nbs/language/05_programs.ipynb #f0694dba
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -18,7 +18,7 @@ from ..errors import ModelError
 from ..ir.graph import LightGraph
 from .attention import Pass
 from .decoder import Decoder
-from .plan import Plan, converted, plan_for, with_attention_shown
+from .plan import Plan, Reach, converted, plan_for, with_attention_shown
 from ..pipeline.graphs import made_for
 from ..pipeline.shapes import check_fit
 from ..pipeline.transform import calibrated
@@ -27,7 +27,7 @@ from ..runtime.ranges import observer
 from ..runtime.stages import Stage, device_stages, float_stages
 from ..settings.config import LightConfig
 
-# %% ../../nbs/language/05_programs.ipynb #f41c37c9
+# %% ../../nbs/language/05_programs.ipynb #53805a55
 def _filled(graph: LightGraph, decoder: Decoder, matrix: Callable[[str], Array]) -> LightGraph:
     constants = dict(graph.constants)
     for node in (each for each in graph.nodes if each.layer in decoder.dense):
@@ -40,12 +40,14 @@ def _filled(graph: LightGraph, decoder: Decoder, matrix: Callable[[str], Array])
 
 
 def _planned(
-    decoder: Decoder, recorded: LightGraph, config: LightConfig, batches: Batches, rotate: bool
+    decoder: Decoder, recorded: LightGraph, config: LightConfig, batches: Batches, reach: Reach
 ) -> Plan:
     check_fit(bare := converted(with_attention_shown(recorded), config), config)
     graph = _filled(bare, decoder, decoder.matrix)
-    watch = partial(observer(graph, batches), label="Finding outliers")
-    return plan_for(recorded, graph, config, watch if rotate else None)
+    observe = observer(graph, batches)
+    return plan_for(
+        recorded, graph, config, reach, lambda names: observe(names, "Finding outliers")
+    )
 
 # %% ../../nbs/language/05_programs.ipynb #99996ce3
 def run(stages: list[Stage], inputs: Mapping[str, Array], number: int = 0) -> dict[str, Array]:
@@ -66,16 +68,17 @@ def _check_against_model(graph: LightGraph, decoder: Decoder, window: Array) -> 
             "Check that those are finite. lt.evaluate and lt.to_torch take any model as it is."
         )
 
-# %% ../../nbs/language/05_programs.ipynb #7c627f7f
+# %% ../../nbs/language/05_programs.ipynb #640209da
 class Programs:
     "A decoder, calibrated for a chip. `stages(shape)` runs a pass of that shape on it."
 
     def __init__(self, decoder: Decoder, config: LightConfig, windows: Array, rotate: bool) -> None:
         self.config = config = self.like(config)
         self.decoder, self.window = decoder, Pass(windows.shape[1])
-        recorded, self._matrices = decoder.graph(self.window), dict[str, Array]()
+        self.reach, self._matrices = Reach.of(config, rotate), dict[str, Array]()
+        recorded = decoder.graph(self.window, self.reach.attention)
         batches = Batches({"input_ids": windows}, recorded.inputs)
-        self.plan = _planned(decoder, recorded, config, batches, rotate)
+        self.plan = _planned(decoder, recorded, config, batches, self.reach)
         graph = _filled(self.plan.applied(recorded, config), decoder, self._matrix)
         _check_against_model(graph, decoder, windows[:1])
         observing = partial(observer, batches=batches)
@@ -98,7 +101,7 @@ class Programs:
     def _graph(self, shape: Pass) -> LightGraph:
         if shape == self.window:
             return self.calibrated
-        bare = self.plan.applied(self.decoder.graph(shape), self.config)
+        bare = self.plan.applied(self.decoder.graph(shape, self.reach.attention), self.config)
         graph = _with_scales_of(self.calibrated, _filled(bare, self.decoder, self._matrix))
         return made_for(graph, self.config)
 

@@ -84,7 +84,7 @@ def _tokens(given: Any, vocabulary: Vocabulary, what: str) -> Array:
         )
     return tokens.astype(np.int64)
 
-# %% ../../nbs/language/06_text.ipynb #edd4e66c
+# %% ../../nbs/language/06_text.ipynb #514ee325
 WINDOW, CALIBRATION_WINDOWS, FEWEST_TOKENS = 128, 4, 8
 
 
@@ -106,4 +106,4 @@ def calibration_windows(given: Any, vocabulary: Vocabulary) -> Array:
         )
     size = min(WINDOW, vocabulary.limit, len(tokens))
     starts = np.linspace(0, len(tokens) - size, min(len(tokens) // size, CALIBRATION_WINDOWS))
-    return tokens[starts.astype(int)[:, None] + np.arange(size)]
+    return np.stack([tokens[start : start + size] for start in starts.astype(int)])

@@ -113,13 +113,18 @@ def _computed(
     }
     return account
 
-# %% ../../nbs/perfsim/06_kernels.ipynb #df71484d
-def _kernel(head: Nest, account: Account, read: float, written: int, chip: HardwareSpecs) -> Stint:
+# %% ../../nbs/perfsim/06_kernels.ipynb #4d409fc7
+def _kernel(
+    head: Nest, account: Account, read: float, written: int, chip: HardwareSpecs, launches: bool
+) -> Stint:
     counts, dram, size = account.counts, dram_of(chip), (read + written) * chip.num_chips
     compute = int(counts["array"] + counts["weights"] + counts["dependencies"])
     moving = clocks_in(dram.streaming_ns(read + written), chip)
     longer = chip.kernels.attention_ns if head.chain else 0
-    launch, wait = clocks_in(chip.kernels.launch_ns + longer, chip), max(0, moving - compute)
+    launch, wait = (
+        clocks_in(launches * chip.kernels.launch_ns + longer, chip),
+        max(0, moving - compute),
+    )
     counts |= {"issue": launch, "link": wait, "dram_clocks": wait, "busy dram": moving + launch}
     counts |= {"tmem_in": read * chip.num_chips, "tmem_out": written * chip.num_chips}
     counts["dram_bytes"], account.energy_pj["dram"] = size, size * dram.pj_per_byte
@@ -133,7 +138,7 @@ def _transfer(move: Instruction, chip: HardwareSpecs) -> Stint:
     account.counts["link"] = clocks
     return Stint(move.layer, claim(move, chip).unit, clocks, account)
 
-# %% ../../nbs/perfsim/06_kernels.ipynb #9577d802
+# %% ../../nbs/perfsim/06_kernels.ipynb #00c1171d
 def _stints(program: Program, loops: Loops, chip: HardwareSpecs) -> Iterator[Stint]:
     moves = [each for each in loops.nests if each.instruction.opcode == Instruction.MOVE]
     views = [each for each in loops.nests if each.instruction.opcode in REARRANGING]
@@ -142,11 +147,11 @@ def _stints(program: Program, loops: Loops, chip: HardwareSpecs) -> Iterator[Sti
     groups = _grouped([e for e in loops.nests if e not in left_out], program.manifest.repeats)
     reads, macs = list(map(traffic.read, groups)), dict(program.manifest.macs)
     needed = set().union(*reads, *map(traffic.behind, [*loops.outputs, *loops.held]))
-    own = {edge.name for edge in (*program.inputs, *program.outputs)}
+    own, multiplied = {edge.name for edge in (*program.inputs, *program.outputs)}, set[int]()
     inner = [each.instruction for each in moves if each.instruction.layer not in own]
     yield from (_transfer(m, chip) for m in inner if m.destination.memory == Operand.UMEM)
     for group, sizes in zip(groups, reads, strict=True):
-        head = group[0]  # If it is an attention, it works out its constant mask.
+        head, launches = group[0], True  # If it is an attention, it works out its constant mask.
         read = sum(n for at, n in sizes.items() if not (head.chain and loops.buffers[at].constant))
         if head.instruction.opcode in COLLECTIVES:
             yield _transfer(head.instruction, chip)
@@ -154,10 +159,12 @@ def _stints(program: Program, loops: Loops, chip: HardwareSpecs) -> Iterator[Sti
         if head.weights and head.weights.constant:
             x = sum(traffic.behind(head.operands[0].address).values())
             read += _product_bytes(head, x, chip) - x
+            launches = (source := head.operands[0].address) not in multiplied
+            multiplied.add(source)
         made = needed.intersection(nest.operands[-1].address for nest in group)
         written = sum(_bytes(loops.buffers[number]) for number in made)
         account = _computed(group, chip, dict(program.manifest.digits), macs)
-        yield _kernel(head, account, read, written, chip)
+        yield _kernel(head, account, read, written, chip, launches)
     yield from (_transfer(m, chip) for m in inner if m.destination.memory != Operand.UMEM)
 
 

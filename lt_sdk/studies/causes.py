@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['ALL', 'Bench', 'OnlyCause']
 
-# %% ../../nbs/studies/04_causes.ipynb #c4a832f2
+# %% ../../nbs/studies/04_causes.ipynb #77847429
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import jax
 import numpy as np
@@ -18,6 +19,7 @@ from ..cores.arithmetic import combined_scales
 from ..cores.noise import Noise
 from ..cores.numbers import from_host, on_grid
 from ..cores.phasify import cut_into_tiles, phasify_on_chip, real_weights
+from ..funcsim.products import Layer
 from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..ops.builder import input_bits, is_product
@@ -26,15 +28,15 @@ from ..ops.operator import Operator
 from ..proto.tensors import Array
 from ..runtime.stages import noise_for
 from ..settings.config import LightConfig
-from .array_layer import ArrayLayer
+from .array_layer import ArrayLayer, accumulators
 
-# %% ../../nbs/studies/04_causes.ipynb #fca1a795
-def _with_ideal_adc(own: ArrayLayer) -> ArrayLayer:
-    return replace(own, layer=replace(own.layer, product=replace(own.product, rounds=False)))
+# %% ../../nbs/studies/04_causes.ipynb #d6b2f7e1
+def _with_ideal_adc(own: Layer) -> Layer:
+    return replace(own, product=replace(own.product, rounds=not own.product.core.converts))
 
-# %% ../../nbs/studies/04_causes.ipynb #6dbe5505
+# %% ../../nbs/studies/04_causes.ipynb #6129e252
 class _Probe:
-    def __init__(self, node: Node, graph: LightGraph, noise: Noise) -> None:
+    def __init__(self, node: Node, graph: LightGraph, noise: Noise, compute: Any) -> None:
         self.layer, self.noise = ArrayLayer.of(node, graph, noise.chip), noise
         self.held = self.exact = jax.device_put(self.layer.held(self.layer.chosen, noise))
         if noise.programming and self.held is not None:
@@ -42,17 +44,15 @@ class _Probe:
             self.exact = jax.device_put((np.broadcast_to(codes, self.held[0].shape), self.held[1]))
         levels = noise.levels(node.layer, self.layer.product.core)
         self.levels = {s: each for s, each in zip(noise.sources, levels, strict=True) if each.any()}
-        self.real = self.ideal = jax.jit(self.layer, static_argnums=2)
-        if self.layer.product.core.converts:
-            self.ideal = jax.jit(_with_ideal_adc(self.layer), static_argnums=2)
+        self.compute, self.ideal = compute, _with_ideal_adc(self.layer.layer)
 
     def run(self, values: list[Array], sample: int, on: set[str], rounds: bool) -> Array:
         x = values[0] if values[0].dtype.kind == "f" else values[0].astype(np.int32)
         levels = [level * (source.name in on) for source, level in self.levels.items()]
         errs = any(source.stage == "cells" and source.name in on for source in self.levels)
         weights = values[1] if self.held is None else self.held if errs else self.exact
-        function = self.real if rounds else self.ideal
-        return np.asarray(function(x, weights, (*self.levels,), levels, self.noise.keys([sample])))
+        layer, keys = self.layer.layer if rounds else self.ideal, self.noise.keys([sample])
+        return np.asarray(self.compute(layer, x, weights, (*self.levels,), levels, keys))
 
     @cached_property
     def _constant(self) -> Array:
@@ -70,13 +70,14 @@ class _Probe:
         codes, scales, _ = phasify_on_chip(cut_into_tiles(matrix, core.height), scale, [1], core)
         return real_weights(codes, scales / np.float32(scale), self.layer.layer.depth)
 
-# %% ../../nbs/studies/04_causes.ipynb #b76e1900
+# %% ../../nbs/studies/04_causes.ipynb #0e9b8870
 class Bench:
     "A transformed graph's layers, ready to be run with one cause of error at a time."
 
     def __init__(self, graph: LightGraph, config: LightConfig) -> None:
         self.graph, self.chip, noise = graph, config.hw_specs, noise_for(graph, config)
-        self.probes = {node: _Probe(node, graph, noise) for node in graph.nodes if is_product(node)}
+        compute, products = jax.jit(accumulators, static_argnums=3), filter(is_product, graph.nodes)
+        self.probes = {node: _Probe(node, graph, noise, compute) for node in products}
         self.sources = {source.name: source for source in noise.sources}
         converts = any(probe.layer.product.core.converts for probe in self.probes.values())
         usual = ["input_rounding", "clipping", "weights", *["adc"] * converts, "storage"]

@@ -6,13 +6,13 @@
 __all__ = ['Probe', 'Kind', 'PROBED_INPUT_BITS', 'PROBED_VALUES', 'FEWEST_BATCHES', 'MOST_BATCHES', 'Probes', 'probed',
            'distortions']
 
-# %% ../../nbs/studies/11_distortion.ipynb #ebfc416b
+# %% ../../nbs/studies/11_distortion.ipynb #22494e13
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache, partial
 from math import prod
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -100,7 +100,7 @@ def _squares(arrays: list[Array]) -> Array:
 def _apart(found: Array, exact: Array) -> Array:
     return found - exact if found.shape == exact.shape else exact
 
-# %% ../../nbs/studies/11_distortion.ipynb #d3f5123e
+# %% ../../nbs/studies/11_distortion.ipynb #a5799893
 PROBED_VALUES, FEWEST_BATCHES, MOST_BATCHES = 4096, 2, 16
 Probes: TypeAlias = Mapping[tuple[str, Kind], Probe]  # by the name of a node
 
@@ -112,7 +112,8 @@ def probed(
     names, arithmetic = float_results(graph), _Disturbed(height)
     size = sum(prod(x.sizes) if x.is_static else 1 for x in map(graph.edges.get, names) if x)
     some = spread(batches, min(max(PROBED_VALUES // max(size, 1), FEWEST_BATCHES), MOST_BATCHES))
-    stages, errors, sizes = float_stages(graph, names, arithmetic), dict.fromkeys(probes, 0.0), 0.0
+    stages, sizes = float_stages(graph, names, arithmetic), np.zeros(())
+    errors: dict[Any, Any] = dict.fromkeys(probes, 0.0)
 
     def run(index: int) -> list[Array]:
         tensors = dict(some[index])

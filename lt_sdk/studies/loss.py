@@ -160,7 +160,7 @@ class Loss:
         exact = self.workload.float_outputs
         return max(relative_error(outputs[name], x) or 0 for name, x in exact.items())
 
-# %% ../../nbs/studies/09_loss.ipynb #7d1a493d
+# %% ../../nbs/studies/09_loss.ipynb #3509a94b
 def _estimate(
     loss: Loss, outputs: Outputs, tried: Sequence[Sequence[float]]
 ) -> tuple[float, float]:
@@ -172,7 +172,7 @@ def _estimate(
     def at_gain(gain: float) -> Array:
         found = _magnified(outputs, exact, gain, loss.task)
         spared = (_spared(found, exact, slice(at, None, groups)) for at in range(groups))
-        return np.array([loss.smooth(found), *map(loss.smooth, spared)]) / gain**2
+        return np.array([loss.smooth(each) / gain**2 for each in (found, *spared)])
 
     for gains in tried:
         whole, *without_each = np.mean(list(map(at_gain, gains)), axis=0).tolist()

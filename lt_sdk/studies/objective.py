@@ -103,7 +103,7 @@ class Scoring(NamedTuple):
                 f"{self.shapes}. It failed with {type(error).__name__}: {error}"
             ) from error
 
-# %% ../../nbs/studies/06_objective.ipynb #a92fd67d
+# %% ../../nbs/studies/06_objective.ipynb #2ec1a724
 Arrays: TypeAlias = dict[str, Array]  # batches x ...
 
 
@@ -113,7 +113,9 @@ def _own_scoring(loss: Loss, outputs: Arrays, labels: Arrays) -> tuple[Scoring, 
     def tried(given: Arrays, by_name: bool) -> tuple[Scoring, Arrays]:
         scoring = Scoring(loss, {name: x.shape[1:] for name, x in given.items()}, by_name)
         targets = labels or named_labels(given if by_name else next(iter(given.values())))
-        jax.eval_shape(scoring, *({n: x[0] for n, x in each.items()} for each in (given, targets)))
+        jax.eval_shape(
+            scoring.__call__, *({n: x[0] for n, x in each.items()} for each in (given, targets))
+        )
         return scoring, targets
 
     try:

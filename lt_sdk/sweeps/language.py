@@ -30,7 +30,7 @@ def _measured(model: LanguageModel, text: Any, request: dict[str, int]) -> dict[
     found = model.perplexity(text)
     return {"metric": found.device, "float_metric": found.float, "metric_goal": "min"} | row
 
-# %% ../../nbs/sweeps/03_language_models.ipynb #f7f86585
+# %% ../../nbs/sweeps/03_language_models.ipynb #b62d1ab7
 def _results(model: LanguageModel, text: Any, point: Point) -> dict[str, Any]:
     if point.config is None:
         return {"failure": point.failure}
@@ -45,5 +45,5 @@ def sweep_language_model(model: LanguageModel, text: Any, grid: Grid) -> Sweep:
     points = points_of(grid, model.config, also=_REQUEST)
     counted = with_progress(points, len(points), "Sweeping", "point")
     rows = [_results(model, text, point) for point in counted]
-    blank = dict.fromkeys(max(rows, key=len))
+    blank = {name: None for row in sorted(rows, key=len, reverse=True) for name in row}
     return Sweep(point.changes | blank | row for point, row in zip(points, rows, strict=True))

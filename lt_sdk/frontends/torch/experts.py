@@ -56,12 +56,12 @@ def by_every_expert(experts: list[Expert], x: Any, chosen: Any, weights: Any) ->
     first, *rest = (expert(x) * gate for expert, gate in zip(experts, gates, strict=True))
     return sum(rest, first)
 
-# %% ../../../nbs/frontends/torch/13_experts.ipynb #2bff5653
+# %% ../../../nbs/frontends/torch/13_experts.ipynb #1673606a
 def for_one_pass(module: Any) -> Any:
     "Make a copy of a model traceable, wherever it has parts from transformers."
     for each in list(module.modules()):
-        if hasattr(config := getattr(each, "config", None), "to_diff_dict"):
-            config.use_cache = False
+        if hasattr(getattr(each, "config", None), "to_diff_dict"):
+            each.config.use_cache = False
         if is_experts(each):
             each.forward = partial(by_every_expert, unstacked(each))
     return module

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['host_run', 'may_be_random', 'TorchHost']
 
-# %% ../../../nbs/frontends/torch/01_host.ipynb #6656540c
+# %% ../../../nbs/frontends/torch/01_host.ipynb #72758477
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -18,6 +18,7 @@ from lt_sdk.frontends.torch.calls import (
     operator_named,
     pytorch,
     run_calls,
+    shared_tensor,
     to_array,
     to_tensor,
 )
@@ -25,14 +26,14 @@ from ...ir.graph import LightGraph
 from ...ir.nodes import Node, outside_inputs
 from ...proto.tensors import Array, Edge
 
-# %% ../../../nbs/frontends/torch/01_host.ipynb #a563330d
+# %% ../../../nbs/frontends/torch/01_host.ipynb #044cddb1
 def host_run(
     nodes: Sequence[Node], outputs: Sequence[str], constants: Mapping[str, Array]
 ) -> Callable[[Mapping[str, Array]], dict[str, Array]]:
     "Some unsupported nodes, as a function from named arrays to the named `outputs`."
     calls, torch = list(map(Call.of, nodes)), pytorch()
     read = outside_inputs(nodes)
-    weights = {name: to_tensor(constants[name]) for name in read if name in constants}
+    weights = {name: shared_tensor(constants[name]) for name in read if name in constants}
 
     def run(arrays: Mapping[str, Array]) -> dict[str, Array]:
         given = {name: to_tensor(arrays[name]) for name in read if name not in weights}
