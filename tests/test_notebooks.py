@@ -20,7 +20,7 @@ LONG = re.compile(
     r"/index\.|/api/0[1245]_|/guide/(?!0[16]_)|/zoo/.*training|/cores/09_mesh|/visuals/1[034]_"
     r"|/studies/(04_causes|05_explain|06_gradients|07_fine_tune|11_distortion)"
 )
-LONGEST = ("09_downloads.ipynb", "11_choosing_widths.ipynb")
+LONGEST = ("guide/13_language_models.ipynb", "09_downloads.ipynb", "11_choosing_widths.ipynb")
 
 # Forking each notebook's process from one that has done the imports saves seconds every time.
 PROCESSES = multiprocessing.get_context("forkserver")
