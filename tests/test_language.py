@@ -82,6 +82,24 @@ def test_in_float_a_prefill_and_steps_give_the_models_logits(family, monkeypatch
     assert on_host <= {"aten.embedding", "aten.view"}
 
 
+def test_longrope_runs_as_far_as_its_short_factors_hold(monkeypatch):
+    rope = {"rope_type": "longrope", "short_factor": [1.5] * 8, "long_factor": [4.0] * 8}
+    model = small("phi3", rope_parameters=rope, original_max_position_embeddings=32)
+    lm = lt.llm(model, None, TOKENS)
+    monkeypatch.setattr("lt_sdk.language.programs.device_stages", lambda g, *_: float_stages(g))
+    assert distance(lm.logits(TOKENS[:32], stepwise=True), own_logits(model, TOKENS[:32])[0]) < 1e-4
+    with pytest.raises(lt.LTError, match="32 positions"):
+        lm.logits(TOKENS[:33])
+
+
+def test_a_wildcard_that_picks_some_blocks_is_costed_in_those():
+    model = small("llama", num_hidden_layers=11).config
+    layers = ({pattern: {"input_precision": 16}} for pattern in ("*.??.mlp", "*.10.mlp"))
+    chips = (lt.get_default_config().replace({"sw_config.layers": each}) for each in layers)
+    by_wildcard, by_number = (lt.llm(model, chip).cost(1, 1).decode for chip in chips)
+    assert by_wildcard.energy_pj == by_number.energy_pj
+
+
 @pytest.mark.parametrize("family", ["gpt2", "mixtral"])
 def test_on_the_chip_steps_give_the_prefills_logits(family):
     model = small(family, num_hidden_layers=1)
@@ -175,7 +193,10 @@ def test_explain_blames_the_layer_that_was_made_coarse(llama):
 @pytest.mark.parametrize("family", ["llama", "mixtral"])
 def test_evaluate_takes_a_model_as_it_comes(family):
     model, tokens = small(family, num_hidden_layers=1), TOKENS.reshape(4, 24)
-    report = lt.evaluate(model, {"input_ids": tokens, "attention_mask": np.ones_like(tokens)})
+    tokens = np.concatenate([tokens[:, :-1], own_logits(model, tokens)[:, -2:-1].argmax(2)], 1)
+    batch = {"input_ids": tokens, "attention_mask": np.ones_like(tokens), "labels": tokens}
+    report, guesses = lt.evaluate(model, batch), own_logits(model, tokens).argmax(2)
+    assert report.float_accuracy == pytest.approx((guesses[:, :-1] == tokens[:, 1:]).mean())
     assert distance(report.float_outputs["logits"], own_logits(model, tokens)) < 1e-4
     assert distance(report.outputs["logits"], own_logits(model, tokens)) < 0.1
     assert model.config.use_cache and not report.stats.host_macs
@@ -189,6 +210,9 @@ def test_what_cannot_work_is_refused_with_its_cause(lm):
         (lambda: lm.perplexity([4]), "one token"),
         (lambda: lm.perplexity(TOKENS, window=49), "48 positions"),
         (lambda: lm.generate("Hello"), "no tokenizer"),
+        (lambda: lm.generate({"input_ids": [[1]], "attention_mask": [[0]]}), "empty"),
+        (lambda: lm.generate({"input_ids": [[1]], "attention_mask": [[1, 1]]}), "attention_mask"),
+        (lambda: lt.llm(transformers.Gemma3Config()), "text_config"),
         (lambda: lm.generate([1], 0), "max_new_tokens"),
         (lambda: lm.generate([1], temperature=2), "do_sample"),
         (lambda: lm.generate([1], do_sample=True, top_p=2), "top_p"),

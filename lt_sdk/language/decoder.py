@@ -132,12 +132,14 @@ def _recorded(
         {"logits": logits} | (kept.outputs if shape.generates else {}),
     )
 
-# %% ../../nbs/language/03_decoder.ipynb #6998cdef
+# %% ../../nbs/language/03_decoder.ipynb #09246ad4
 def _check_attends(config: Any, kept: Cache) -> None:
     "Whatever else passes from token to token would be lost between two steps."
     kinds = set(getattr(config, "layer_types", None) or getattr(config, "layers_block_type", ()))
-    if others := kinds - {"full_attention", "sliding_attention", "attention"} or not kept.outputs:
+    others = sorted(kinds - {"full_attention", "sliding_attention", "attention"})
+    if others or not kept.outputs:
+        found = f"layers of the kind {others[0]!r}" if others else "no attention"
         raise ModelError(
-            f"{type(config).__name__} has layers other than full or sliding attention ({others}). "
+            f"{type(config).__name__} has {found}, and lt.llm needs full or sliding attention. "
             "lt.evaluate and lt.to_torch take such a model as it is."
         )

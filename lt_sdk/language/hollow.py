@@ -18,7 +18,7 @@ from .attention import with_our_cache
 from .loading import transformers
 from ..proto.tensors import Array, hollow, is_weight
 
-# %% ../../nbs/language/02_hollow.ipynb #d4599bb6
+# %% ../../nbs/language/02_hollow.ipynb #21156c52
 class Hollow:
     "A copy of a model to record. `values` has the original of each of its parameters, by path."
 
@@ -35,6 +35,8 @@ class Hollow:
                 setattr(module, name, torch.nn.Parameter(blank, requires_grad=False))
             for name, real in list(module.named_buffers(recurse=False)):
                 setattr(module, name, _known(real))
+            if getattr(module, "rope_type", None) in ("dynamic", "longrope"):
+                module.rope_type, module.inv_freq = "default", module.original_inv_freq
         transformers().AttentionInterface.register("lt_sdk", with_our_cache)
         self.model.config._attn_implementation = "lt_sdk"
         self.modules = dict(self.model.named_modules())
@@ -57,14 +59,17 @@ def array_of(tensor: Any) -> Array:
     array.flags.writeable = False
     return array
 
-# %% ../../nbs/language/02_hollow.ipynb #5c022719
+# %% ../../nbs/language/02_hollow.ipynb #dc0a03c9
 def keep_one_of_each(copied: Hollow) -> dict[str, int]:
     "Drop the blocks that are like an earlier one. Return each other's path, and its count."
     config, kinds = copied.model.config, defaultdict(list)
     lists = (
         each for each in copied.modules.items() if isinstance(each[1], pytorch().nn.ModuleList)
     )
-    path, blocks = next(each for each in lists if len(each[1]) == config.num_hidden_layers)
+    count = getattr(config, "num_hidden_layers", None)
+    path, blocks = next((each for each in lists if len(each[1]) == count), ("", None))
+    if blocks is None:
+        return {}
     types = getattr(config, "layer_types", None) or [""] * len(blocks)
     for number, (block, kind) in enumerate(zip(blocks, types, strict=False)):
         kinds[kind, *(each.shape for each in block.parameters())].append(number)

@@ -61,10 +61,16 @@ class Source:
             self._latest[key] = Programs(decoder, config, windows, rotate)
         return self._latest[key]
 
-# %% ../../nbs/language/10_llm.ipynb #899c39f7
+# %% ../../nbs/language/10_llm.ipynb #1e385fa7
 @lru_cache(4)
 def _shapes_only(kind: Any, text: str) -> Source:
     return Source(load_model(kind.from_dict(json.loads(text))))
+
+
+def _treats_blocks_alike(config: LightConfig) -> bool:
+    "Only a number, or a wildcard for one digit, can tell a block from the next."
+    named = (*config.sw_config.layers, *config.sw_config.host_nodes, *config.sim_params.layers)
+    return set("".join(named)).isdisjoint("0123456789?[")
 
 
 def _whole(name: str, value: Any, least: int = 1) -> int:
@@ -80,7 +86,7 @@ def _within(vocabulary: Vocabulary, tokens: int, what: str) -> int:
         )
     return tokens
 
-# %% ../../nbs/language/10_llm.ipynb #7cd39904
+# %% ../../nbs/language/10_llm.ipynb #7c2e6053
 class LanguageModel:
     """A causal language model on one chip, from `lt.llm`.
 
@@ -109,8 +115,7 @@ class LanguageModel:
         "The time, energy and cache of `batch` answers of `new_tokens`, each to `prompt_tokens`."
         sizes = {"prompt_tokens": prompt_tokens, "new_tokens": new_tokens, "batch": batch}
         prompt, new, batch = (_whole(*each) for each in sizes.items())
-        named = (*self.config.sw_config.layers, *self.config.sw_config.host_nodes)
-        costs = self._source.costs(not any(map(str.isdigit, "".join(named))))  # blocks are alike
+        costs = self._source.costs(_treats_blocks_alike(self.config))
         return token_cost(costs, self.config, prompt, new, batch, self._rotate)
 
     def perplexity(self, text: Any, window: int | None = None) -> Perplexity:
@@ -195,7 +200,7 @@ class LanguageModel:
         name = model.name_or_path or type(model).__name__
         return f"LanguageModel({name!r}: {model.num_parameters():,} parameters{weights})"
 
-# %% ../../nbs/language/10_llm.ipynb #2e4d61b8
+# %% ../../nbs/language/10_llm.ipynb #aebd83ec
 def llm(
     model: Any,
     config: LightConfig | None = None,
@@ -215,7 +220,7 @@ def llm(
         tokenizer: By default, the one that is kept with the model.
         rotate: Centre, balance and rotate each product's operands, on an array of under 12 bits.
     Returns:
-        The model, which is calibrated when it is first run.
+        The model, whose weights are read when it is first run. If they change, call this again.
     """
     config = checked(config)
     if is_configuration(model):

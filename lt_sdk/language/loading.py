@@ -59,7 +59,7 @@ def load_model(source: Any) -> Any:
             source = models.from_pretrained(source, trust_remote_code=False)
     return _checked(source)
 
-# %% ../../nbs/language/00_loading.ipynb #56d06395
+# %% ../../nbs/language/00_loading.ipynb #91d8d9e1
 def _checked(model: Any) -> Any:
     kind = type(model).__name__
     if not isinstance(model, transformers().PreTrainedModel):
@@ -68,6 +68,11 @@ def _checked(model: Any) -> Any:
         )
     if model.config.is_encoder_decoder or not model.can_generate():
         raise ModelError(f"{kind} isn't a causal language model. lt.evaluate takes any model.")
+    if model.config.get_text_config() is not model.config:
+        raise ModelError(
+            f"{kind} has more in it than a language model. For the cost of that part, give lt.llm "
+            "the configuration's text_config."
+        )
     if not model._supports_attention_backend:
         raise ModelError(
             f"{kind} doesn't use transformers' attention interface, so we can't give it a cache. "
@@ -77,9 +82,11 @@ def _checked(model: Any) -> Any:
         raise ModelError(f"This {kind} has packed weights. Load the float model that it came from.")
     return model
 
-# %% ../../nbs/language/00_loading.ipynb #76955409
+# %% ../../nbs/language/00_loading.ipynb #a5e78438
 def positions_of(model: Any) -> int:
-    "The most tokens that a model can attend to."
+    "The most tokens that a model can attend to, before any of its keys would have to change."
+    if (rope := getattr(model.config, "rope_parameters", None)) and "long_factor" in rope:
+        return int(rope["original_max_position_embeddings"])
     return getattr(model.config, "max_position_embeddings", None) or 2**31
 
 # %% ../../nbs/language/00_loading.ipynb #4ffbb728

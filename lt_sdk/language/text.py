@@ -51,14 +51,17 @@ class Vocabulary:
             "This model came with no tokenizer. Give lt.llm one, or give token numbers."
         )
 
-# %% ../../nbs/language/06_text.ipynb #6d7c44f9
+# %% ../../nbs/language/06_text.ipynb #f1d35fd7
 def sequences(given: Any, vocabulary: Vocabulary, what: str) -> tuple[list[Array], bool]:
     "The tokens of each sequence, and whether there was just one and no list around it."
     if hasattr(given, "keys") and "input_ids" in given:
         rows, alone = sequences(given["input_ids"], vocabulary, what)
         masks = given.get("attention_mask", [np.ones(len(row)) for row in rows])
         masks = [masks] if alone and "attention_mask" in given else masks
-        return [row[as_array(mask) != 0] for row, mask in zip(rows, masks, strict=True)], alone
+        if [row.shape for row in rows] != [as_array(mask).shape for mask in masks]:
+            raise InputError(f"The attention_mask of the {what} isn't shaped like its input_ids.")
+        kept = (row[as_array(mask) != 0] for row, mask in zip(rows, masks, strict=True))
+        return [_tokens(each, vocabulary, what) for each in kept], alone
     if not _is_sequence(given):
         raise InputError(f"The {what} must be text or token numbers, not {type(given).__name__}.")
     alone = isinstance(given, str) or not len(given) or not _is_sequence(given[0])

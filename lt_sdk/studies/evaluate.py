@@ -108,6 +108,16 @@ def _not_finite(outputs: Mapping[str, Array]) -> Iterator[str]:
                     "input can make them. The error leaves them out."
                 )
 
+# %% ../../nbs/studies/02_evaluate.ipynb #d1db731c
+def _answers(model: Model, arrays: Mapping[str, Array], labels: Any) -> Any:
+    causal = getattr(model, "can_generate", bool)() and not model.config.is_encoder_decoder
+    tokens = arrays.get("input_ids")
+    if not causal or tokens is None or getattr(labels, "shape", None) != tokens.shape:
+        return labels
+    if not ((labels == tokens) | (labels == -100)).all():
+        return labels
+    return np.pad(labels[:, 1:].astype(np.int64), ((0, 0), (0, 1)), constant_values=-100)
+
 # %% ../../nbs/studies/02_evaluate.ipynb #2d6b9c37
 @dataclass(frozen=True, eq=False, repr=False)
 class Workload:
@@ -150,7 +160,7 @@ def _borrowed(
     count = _samples(graph, some)
     return some, f"{_BORROWED}, so {count} of the inputs were used in place of random data."
 
-# %% ../../nbs/studies/02_evaluate.ipynb #a068eda0
+# %% ../../nbs/studies/02_evaluate.ipynb #b74021a4
 def prepare(
     model: Model,
     inputs: Inputs | None = None,
@@ -177,7 +187,8 @@ def prepare(
     with suppress(ValueError, TypeError):  # A metric may take labels of any kind.
         labels = labels if isinstance(labels, Mapping | None) else as_array(labels)
     samples = _samples(fixed, arrays, labels)
-    task, doubts = _task(graph, expected, samples, labels, metric is not None)
+    answers = _answers(model, arrays, labels)
+    task, doubts = _task(graph, expected, samples, answers, metric is not None)
     own, value = fitted_metric(metric, expected, labels) if metric else (None, None)
     imported = graph if graph.hardware is None else graph.imported
     if imported is not None and calibration is None and inputs is not None:
