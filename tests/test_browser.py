@@ -445,7 +445,7 @@ def use_the_calibration_explorer(page):
     )
     (method := page.get_by_label("Method")).press_sequentially("perc")  # R is also a shortcut
     expect(method).to_have_value("percentile")
-    expect(percentile).not_to_have_attribute("disabled", "")
+    expect(percentile.locator("xpath=ancestor-or-self::*[@disabled]")).to_have_count(0)
     percentile.press("Home")
     expect(clipped).to_have_text(re.compile(r"(9|10)\.\d+%"))  # all beyond the 90th percentile
 

@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['Source', 'LanguageModel', 'llm']
 
-# %% ../../nbs/language/10_llm.ipynb #9226602f
+# %% ../../nbs/language/10_llm.ipynb #0e3e4a27
 import copy
 import json
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import cached_property, lru_cache
 from numbers import Integral
 from typing import Any
@@ -86,16 +86,8 @@ def _within(vocabulary: Vocabulary, tokens: int, what: str) -> int:
         )
     return tokens
 
-# %% ../../nbs/language/10_llm.ipynb #7c2e6053
-class LanguageModel:
-    """A causal language model on one chip, from `lt.llm`.
-
-    Attributes:
-        config: The chip.
-        graph: The calibrated graph that scores one window, whose input is `input_ids`.
-    Methods: perplexity, generate, logits, explain, cost, on
-    """
-
+# %% ../../nbs/language/10_llm.ipynb #5bd46606
+class _OnChip:
     def __init__(self, source: Source, config: LightConfig, rotate: bool) -> None:
         self._source, self.config, self._rotate = source, config, rotate
 
@@ -107,17 +99,8 @@ class LanguageModel:
     def graph(self) -> LightGraph:
         return self._programs.calibrated
 
-    def on(self, config: LightConfig) -> "LanguageModel":
-        "The same model on the chip of `config`, with all the work so far that still holds."
-        return LanguageModel(self._source, copy.deepcopy(checked(config)), self._rotate)
-
-    def cost(self, prompt_tokens: int = 128, new_tokens: int = 128, batch: int = 1) -> TokenCost:
-        "The time, energy and cache of `batch` answers of `new_tokens`, each to `prompt_tokens`."
-        sizes = {"prompt_tokens": prompt_tokens, "new_tokens": new_tokens, "batch": batch}
-        prompt, new, batch = (_whole(*each) for each in sizes.items())
-        costs = self._source.costs(_treats_blocks_alike(self.config))
-        return token_cost(costs, self.config, prompt, new, batch, self._rotate)
-
+# %% ../../nbs/language/10_llm.ipynb #7a220b81
+class _Scoring(_OnChip):
     def perplexity(self, text: Any, window: int | None = None) -> Perplexity:
         """The perplexity on the chip and in float, over whole windows that don't overlap.
 
@@ -135,6 +118,8 @@ class LanguageModel:
         exact = float_stages(self._programs.graph(Pass(size)))
         return perplexity_of(self._programs.stages(Pass(size), self.config), exact, windows, size)
 
+# %% ../../nbs/language/10_llm.ipynb #c5a3869a
+class _Inspecting(_OnChip):
     def logits(self, text: Any, stepwise: bool = False) -> Array:
         "Tokens x vocabulary for one `text`: from one pass, or `stepwise` through the cache."
         (tokens, *others), _ = sequences(text, self._source.vocabulary, "text")
@@ -154,6 +139,27 @@ class LanguageModel:
         tokens = np.stack([np.resize(each, size) for each in some])
         return explain(self.graph, tokens, self._programs.like(self.config), max_batches=windows)
 
+# %% ../../nbs/language/10_llm.ipynb #f7157bdd
+def _answers(
+    model: _OnChip, prompt: Any, most: int, choose: Callable[[int], Callable[[Array], int]]
+) -> Any:
+    model._source.check_has_weights()
+    vocabulary = model._source.vocabulary
+    (prompts, alone), answers = sequences(prompt, vocabulary, "prompt"), list[Any]()
+    _within(vocabulary, max(map(len, prompts)) + most - 1, "The prompt and its answer need")
+    for number, tokens in enumerate(prompts):
+        chosen, session = (
+            choose(number),
+            Session(model._programs, model.config, len(tokens) + most, number),
+        )
+        answers.append(continued(session, tokens, most, chosen, vocabulary.ends))
+    first = prompt[0] if isinstance(prompt, list | tuple) else prompt
+    if isinstance(first, str):
+        answers = list(map(vocabulary.text_after, prompts, answers))
+    return answers[0] if alone else answers
+
+# %% ../../nbs/language/10_llm.ipynb #bfebe1a5
+class _Writing(_OnChip):
     def generate(
         self,
         prompt: Any,
@@ -178,22 +184,35 @@ class LanguageModel:
         Returns:
             The new text, or the new token numbers if the prompt was numbers; for a list, a list.
         """
-        self._source.check_has_weights()
-        vocabulary, most = self._source.vocabulary, _whole("max_new_tokens", max_new_tokens)
         if not do_sample and (temperature, top_k, top_p) != (1, None, None):
             raise InputError("temperature, top_k and top_p are for do_sample=True.")
-        (prompts, alone), answers = sequences(prompt, vocabulary, "prompt"), list[Any]()
-        _within(vocabulary, max(map(len, prompts)) + most - 1, "The prompt and its answer need")
-        for number, tokens in enumerate(prompts):
+
+        def choose(number: int) -> Callable[[Array], int]:
             rng = np.random.default_rng([_whole("seed", seed, 0), number])
-            choose = sampler(temperature, top_k, top_p, rng) if do_sample else likeliest
-            session = Session(self._programs, self.config, len(tokens) + most, number)
-            answers.append(continued(session, tokens, most, choose, vocabulary.ends))
-        if isinstance(prompt, str) or (
-            isinstance(prompt, list | tuple) and isinstance(prompt[0], str)
-        ):
-            answers = list(map(vocabulary.text_after, prompts, answers))
-        return answers[0] if alone else answers
+            return sampler(temperature, top_k, top_p, rng) if do_sample else likeliest
+
+        return _answers(self, prompt, _whole("max_new_tokens", max_new_tokens), choose)
+
+# %% ../../nbs/language/10_llm.ipynb #4de79562
+class LanguageModel(_Scoring, _Inspecting, _Writing):
+    """A causal language model on one chip, from `lt.llm`.
+
+    Attributes:
+        config: The chip.
+        graph: The calibrated graph that scores one window, whose input is `input_ids`.
+    Methods: perplexity, generate, logits, explain, cost, on
+    """
+
+    def on(self, config: LightConfig) -> "LanguageModel":
+        "The same model on the chip of `config`, with all the work so far that still holds."
+        return LanguageModel(self._source, copy.deepcopy(checked(config)), self._rotate)
+
+    def cost(self, prompt_tokens: int = 128, new_tokens: int = 128, batch: int = 1) -> TokenCost:
+        "The time, energy and cache of `batch` answers of `new_tokens`, each to `prompt_tokens`."
+        sizes = {"prompt_tokens": prompt_tokens, "new_tokens": new_tokens, "batch": batch}
+        prompt, new, batch = (_whole(*each) for each in sizes.items())
+        costs = self._source.costs(_treats_blocks_alike(self.config))
+        return token_cost(costs, self.config, prompt, new, batch, self._rotate)
 
     def __repr__(self) -> str:
         model, weights = self._source.model, "" if self._source.has_weights else ", no weights"
