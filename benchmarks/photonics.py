@@ -11,6 +11,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from pages import record
+
 PRESETS = ("broadcast", "mesh", "rings", "pcm", "coherent", "lightening-b", "lightmatter")
 
 
@@ -36,19 +38,20 @@ def speed(*presets: str) -> None:
     imported = lt.import_graph(model)
     feed = {"image": np.random.default_rng(0).standard_normal((1, 3, 224, 224), np.float32)}
 
-    def measure(preset: str) -> str:
+    def measure(preset: str) -> dict[str, str]:
         config = lt.get_default_config(preset)
         graph = lt.transform_graph(imported, config, feed)
         engine = engine_for(lt.compile_graph(graph)[0], "jax")
         programming = cpu_seconds(lambda: engine.with_noise(Noise(config)))
         works = (lambda: lt.run_functional_simulation(graph, feed), lambda: session.run(None, feed))
         ours, theirs = np.min([[cpu_seconds(each) for each in works] for _ in range(3)], axis=0)
-        return (
-            f"{ours / theirs:.1f} x ONNX Runtime's {theirs:.3f} s; programming {programming:.1f} s"
-        )
+        return {
+            "times ONNX Runtime": f"{ours / theirs:.1f}",
+            "programming, s": f"{programming:.1f}",
+        }
 
     for preset in presets or PRESETS:
-        print(preset, measure(preset), flush=True)
+        record(f"`{preset}`", measure(preset))
 
 
 def gain(folder: str, images: str = "20") -> None:

@@ -39,12 +39,13 @@ def share(
             block[:] = combine(block, axis=-1, keepdims=True)
     return shared
 
-# %% ../../nbs/cores/03_phasify.ipynb #409d73cc
+# %% ../../nbs/cores/03_phasify.ipynb #5837bd45
 def existing_grid(matrix: Array, top: int) -> Array | None:
     "Each column's step, if all the weights are whole multiples of it that fit the codes."
-    peaks = np.abs(matrix).max(axis=0)
-    unit = matrix / np.where(peaks > 0, peaks, 1)
-    steps = np.full(len(peaks), np.nan)
+
+    def over_peaks(columns: Array) -> tuple[Array, Array]:
+        peaks = np.abs(columns).max(axis=0)
+        return columns / np.where(peaks > 0, peaks, 1), peaks
 
     def fits(part: Array, count: int | Array) -> Array:
         codes = part * count
@@ -53,15 +54,17 @@ def existing_grid(matrix: Array, top: int) -> Array | None:
         )
 
     counts = [*range(min(top, 255), 0, -1), top + 1]
-    if not fits(unit[:8, :4, None], np.array(counts, unit.dtype)).any(axis=1).all():
+    corner = over_peaks(matrix[:, :4])[0][:8, :, None]
+    if not fits(corner, np.array(counts, corner.dtype)).any(axis=1).all():
         return None  # as for most matrices, which a corner gives away
+    (unit, peaks), steps = over_peaks(matrix), np.full(matrix.shape[1], np.nan)
     for count in counts:
         hopeful = np.flatnonzero(np.isnan(steps) & fits(unit[:8], count))
         found = hopeful[fits(unit[:, hopeful], count)]
         steps[found] = peaks[found] / count
     return None if np.isnan(steps).any() else steps
 
-# %% ../../nbs/cores/03_phasify.ipynb #60d278cf
+# %% ../../nbs/cores/03_phasify.ipynb #a1f35416
 def phasify(matrix: Array, core: Core, granularity: int) -> tuple[Array, Array]:
     "The codes (K x N) and scales (tiles x N) of a weight matrix."
     top = 2 ** (core.weight_bits - 1) - 1
@@ -70,7 +73,8 @@ def phasify(matrix: Array, core: Core, granularity: int) -> tuple[Array, Array]:
     by_column = granularity in (SoftwareConfig.PER_COLUMN_PER_TILE, SoftwareConfig.PER_COLUMN)
     if by_column and (grid := existing_grid(matrix, top)) is not None:
         scales[:] = grid
-    codes = np.clip(np.round(tiles / np.where(scales > 0, scales, 1)[:, None]), -top - 1, top)
+    codes = tiles / np.where(scales > 0, scales, 1)[:, None]
+    np.rint(codes, out=codes).clip(-top - 1, top, out=codes)
     dtype = np.int8 if core.weight_bits <= 8 else np.int16
     return codes.reshape(-1, matrix.shape[1])[: len(matrix)].astype(dtype), scales
 
