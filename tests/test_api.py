@@ -46,7 +46,7 @@ def test_a_page_has_the_signature_the_arguments_and_the_example():
     }
     for part in ("    engine='jax',\n    *,\n", "| `metric` | A function", "report = lt.evaluate("):
         assert part in pages["lt.evaluate"]
-    assert "(../studies/02_evaluate.ipynb)" in pages["lt.evaluate"]
+    assert "(../studies/04_evaluate.ipynb)" in pages["lt.evaluate"]
     assert "| `name` | Unique in its network. |" in pages["lt.finn.ConvolutionLayer"]  # inherited
     assert "| `dimension` | its rows" in pages["lt.HardwareSpecs"]
     assert "| `latency_clocks` | from a run's first input" in pages["lt.ExecutionStats"]
