@@ -239,6 +239,32 @@ def test_a_search_knows_the_model_s_own_names_and_types(show):
         expect(panel).to_contain_text(shown)
 
 
+WIDGET = """async ([code, frame, early]) => {
+    const state = { frame, selected: "" }, heard = (window.heard = []);
+    let changed;
+    const set = (key, value) => state[key] !== value && ((state[key] = value), changed());
+    const model = (window.model = {
+        get: (key) => state[key], set, on: (_, then) => (changed = then),
+        save_changes: () => heard.push(state.selected),
+    });
+    const { default: widget } = await import(`data:text/javascript,${encodeURIComponent(code)}`);
+    widget.render({ model, el: document.body });
+    set("selected", early);
+}"""
+
+
+def test_the_widget_follows_quick_choices_and_reports_only_the_user_s(show, mixed):
+    page, widget = show("<body>"), lt.view_graph(mixed).widget()
+    page.evaluate(WIDGET, [widget._esm, widget.frame, "pool1"])  # before the frame has loaded
+    viewer = page.frame_locator("iframe")
+    expect(viewer.locator("#panel h2")).to_have_text("pool1")
+    page.evaluate("['conv1/Conv', 'conv2/Conv'].forEach((name) => model.set('selected', name))")
+    expect(viewer.locator("#panel h2")).to_have_text("conv2/Conv")
+    box(viewer, "dense1/MatMul").press("Space")
+    page.wait_for_function("heard.includes('dense1/MatMul')")
+    assert page.evaluate("heard") == ["dense1/MatMul"]
+
+
 @pytest.fixture(scope="module")
 def hostile_report():
     net = Net(**{SCRIPT + "in": ("N", 8)})

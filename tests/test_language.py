@@ -234,8 +234,10 @@ def test_the_command_scores_a_folder(tmp_path, capsys):
     transformers.PreTrainedTokenizerFast(tokenizer_object=words).save_pretrained(tmp_path)
     small("llama", num_hidden_layers=1).save_pretrained(tmp_path)
     (tmp_path / "text.txt").write_text("the end of the day\r\n" * 4, encoding="utf-8-sig")
+    capsys.readouterr()
     assert main(["llm", str(tmp_path), "--text", str(tmp_path / "text.txt"), "--json"]) == 0
-    found = json.loads(capsys.readouterr().out)
+    found = json.loads((written := capsys.readouterr()).out)
+    assert "Loading weights" not in written.err
     assert found["perplexity"]["tokens"] == 19 and found["cost"]["joules_per_token"] > 0
     assert main(["llm", str(tmp_path / "config.json"), "--prompt", "the"]) == 2
 

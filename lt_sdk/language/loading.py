@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['transformers', 'blamed_on', 'is_configuration', 'load_config', 'load_model', 'positions_of', 'tiny_llama']
 
-# %% ../../nbs/language/00_loading.ipynb #2167ea37
+# %% ../../nbs/language/00_loading.ipynb #7c8eef19
 import json
 import os
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from ..data.workers import progress_bar
 from ..errors import LTError, ModelError, require
 from ..frontends.torch.calls import pytorch
 
@@ -32,7 +33,17 @@ def blamed_on(what: str) -> Iterator[None]:
     except Exception as error:  # Another library's code may raise anything.
         raise ModelError(f"{what} {type(error).__name__}: {str(error)[:600]}") from error
 
-# %% ../../nbs/language/00_loading.ipynb #2bc9c35c
+# %% ../../nbs/language/00_loading.ipynb #7fb16d76
+@contextmanager
+def _our_bars() -> Iterator[None]:
+    set_hook = transformers().utils.logging.set_tqdm_hook
+    theirs = set_hook(lambda _, arguments, options: progress_bar(*arguments, **options))
+    try:
+        yield
+    finally:
+        set_hook(theirs)
+
+# %% ../../nbs/language/00_loading.ipynb #7d397252
 def is_configuration(source: Any) -> bool:
     is_file = isinstance(source, str | os.PathLike) and os.path.isfile(source)  # noqa: PTH113 (never raises)
     return is_file or isinstance(source, transformers().PreTrainedConfig)
@@ -55,7 +66,7 @@ def load_model(source: Any) -> Any:
         with blamed_on(f"{type(config).__name__} makes no causal model."), pytorch().device("meta"):
             source = models.from_config(config, trust_remote_code=False)
     elif isinstance(source, str | os.PathLike):
-        with blamed_on(f"Can't load the language model {os.fspath(source)!r}."):
+        with blamed_on(f"Can't load the language model {os.fspath(source)!r}."), _our_bars():
             source = models.from_pretrained(source, trust_remote_code=False)
     return _checked(source)
 

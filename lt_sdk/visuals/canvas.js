@@ -207,7 +207,7 @@ addEventListener("keydown", (event) => {
   KEYS[event.key]();
 });
 
-function select(box) {
+function select(box, isNews = true) {
   const before = selected, wasInPanel = panel.contains(document.activeElement);
   selected = box;
   panel.hidden = !box;
@@ -218,12 +218,12 @@ function select(box) {
   view.x -= Math.max(hidden, 0);
   highlight();
   if (wasInPanel) (box ? panel : before.item.element).focus({ preventScroll: true });
-  if (window !== parent) parent.postMessage({ selected: box?.name ?? "" }, "*");
+  if (isNews && window !== parent) parent.postMessage({ selected: box?.name ?? "" }, "*");
 }
 
-function visit(box) {
+function visit(box, isNews = true) {
   if (collapsed.delete(box.group)) draw();
-  select(box);
+  select(box, isNews);
   centre(box.item.x, box.item.y, Math.max(view.zoom, 0.85));
 }
 
@@ -260,7 +260,7 @@ addEventListener("message", ({ source, data }) => {
   if (source !== parent || data?.selected === (selected?.name ?? "")) return;
   const named = (box) => box.name === data?.selected, standsFor = (box) => box.origins?.some(([name]) => name === data?.selected);
   const box = boxes.find(named) ?? boxes.find(standsFor);
-  box ? visit(box) : select(null);
+  box ? visit(box, false) : select(null, false);
 });
 const actions = { closer, further, fit, fold: foldAll };
 for (const [id, action] of Object.entries(actions)) document.getElementById(id).onclick = action;
@@ -269,5 +269,5 @@ draw();
 new ResizeObserver((_, observer) => {  // a notebook may give the viewer its size only later
   if (!canvas.clientWidth) return;
   observer.disconnect();
-  selected ? visit(selected) : start();
+  selected ? visit(selected, false) : start();
 }).observe(canvas);
