@@ -6,10 +6,11 @@ from pathlib import Path
 import jsonschema
 import numpy as np
 import pytest
-from random_finn import TYPES, assert_same, random_network
+from random_finn import TYPES, assert_same, by_the_book, random_network, values
 
 import lt_sdk as lt
 from lt_sdk import finn
+from lt_sdk.finn.bits import counter_for
 from lt_sdk.finn.running import forward
 
 FORMATS = Path(__file__).parent / "formats"
@@ -94,6 +95,66 @@ def test_a_binary_image_that_is_padded_with_zeros_stays_in_integers():
     lean, x = finn.streamline(net), rng.integers(0, 2, (200, 2, 4, 4))
     np.testing.assert_array_equal(lean.run(x), net.run(x))
     assert all(layer.result.dtype != "float" for layer in lean.layers)
+
+
+ACTIVATIONS = {
+    "bipolar": lambda rng: finn.QuantizationLayer("act", "bipolar"),
+    "ternary": lambda rng: finn.QuantizationLayer("act", "int2", narrow=True),
+    "four levels": lambda rng: finn.ThresholdLayer("act", rng.integers(-4, 5, (3, 70)) / 4),
+}
+
+
+@pytest.mark.parametrize(
+    ("activation", "source", "kind", "shape"),
+    [
+        ("bipolar", "float", finn.MatrixVectorLayer, (6, 420)),
+        ("bipolar", "int3", finn.ConvolutionLayer, (6, 70, 2, 2)),
+        ("ternary", "float", finn.MatrixMatrixLayer, (6, 70)),
+        ("four levels", "uint8", finn.MatrixVectorLayer, (6, 420)),
+    ],
+)
+@pytest.mark.parametrize("interleaved", [False, True])
+def test_counting_bits_gives_the_layers_own_sums(activation, source, kind, shape, interleaved):
+    rng = np.random.default_rng(0)
+    layers = [
+        finn.InputLayer("x", ((70, 2, 3), source), interleaved=interleaved),
+        finn.QuantizationLayer("float", "float", 64 if source == "uint8" else 1),
+        finn.LinearLayer("norm", *rng.integers(-4, 5, (2, 140)) / 4),
+        ACTIVATIONS[activation](rng),
+        kind("product", rng.choice([-1, 1], shape)),
+        finn.OutputLayer("y"),
+    ]
+    x = expected = values(rng, source, (20, 70, 2, 3))
+    for layer in (net := finn.Network(layers)).layers[1:-1]:
+        expected = by_the_book(layer, expected, interleaved)
+    assert counter_for(net, net["product"]).stairs.source == "x"
+    np.testing.assert_array_equal(net.run(x), expected)
+
+    # Behind a pool that changes nothing, the bits are packed by XLA.
+    behind = finn.Network([*layers[:4], finn.PoolingLayer("same", "MAX", 1), *layers[4:]])
+    np.testing.assert_array_equal(behind.run(x), expected)
+
+
+def test_a_sum_of_infinities_is_scaled_as_zero_before_its_sign_is_counted():
+    layers = [
+        finn.InputLayer("x", ((2, 1, 1), "float")),
+        finn.MatrixVectorLayer("first", [[1, -1]] * 64),
+        finn.LinearLayer("norm", 1, 0.5),
+        finn.QuantizationLayer("sign", "bipolar"),
+        finn.MatrixVectorLayer("second", [[1] * 64]),
+    ]
+    net = finn.Network([*layers, finn.OutputLayer("y")])
+    assert net.run([[np.inf, np.inf], [0, np.inf]]).ravel().tolist() == [64, -64]
+
+
+def test_a_scale_and_a_shift_of_integers_round_twice():
+    layers = [
+        finn.InputLayer("x", ((1, 1, 1), "int8")),
+        finn.QuantizationLayer("float", "float"),
+        finn.LinearLayer("norm", a := np.float32(0.7341181), b := np.float32(-1.1436615)),
+    ]
+    net, x = finn.Network([*layers, finn.OutputLayer("y")]), np.arange(-128, 128)
+    np.testing.assert_array_equal(net.run(x[:, None]).ravel(), np.float32(x) * a + b)
 
 
 def test_a_large_batch_goes_through_in_parts(monkeypatch):

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Observer', 'uncalibrated', 'asked_dynamic', 'calibrate_activations']
 
-# %% ../../nbs/calibration/02_activations.ipynb #345da28c
+# %% ../../nbs/calibration/02_activations.ipynb #6557ea14
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import TypeAlias
@@ -23,9 +23,9 @@ from ..ops.builder import input_bits, is_product, operator_of, settings_of
 from ..proto.sw_config_pb2 import SoftwareConfig
 from ..proto.tensors import Array
 from ..settings.config import LightConfig
-from ..settings.presets import default_software
+from ..settings.declared import DECLARED
 
-# %% ../../nbs/calibration/02_activations.ipynb #ed0a7167
+# %% ../../nbs/calibration/02_activations.ipynb #80b965ef
 Observer: TypeAlias = Callable[[list[str], str], Iterable[Mapping[str, Array]]]
 
 
@@ -43,7 +43,7 @@ def asked_dynamic(node: Node, software: SoftwareConfig) -> bool | None:
     for settings in (own, software):
         if settings.HasField("dynamic_input_scaling"):
             return settings.dynamic_input_scaling
-    usual = software.activation_calibration == default_software().activation_calibration
+    usual = software.activation_calibration == DECLARED["sw_config.activation_calibration"].usual
     return None if usual and not own.activation_calibration else False
 
 # %% ../../nbs/calibration/02_activations.ipynb #d53ad069
@@ -74,7 +74,7 @@ def _chosen(
         preparation=preparation or "",
     )
 
-# %% ../../nbs/calibration/02_activations.ipynb #23882bbd
+# %% ../../nbs/calibration/02_activations.ipynb #a3469643
 def calibrate_activations(
     graph: LightGraph,
     config: LightConfig,
@@ -87,7 +87,7 @@ def calibrate_activations(
         method_for("activation_calibration", software, node.layer)
     histograms = {node.inputs[0]: Histogram() for node in nodes}
     for tensors in observe(list(histograms), "Calibrating activations") if nodes else ():
-        for name in tensors.keys() & histograms:
+        for name in tensors.keys() & histograms.keys():
             histograms[name].add(tensors[name])
 
     def calibrated(node: Node) -> Node:

@@ -81,7 +81,7 @@ def _differences(chosen: Quantization, seen: Histogram, row: dict[str, Any]) -> 
             yield f"are negative where it had none, and {clipped:.0%} of them are clipped"
         yield f"are clipped in {clipped:.0%} of the cases, against {chosen.clipping_rate:.2%}"
 
-# %% ../../nbs/calibration/09_clipping.ipynb #22c6ca99
+# %% ../../nbs/calibration/09_clipping.ipynb #a6781170
 class Ranges(NamedTuple):
     rows: Table[dict[str, Any]]  # as from `clipping_rates`, with `range_use`
     warnings: tuple[str, ...]
@@ -97,7 +97,7 @@ def ranges_on(graph: LightGraph, observe: Observer) -> Ranges:
     for tensors in (
         samples.watching(observe)(list(histograms), "Measuring ranges") if layers else ()
     ):
-        for name in tensors.keys() & histograms:
+        for name in tensors.keys() & histograms.keys():
             histograms[name].add(tensors[name])
     warnings: list[str] = []
     for row, (node, chosen) in zip(rows, layers.items(), strict=True):

@@ -19,19 +19,20 @@ from ..ops.array import MatMul
 from ..ops.builder import operator_of
 from ..proto.tensors import BFLOAT16, Array, Shape
 
-# %% ../../nbs/calibration/03_samples.ipynb #20dd802c
+# %% ../../nbs/calibration/03_samples.ipynb #df600c51
 class Reservoir:
     "A uniform sample of the items that it has been offered."
 
     def __init__(self, size: int) -> None:
         self.size, self.seen, self.rng = size, 0, np.random.default_rng(0)
         self._kept: Array = np.empty(0)
-        self._turns = np.full(size, -1)
+        self._turns = np.empty(0, int)  # of the items kept so far
 
     def offer(self, count: int, fetch: Callable[[Array], Array]) -> None:
         "`fetch` gives those of `count` new items that are at some places, along axis 0."
         turns = self.seen + np.arange(count)
         slots = np.where(turns < self.size, turns, self.rng.integers(0, turns + 1))
+        self._turns = np.append(self._turns, turns[turns < self.size])
         np.maximum.at(self._turns, slots[slots < self.size], turns[slots < self.size])
         if len(new := np.flatnonzero(self._turns >= self.seen)):
             items = fetch(self._turns[new] - self.seen)
@@ -43,7 +44,7 @@ class Reservoir:
 
     def items(self, most: int) -> Array:
         "At most so many of the sample, in the order in which they came."
-        order = self._turns[: self.seen].argsort()
+        order = self._turns.argsort()
         if len(order) > most:  # Even steps could fall in with the rows of an image.
             order = order[np.sort(np.random.default_rng(0).permutation(len(order))[:most])]
         items = self._kept[order]
@@ -79,7 +80,7 @@ class _Matrices(Reservoir):
         stack = stack[*[slice(None)] * self.axis, every(stack.shape[self.axis], KEPT_SIDE)]
         self.offer(self.count, lambda at: stack[at])
 
-# %% ../../nbs/calibration/03_samples.ipynb #d1e8b5b1
+# %% ../../nbs/calibration/03_samples.ipynb #21b513f6
 class Samples:
     "A sample of the inputs of some products, with at most `most` vectors for each."
 
@@ -103,7 +104,7 @@ class Samples:
 
         def watched(names: list[str], label: str) -> Iterator[Mapping[str, Array]]:
             for tensors in observe([*names, *self._of_tensor], label):
-                for name in tensors.keys() & self._of_tensor:
+                for name in tensors.keys() & self._of_tensor.keys():
                     for reservoir in self._of_tensor[name].values():
                         reservoir.add(tensors[name])
                 yield tensors

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['values_of', 'from_network', 'network_of', 'with_one_sample', 'as_onnx', 'Finn', 'check_inputs', 'upgraded']
 
-# %% ../../nbs/finn/11_graphs.ipynb #9957d987
+# %% ../../nbs/finn/11_graphs.ipynb #02b51bb3
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -19,7 +19,7 @@ from .network import Network
 from .numbers import BIPOLAR, NumberType
 from .operators import add_layer
 from .qonnx_export import onnx_shell
-from .running import check_values
+from .running import checked_values
 from ..frontends.frameworks import FRAMEWORKS
 from ..frontends.onnx.host import OnnxHost
 from ..ir.graph import LightGraph, Meta
@@ -144,13 +144,13 @@ class Finn:
         graph = as_onnx(self.graph)
         return OnnxHost(graph).runner(graph.nodes, outputs, graph.constants)
 
-# %% ../../nbs/finn/11_graphs.ipynb #cdb2394f
+# %% ../../nbs/finn/11_graphs.ipynb #c20c7ae2
 def check_inputs(graph: LightGraph, arrays: Mapping[str, Array]) -> None:
     "Refuse values outside the types of a FINN network's inputs."
     types = {values_of(dtype): dtype for dtype in NumberType if dtype.is_integer}
     for edge in graph.inputs:
         if edge.values in types:
-            check_values(arrays[edge.name], types[edge.values], edge.name)
+            checked_values(arrays[edge.name], types[edge.values], edge.name)
 
 # %% ../../nbs/finn/11_graphs.ipynb #3ee783a0
 _KEY = "lt_sdk.finn"

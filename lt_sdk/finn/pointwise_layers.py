@@ -26,12 +26,13 @@ from .window_layers import divided
 from ..ops.ranges import is_whole
 from ..proto.tensors import AnyArray, Array, namespace
 
-# %% ../../nbs/finn/04_pointwise_layers.ipynb #ea1aec7c
+# %% ../../nbs/finn/04_pointwise_layers.ipynb #013c2e65
 def scaled(x: AnyArray, a: Array, b: Array) -> AnyArray:
     "`a x + b` in float32."
     product = x.astype(np.float32) * a.astype(np.float32)
-    # Zero times infinity is zero here. This step also keeps XLA from fusing the two roundings.
-    return namespace(x).where(product != product, np.float32(0), product) + b.astype(np.float32)
+    # Zero times infinity is zero here. Unlike a test for NaN, this one can't be proved idle, so it
+    # also keeps XLA from fusing the two roundings.
+    return namespace(x).where(abs(product) > 0, product, np.float32(0)) + b.astype(np.float32)
 
 
 def scaled_exactly(x: AnyArray, a: Array, b: Array) -> AnyArray:
