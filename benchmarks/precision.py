@@ -12,7 +12,7 @@ from photographs import load_photographs
 import lt_sdk as lt
 from lt_sdk.ir.graph import LightGraph
 from lt_sdk.studies.choices import Design
-from lt_sdk.studies.evaluate import Workload, prepare, score
+from lt_sdk.studies.evaluate import score
 from lt_sdk.studies.loss import Loss, judge
 from lt_sdk.studies.search_precision import (
     Search,
@@ -22,6 +22,7 @@ from lt_sdk.studies.search_precision import (
     total,
     uniform_designs,
 )
+from lt_sdk.studies.workload import Workload, prepare
 
 MAX_LOSS, TRIALS = 0.01, 6
 BY_THE_BIT = ("array", "dac", "adc")

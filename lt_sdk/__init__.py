@@ -15,7 +15,7 @@ __all__ = ['get_default_config', 'load_config', 'save_config', 'LightConfig', 'd
            'HardwareSpecs', 'SoftwareConfig', 'SimulationParams', 'tensor_to_proto', 'tensor_from_proto', 'LTError',
            'FileError', 'ModelError', 'InputError', 'ConfigError', 'CompileError', 'ProgramError', 'LTWarning']
 
-# %% ../nbs/reference/05___init__.ipynb #009e1043
+# %% ../nbs/reference/05___init__.ipynb #838fa0ae
 from . import data, finn, runtime, zoo
 from .calibration.clipping import clipping_rates
 from .cores.core import Core, core
@@ -41,12 +41,8 @@ from .language.perplexity import Perplexity
 from .perfsim.layers import layer_costs
 from .pipeline.export import export_graph
 from .pipeline.graphs import import_graph
-from lt_sdk.pipeline.simulate import (
-    compile_graph,
-    run_functional_simulation,
-    run_performance_simulation,
-    run_program,
-)
+from .pipeline.simulate import run_functional_simulation, run_program
+from .pipeline.timing import compile_graph, run_performance_simulation
 from .pipeline.transform import transform_graph
 from .proto.common_pb2 import EdgeInfo
 from .proto.hw_spec_pb2 import HardwareSpecs

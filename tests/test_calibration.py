@@ -7,6 +7,7 @@ from networks import Net, assert_identical, configured, on_both_engines, onnx_ru
 import lt_sdk as lt
 from lt_sdk.calibration.methods import METHODS
 from lt_sdk.pipeline.simulate import run_in_float
+from lt_sdk.runtime.ranges import measure_ranges
 
 COARSE = configured(weight_precision=4)
 CORRECTED = COARSE.replace({"sw_config.bias_correction": True})
@@ -35,6 +36,18 @@ def test_bias_correction_removes_each_columns_mean_error(kind):
         return np.linalg.norm((found - expected).mean(axis=(0, *range(2, found.ndim))))
 
     assert mean_error(CORRECTED) < 0.1 * mean_error(COARSE)
+
+
+@pytest.mark.parametrize("kind", ["bias", "grouped", "depthwise"])
+def test_an_envelope_holds_every_sum_that_a_percentile_would_clip(kind):
+    model, data = layer_and_data(kind, mean=0)
+    bravo = configured("bravo").replace({"sw_config.percentile": 95})
+
+    def clipped(method):
+        graph = transformed(model, data, bravo.replace({"sw_config.adc_calibration": method}))
+        return measure_ranges(graph, data).rows[0]["adc_clipping_rate"]
+
+    assert clipped("envelope") == 0 < clipped("percentile")
 
 
 def test_a_correction_is_stored_and_leaves_the_float_meaning_alone(tmp_path):

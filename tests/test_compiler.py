@@ -11,7 +11,7 @@ from random_networks import random_chip, random_network
 import lt_sdk as lt
 from lt_sdk.compiler.optimizations import OPTIMIZATIONS
 from lt_sdk.compiler.streaming import rows_needed
-from lt_sdk.isa.program import verify
+from lt_sdk.isa.verify import verify
 
 
 def without(config, *names):

@@ -12,6 +12,7 @@ from scipy.special import softmax
 import lt_sdk as lt
 from lt_sdk.compiler.streaming import rows_needed
 from lt_sdk.isa.instructions import COLLECTIVES
+from lt_sdk.isa.program import constant_rows, constants_of
 from lt_sdk.pipeline.shapes import transform_shapes
 
 
@@ -276,12 +277,12 @@ def test_a_transformer_layer_on_two_chips_has_two_all_reduces(layer):
     (program,) = lt.compile_graph(graph, two)
     exchanges = [each.opcode for each in program.binary.instr if each.opcode in COLLECTIVES]
     assert exchanges == [program.binary.instr[0].ALL_REDUCE] * 2
-    assert program.constant_rows < 0.6 * lt.compile_graph(graph, one)[0].constant_rows
+    assert constant_rows(program) < 0.6 * constant_rows(lt.compile_graph(graph, one)[0])
     assert len({lt.run_performance_simulation(graph, each).macs for each in (one, two)}) == 1
 
     (expected,), (found,) = (by_reference(graph, inputs, each).values() for each in (one, two))
     assert np.linalg.norm(found - expected) < 0.02 * np.linalg.norm(expected)
-    twins = replace(program, constants=np.vstack([program.constants_of(0)] * 2))
+    twins = replace(program, constants=np.vstack([constants_of(program, 0)] * 2))
     (wrong,) = lt.run_program(twins, inputs, two, "reference").values()
     assert np.linalg.norm(wrong - expected) > 0.2 * np.linalg.norm(expected)
 

@@ -9,6 +9,7 @@ import lt_sdk as lt
 from lt_sdk.cli.main import main
 from lt_sdk.language.attention import Pass
 from lt_sdk.language.generation import Session
+from lt_sdk.language.programs import for_passes
 from lt_sdk.language.text import sample_text
 from lt_sdk.runtime.stages import device_stages, float_stages
 
@@ -92,12 +93,35 @@ def test_longrope_runs_as_far_as_its_short_factors_hold(monkeypatch):
         lm.logits(TOKENS[:33])
 
 
-def test_a_wildcard_that_picks_some_blocks_is_costed_in_those():
+def test_only_the_blocks_that_a_pattern_picks_are_costed_apart():
     model = small("llama", num_hidden_layers=11).config
-    layers = ({pattern: {"input_precision": 16}} for pattern in ("*.??.mlp", "*.10.mlp"))
-    chips = (lt.get_default_config().replace({"sw_config.layers": each}) for each in layers)
-    by_wildcard, by_number = (lt.llm(model, chip).cost(1, 1).decode for chip in chips)
-    assert by_wildcard.energy_pj == by_number.energy_pj
+
+    def cost(*patterns):
+        layers = {each: {"input_precision": 16} for each in patterns}
+        chip = lt.get_default_config().replace({"sw_config.layers": layers})
+        return lt.llm(model, chip).cost(1, 1).decode
+
+    none, one, every = cost(), cost("*.??.mlp"), cost("*.mlp")
+    assert one.energy_pj == cost("*.10.mlp").energy_pj and one.macs == none.macs
+    added = [each.stats.energy_by_component_pj["array"] for each in (one, every)]
+    added = np.subtract(added, none.stats.energy_by_component_pj["array"])
+    assert added[0] > 0 and added[1] == pytest.approx(11 * added[0])
+    blocks = {name.split(".")[2] for name in one.layers.column("layer") if ".mlp" in name}
+    assert blocks == {"0", "10"}
+
+
+@pytest.mark.parametrize("preset", ["delta", "a100"])
+def test_attention_goes_to_the_host_whole_or_is_refused(preset):
+    def cost(kind):
+        chip = lt.get_default_config(preset).replace({"sw_config.host_op_types": [kind]})
+        return lt.llm(small("mixtral", num_hidden_layers=1).config, chip).cost(8, 2)
+
+    moved = cost("aten.scaled_dot_product_attention")
+    assert moved.decode.stats.host_macs == 2 * 9 * 64  # two products, with 9 keys of 64 channels
+    assert moved.prefill.stats.host_macs >= 2 * (8 * 9 // 2) * 64
+    for kind, cause in {"aten.softmax": "only whole", "aten.topk": "simpler operators"}.items():
+        with pytest.raises(lt.ConfigError, match=cause):
+            cost(kind)
 
 
 @pytest.mark.parametrize("family", ["gpt2", "mixtral"])
@@ -147,7 +171,7 @@ def test_noise_is_fresh_at_each_step_and_both_engines_agree():
     assert np.array_equal(same, lm.logits([5, 5, 5], stepwise=True))
     quiet, graph = lt.get_default_config("bravo"), lm._programs.graph(Pass(1, 48, generates=True))
     assert lm.on(quiet).graph is lm.graph
-    quiet, rng = lm._programs.like(quiet), np.random.default_rng(0)
+    quiet, rng = for_passes(quiet), np.random.default_rng(0)
     inputs = {edge.name: rng.uniform(1, 9, edge.sizes).astype(edge.dtype) for edge in graph.inputs}
     found = [dict(inputs), dict(inputs)]
     for tensors, engine in zip(found, ("jax", "reference"), strict=True):
@@ -162,8 +186,9 @@ def test_noise_is_fresh_at_each_step_and_both_engines_agree():
         {"hw_specs.num_chips": 2, "hw_specs.dimension": 16},
         {"sw_config.host_nodes": ["lm_head/linear"]},
         {"hw_specs.core": "mesh", "hw_specs.dimension": 16},
+        {"sw_config.host_op_types": ["aten.scaled_dot_product_attention"]},
     ],
-    ids=["two chips", "head on the host", "attention on the host"],
+    ids=["two chips", "head on the host", "attention on the host", "attention sent there"],
 )
 def test_other_systems_give_the_same_logits(changes):
     model = small("llama", num_hidden_layers=1)

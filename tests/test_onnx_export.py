@@ -17,7 +17,7 @@ import lt_sdk as lt
 from lt_sdk.exporters.onnx_collapse import collapse
 from lt_sdk.exporters.onnx_expand import expand
 from lt_sdk.frontends.onnx.importer import from_onnx
-from lt_sdk.runtime import onnx_session, session
+from lt_sdk.runtime import onnx_operator, onnx_session, session
 from lt_sdk.runtime.onnx_nodes import is_custom
 
 FORMATS = Path(__file__).parent / "formats"
@@ -257,7 +257,7 @@ def test_a_second_run_or_session_compiles_nothing(small, monkeypatch):
     model, x, options = collapse(small[1]), {"x": samples(2, 4)}, onnxruntime.SessionOptions()
     first = session(model, options)
     expected = run(first, x)
-    monkeypatch.setattr(onnx_session, "compile_subgraph", None)
+    monkeypatch.setattr(onnx_operator, "compile_subgraph", None)
     for running in (first, session(model, options)):
         assert_identical(run(running, x), expected)
 
@@ -290,7 +290,7 @@ def test_any_failure_is_an_exception(small, monkeypatch, raised, seen):
         raise raised
 
     model, x = collapse(small[1]), {"x": samples(2, 4)}
-    monkeypatch.setattr(onnx_session, "Batches", fail)
+    monkeypatch.setattr(onnx_operator, "Batches", fail)
     with pytest.raises(seen):
         session(model).run(None, x)
     plain = onnxruntime.InferenceSession(model.SerializeToString(), onnx_session.with_operator())

@@ -12,7 +12,7 @@ from pytest import approx
 from random_networks import random_chip, random_network
 
 import lt_sdk as lt
-from lt_sdk.isa.program import verify
+from lt_sdk.isa.verify import verify
 
 
 @pytest.fixture(scope="module", params=range(300, 306))

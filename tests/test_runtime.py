@@ -14,6 +14,9 @@ from random_networks import random_network
 
 import lt_sdk as lt
 import lt_sdk.runtime.stages
+from lt_sdk.frontends.onnx_table import CONVERTERS
+from lt_sdk.ops.functions import UNARY
+from lt_sdk.ops.operator import Unary
 from lt_sdk.settings.limits import GRAPH_FIELDS
 
 
@@ -58,6 +61,29 @@ def test_a_dropped_graph_frees_its_programs(example):
     del graph
     gc.collect()
     assert program() is None
+
+
+def test_what_is_remembered_of_a_model_gives_way_to_any_change(monkeypatch):
+    net = Net(x=("N", 8))
+    model, x = net.model(net("Sin", net("MatMul", "x", net.weights(8, 8)))), net.data(4)["x"]
+    imported = lt.import_graph(model)
+
+    def check():
+        found = lt.evaluate(model, x, engine="reference").graph
+        assert (
+            found.with_meta(name="").to_lgf() == transformed(model, x).with_meta(name="").to_lgf()
+        )
+        assert lt.estimate(imported).total_clocks == lt.estimate(model).total_clocks
+        return sum(node.supported for node in found.nodes)
+
+    before = check()
+    x *= 3
+    check()
+    model.graph.initializer[0].raw_data = np.eye(8, dtype=np.float32).tobytes()
+    check()
+    monkeypatch.setitem(UNARY, "sin", np.sin)
+    monkeypatch.setitem(CONVERTERS, "Sin", lambda site: site.emit(Unary("sin"), site.input(0)))
+    assert check() == before + 1
 
 
 def test_messages_in_give_messages_out(graph, example):

@@ -9,8 +9,8 @@ from onnx.parser import parse_model
 
 import lt_sdk as lt
 from lt_sdk.studies import search_precision as searching
-from lt_sdk.studies.evaluate import prepare
 from lt_sdk.studies.loss import Loss, judge
+from lt_sdk.studies.workload import prepare
 
 RNG = np.random.default_rng(0)
 X, A, B = (RNG.standard_normal(size, np.float32) for size in [(32, 16), (16, 8), (16, 8)])

@@ -79,9 +79,12 @@ def doc_of(thing: Any) -> Doc:
     own = thing.__doc__ or ""
     is_made_up = own.startswith(f"{thing.__name__}(")  # as a dataclass gets if it has none
     doc, inherited = parse("" if is_made_up else inspect.cleandoc(own)), dict[str, str]()
+    attributes = dict[str, str]()
     for base in reversed(thing.__mro__):
         if base.__module__.startswith("lt_sdk."):
-            inherited |= parse(inspect.cleandoc(base.__doc__ or "")).arguments
+            said = parse(inspect.cleandoc(base.__doc__ or ""))
+            inherited, attributes = inherited | said.arguments, attributes | said.attributes
+    doc = doc._replace(attributes=attributes | doc.attributes) if doc.attributes else doc
     if not inherited:
         return doc
     names = [each.name for each in parameters_of(thing)]

@@ -13,12 +13,14 @@ import numpy as np
 
 from ..proto.tensors import Array
 
-# %% ../../nbs/calibration/00_histogram.ipynb #0ae7e92b
+# %% ../../nbs/calibration/00_histogram.ipynb #b2d7c851
 BINS, AT_ONCE = 4096, 2**16
 
 
-@dataclass(eq=False)
-class _Bins:
+@dataclass(eq=False, repr=False)
+class Histogram:
+    "The magnitudes of all the values that it has been shown."
+
     counts: Array = field(default_factory=lambda: np.zeros(BINS, np.int64))
     negative_counts: Array = field(default_factory=lambda: np.zeros(BINS, np.int64))  # among them
     span: float = 2.0**-100
@@ -27,14 +29,10 @@ class _Bins:
     not_finite: int = 0
     seen: int = 0  # with the zeros
 
-    def _reach(self, peak: float) -> None:
-        self.peak = max(self.peak, peak)
-        if peak >= self.span:
-            span = 2.0 ** math.frexp(peak)[1]
-            both = np.stack([self.counts, self.negative_counts])
-            merged = both.reshape(2, -1, int(min(span / self.span, BINS))).sum(axis=2)
-            self.counts, self.negative_counts = np.pad(merged, [(0, 0), (0, BINS - len(merged[0]))])
-            self.span = span
+    def add(self, values: Array) -> None:
+        flat = np.ravel(values, "K")
+        for start in range(0, flat.size, AT_ONCE):  # So many stay in the processor's cache.
+            _count(self, np.asarray(flat[start : start + AT_ONCE], np.float32))
 
     @property
     def centres(self) -> Array:
@@ -48,35 +46,38 @@ class _Bins:
     def rms(self) -> float:
         return math.sqrt(self.counts @ self.centres**2 / max(self.seen, 1))
 
-# %% ../../nbs/calibration/00_histogram.ipynb #c9cc5417
-class Histogram(_Bins):
-    "The magnitudes of all the values that it has been shown."
-
-    def add(self, values: Array) -> None:
-        flat = np.ravel(values, "K")
-        for start in range(0, flat.size, AT_ONCE):  # So many stay in the processor's cache.
-            self._add(np.asarray(flat[start : start + AT_ONCE], np.float32))
-
-    def _add(self, values: Array) -> None:
-        self.seen += values.size
-        ends = [float(values.min(initial=0)), float(values.max(initial=0))]
-        if not np.isfinite(ends).all():
-            finite = values[np.isfinite(values)]
-            self.not_finite += values.size - finite.size
-            self.seen -= finite.size
-            self._add(finite)
-        elif any(ends):
-            self.has_negative |= ends[0] < 0
-            self._reach(max(-ends[0], ends[1]))
-            places = (np.abs(values) * np.float32(BINS / self.span)).astype(np.int16)
-            places = places + np.int16(BINS) * (values < 0) if ends[0] < 0 else places
-            by_sign = np.bincount(places, minlength=2 * BINS).reshape(2, BINS)
-            self.counts += by_sign.sum(axis=0)
-            self.negative_counts += by_sign[1]
-            self.counts[0] -= np.count_nonzero(values == 0)
-
     def __repr__(self) -> str:
         return f"Histogram({self.seen:,} values, up to a magnitude of {self.peak:.4g})"
+
+# %% ../../nbs/calibration/00_histogram.ipynb #0745c8da
+def _reach(bins: Histogram, peak: float) -> None:
+    bins.peak = max(bins.peak, peak)
+    if peak >= bins.span:
+        span = 2.0 ** math.frexp(peak)[1]
+        both = np.stack([bins.counts, bins.negative_counts])
+        merged = both.reshape(2, -1, int(min(span / bins.span, BINS))).sum(axis=2)
+        bins.counts, bins.negative_counts = np.pad(merged, [(0, 0), (0, BINS - len(merged[0]))])
+        bins.span = span
+
+
+def _count(bins: Histogram, values: Array) -> None:
+    ends = [float(values.min(initial=0)), float(values.max(initial=0))]
+    if not np.isfinite(ends).all():
+        finite = values[np.isfinite(values)]
+        bins.not_finite += (others := values.size - finite.size)
+        bins.seen += others
+        _count(bins, finite)
+        return
+    bins.seen += values.size
+    if any(ends):
+        bins.has_negative |= ends[0] < 0
+        _reach(bins, max(-ends[0], ends[1]))
+        places = (np.abs(values) * np.float32(BINS / bins.span)).astype(np.int16)
+        places = places + np.int16(BINS) * (values < 0) if ends[0] < 0 else places
+        by_sign = np.bincount(places, minlength=2 * BINS).reshape(2, BINS)
+        bins.counts += by_sign.sum(axis=0)
+        bins.negative_counts += by_sign[1]
+        bins.counts[0] -= np.count_nonzero(values == 0)
 
 # %% ../../nbs/calibration/00_histogram.ipynb #e50302b0
 def clipped_share(histogram: Histogram, scale: float, zero_point: int, bits: int) -> float:

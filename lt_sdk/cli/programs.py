@@ -6,7 +6,7 @@
 __all__ = ['COMPILE_EXAMPLES', 'DISASSEMBLE_EXAMPLES', 'add_compile_arguments', 'transformed', 'compile_model',
            'add_disassemble_arguments', 'disassemble_file']
 
-# %% ../../nbs/cli/02_programs.ipynb #511fbca3
+# %% ../../nbs/cli/02_programs.ipynb #f5ce293c
 import re
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -20,7 +20,7 @@ from ..isa.disassembler import disassemble
 from ..isa.encoding import MAGIC, decode, encode
 from ..isa.program import Program
 from ..pipeline.graphs import import_graph
-from ..pipeline.simulate import compile_graph
+from ..pipeline.timing import compile_graph
 from ..pipeline.transform import transform_graph
 from ..runtime.configuration import with_config
 from ..settings.config import describe_chip

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Held', 'JittedEngine']
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #b8252716
+# %% ../../nbs/funcsim/07_jitted.ipynb #09f0248e
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
@@ -29,7 +29,8 @@ from ..isa.held import gathered, on_chip
 from ..isa.instructions import COLLECTIVES
 from ..isa.layout import stored
 from ..isa.loops import Loops, Nest, form
-from ..isa.program import Program, blaming
+from ..isa.program import Program
+from ..isa.verify import blaming
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction

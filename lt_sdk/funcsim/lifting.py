@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['lift']
 
-# %% ../../nbs/funcsim/05_lifting.ipynb #a17b2a6b
+# %% ../../nbs/funcsim/05_lifting.ipynb #8ac56d17
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, field
@@ -32,7 +32,8 @@ from lt_sdk.isa.instructions import (
     umem_operands,
 )
 from ..isa.loops import SPANS, Loops, Nest
-from ..isa.program import Program, blaming, reading_outputs
+from ..isa.program import Program
+from ..isa.verify import blaming, reading_outputs
 from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array

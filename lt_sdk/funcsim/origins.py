@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Origin', 'Origins']
 
-# %% ../../nbs/funcsim/04_origins.ipynb #5a37fb79
+# %% ../../nbs/funcsim/04_origins.ipynb #e9abb381
 from collections.abc import Hashable
 from dataclasses import dataclass
 from math import prod
@@ -16,8 +16,9 @@ from ..cores.arithmetic import Tile
 from ..errors import ProgramError
 from .memory import read_rows
 from ..isa.instructions import Access
-from ..isa.program import Program, verify
+from ..isa.program import Program, constants_of, preloaded
 from ..isa.tiles import unpack_tile
+from ..isa.verify import verify
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array
 
@@ -39,16 +40,16 @@ def _layout(access: Access) -> Hashable:
 
 _NEXT, _UNWRITTEN = 2**32, -1  # a label is (n + 1) * _NEXT + r, or r for a row of the constants
 
-# %% ../../nbs/funcsim/04_origins.ipynb #f0dfe9ce
+# %% ../../nbs/funcsim/04_origins.ipynb #ce45a004
 class _Labels:
     "The label in each row of each memory, and the tensors that the labels `found` so far name."
 
     def __init__(self, program: Program, chip: int = 0) -> None:
-        self.chip, self.image = program.hardware, program.constants_of(chip)
+        self.chip, self.image = program.hardware, constants_of(program, chip)
         self.labels = {
             each: np.full(n, _UNWRITTEN, np.int64) for each, n in verify(program).items()
         }
-        for memory, address, rows in program.preloaded:
+        for memory, address, rows in preloaded(program):
             self.labels[memory][address : address + len(rows)] = np.arange(rows.start, rows.stop)
         self.found: list[Origin] = []
         self._constants: dict[Hashable, int] = {}

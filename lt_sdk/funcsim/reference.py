@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ReferenceEngine']
 
-# %% ../../nbs/funcsim/03_reference.ipynb #1b5de6b0
+# %% ../../nbs/funcsim/03_reference.ipynb #6a844f22
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -34,7 +34,8 @@ from lt_sdk.isa.instructions import (
     reads,
 )
 from ..isa.layout import stored
-from ..isa.program import Program, blaming, reading_outputs, verify
+from ..isa.program import Program, constants_of, preloaded
+from ..isa.verify import blaming, reading_outputs, verify
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array
 
@@ -164,14 +165,14 @@ def _step_all(machines: Sequence[_Machine], instruction: Instruction) -> None:
     for machine in machines:
         machine.memories.write(computes(instruction), result)
 
-# %% ../../nbs/funcsim/03_reference.ipynb #b2929f65
+# %% ../../nbs/funcsim/03_reference.ipynb #672d3a6d
 class _Loader:
     "What a program puts in memory before it starts."
 
     def __init__(self, program: Program) -> None:
         self.rows, self.binary, self.manifest = verify(program), program.binary, program.manifest
-        self.images = [program.constants_of(chip) for chip in range(program.chips)]
-        self.preloaded = program.preloaded
+        self.images = [constants_of(program, chip) for chip in range(program.chips)]
+        self.preloaded = preloaded(program)
 
     def _loaded(self, chip: int, inputs: Sequence[Array]) -> Memories:
         memories, image = Memories(self.rows, self.manifest.hardware), self.images[chip]

@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['describe', 'disassemble']
 
-# %% ../../nbs/isa/15_disassembler.ipynb #f696f2be
+# %% ../../nbs/isa/15_disassembler.ipynb #bcd54880
 from .encoding import decode
 from .instructions import PRODUCTS, mnemonic, window_of
-from .program import Program
+from .program import Program, constant_rows
 from ..proto.subgraph_binary_pb2 import AluStep, Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..settings.config import describe_chip
@@ -65,7 +65,7 @@ def _details(instruction: Instruction) -> list[str]:
         *(f"{value:g}" for value in (*instruction.integers, *instruction.reals)),
     ]
 
-# %% ../../nbs/isa/15_disassembler.ipynb #7019fd47
+# %% ../../nbs/isa/15_disassembler.ipynb #9f9f74be
 def describe(instruction: Instruction) -> str:
     "One instruction as text."
     words = [f"{mnemonic(instruction):11}", *map(_operand, instruction.sources)]
@@ -90,7 +90,7 @@ def disassemble(program: Program | bytes) -> str:
     """
     program = program if isinstance(program, Program) else decode(program)
     manifest = program.manifest
-    lines = [f"; {describe_chip(program.hardware)}; {program.constant_rows:,} rows of constants"]
+    lines = [f"; {describe_chip(program.hardware)}; {constant_rows(program):,} rows of constants"]
     for role, ports in (("input", manifest.inputs), ("output", manifest.outputs)):
         lines += [
             f"; {role} {port.edge.name!r} {port.edge.dtype} {_operand(port.buffer)}"

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAGIC', 'PROGRAM_VERSION', 'encode', 'decode']
 
-# %% ../../nbs/isa/14_encoding.ipynb #14aa0025
+# %% ../../nbs/isa/14_encoding.ipynb #9fe83b22
 import json
 import struct
 import zlib
@@ -17,7 +17,8 @@ from google.protobuf.message import DecodeError
 from ..data.files import check_version
 from ..errors import ConfigError, ProgramError
 from .instruction_words import WordReader, encode_instruction
-from .program import Program, check_is_program, verify
+from .program import Program
+from .verify import check_is_program, verify
 from ..proto.subgraph_binary_pb2 import Manifest, OPUBinary
 from ..settings.limits import check_chip
 

@@ -48,7 +48,7 @@ class Pieces(Protocol):
     def equals_whole(self, noisy: bool) -> bool:
         "Whether running the chain whole gives just what the pieces do."
 
-# %% ../../nbs/isa/06_loops.ipynb #115d74ef
+# %% ../../nbs/isa/06_loops.ipynb #3a8f7c6b
 @dataclass(frozen=True, eq=False)
 class Nest:
     "One layer, or one move."
@@ -70,11 +70,7 @@ class Nest:
     @cached_property
     def operands(self) -> list[Operand]:
         "Its tensors in UMEM: those that it reads, and then the one that it writes."
-        if self.chain:
-            inner = {each.instruction.destination.address for each in self.chain[:-1]}
-            return [e for each in self.chain for e in each.operands if e.address not in inner]
-        maker = self.weights and self.weights.made_by
-        return [*(maker.sources if maker else ()), *umem_operands(self.instruction)]
+        return _outer_operands(self.chain) if self.chain else _own_operands(self)
 
     def offset(self, box: Box) -> int:
         "The first row, among its weights, of a box's first tile."
@@ -90,6 +86,16 @@ class Nest:
     def abridged(self, shares: "Shares | None" = None) -> Iterator[tuple[Instruction, Box, float]]:
         "The instructions of some trips, or of all, and for how many each stands."
         return _abridged(self, self.body, self.box, shares, 1)
+
+# %% ../../nbs/isa/06_loops.ipynb #d162d2ad
+def _own_operands(nest: Nest) -> list[Operand]:
+    maker = nest.weights and nest.weights.made_by
+    return [*(maker.sources if maker else ()), *umem_operands(nest.instruction)]
+
+
+def _outer_operands(chain: Sequence[Nest]) -> list[Operand]:
+    inner = {each.instruction.destination.address for each in chain[:-1]}
+    return [operand for each in chain for operand in each.operands if operand.address not in inner]
 
 # %% ../../nbs/isa/06_loops.ipynb #4bbc94a4
 def _narrowed(nest: Nest, whole: Instruction, box: Box) -> Instruction | None:
@@ -185,7 +191,12 @@ def form(instruction: Instruction) -> bytes:
         del bare.reals[:]
     return bare.SerializeToString()
 
-# %% ../../nbs/isa/06_loops.ipynb #3711d295
+# %% ../../nbs/isa/06_loops.ipynb #4374c484
+def _ends(nest: Nest, buffers: Sequence[Buffer]) -> list[int]:
+    placed = (each.address for each in nest.operands if each.address in nest.addresses)
+    return [nest.slots.stop, *(nest.addresses[number] + buffers[number].rows for number in placed)]
+
+# %% ../../nbs/isa/06_loops.ipynb #93aa4626
 @dataclass(frozen=True, eq=False, repr=False)
 class Loops:
     "A program's nests, in running order, and the buffers that they name."
@@ -219,10 +230,5 @@ class Loops:
     @property
     def umem_rows(self) -> int:
         "The rows up to the last one in use."
-        ends = [nest.slots.stop for nest in self.nests] + [
-            nest.addresses[each.address] + self.buffers[each.address].rows
-            for nest in self.nests
-            for each in nest.operands
-            if each.address in nest.addresses
-        ]
+        ends = (end for nest in self.nests for end in _ends(nest, self.buffers))
         return max([self.kept_rows(Operand.UMEM), *ends])

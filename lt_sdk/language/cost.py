@@ -5,20 +5,19 @@
 # %% auto #0
 __all__ = ['TokenCost', 'Costs', 'token_cost']
 
-# %% ../../nbs/language/10_cost.ipynb #4629622b
+# %% ../../nbs/language/10_cost.ipynb #62739359
 from dataclasses import dataclass, fields
 from functools import lru_cache
-from math import prod
 from typing import Any
 
 from ..cores.core import Core
 from ..ir.graph import LightGraph
 from .attention import Pass
-from .decoder import Decoder
+from .decoder import Decoder, check_host_types
 from .outliers import rotation_for
 from .plan import Reach, assumed_plan
 from ..pipeline.graphs import made_for
-from ..pipeline.shapes import with_assumed_scales
+from ..pipeline.shapes import definitions, with_assumed_scales
 from ..settings.config import LightConfig
 from ..studies.estimate import Estimate, estimate
 from ..transforms.fold_phasify import fold_phasify
@@ -63,21 +62,24 @@ class TokenCost:
         )
         return "\n".join([*lines, *dict.fromkeys((*self.prefill.warnings, *self.decode.warnings))])
 
-# %% ../../nbs/language/10_cost.ipynb #35f35bc7
+# %% ../../nbs/language/10_cost.ipynb #dea8b0bc
 class Costs:
     "The hollow graphs of one model."
 
-    def __init__(self, model: Any, brief: bool = True) -> None:
-        self.decoder, self.parameters = Decoder(model, brief), model.num_parameters()
+    def __init__(self, model: Any, groups: tuple[int, ...] = ()) -> None:
+        self.decoder = Decoder(model, brief=True, groups=groups)
+        self.parameters = model.num_parameters()
         self.recorded, self._graphs = lru_cache(8)(self.decoder.graph), dict[object, LightGraph]()
 
     def graph(self, shape: Pass, config: LightConfig, rotate: bool) -> LightGraph:
         chip, reach = config.hw_specs, Reach.of(config, rotate)
+        recorded = self.recorded(shape, reach.attention)
+        check_host_types(self.decoder, config)
         traits = Core.of(chip).runtime_weights, chip.input_precision, rotation_for(128, config)
-        software = config.sw_config.SerializeToString(deterministic=True)
+        software = config.sw_config.SerializeToString(deterministic=True), definitions(recorded)
         if (key := (shape, reach, software, traits)) not in self._graphs:
             self._graphs = dict(list(self._graphs.items())[-15:])
-            self._graphs[key] = _scaled(self.recorded(shape, reach.attention), config, reach)
+            self._graphs[key] = _scaled(recorded, config, reach)
         return self._graphs[key]
 
 
@@ -85,26 +87,20 @@ def _scaled(recorded: LightGraph, config: LightConfig, reach: Reach) -> LightGra
     plan = assumed_plan(recorded, config, reach)
     return with_assumed_scales(plan.applied(recorded, config), config, plan.preparations)
 
-# %% ../../nbs/language/10_cost.ipynb #868f4c9c
-def _cache_bytes(costs: Costs, length: int, batch: int) -> int:
-    step = costs.recorded(Pass(1, length - 1, batch, generates=True, routed=True))
-    held = (edge for edge in step.outputs if edge.name in step.meta.held)
-    return 2 * sum(prod(edge.sizes) * step.meta.times(edge.name) for edge in held)
-
-
-def _estimate(costs: Costs, shape: Pass, config: LightConfig, rotate: bool) -> Estimate:
-    return estimate(
-        made_for(fold_phasify(costs.graph(shape, config, rotate), config), config), config
-    )
+# %% ../../nbs/language/10_cost.ipynb #d2a648d8
+def _cache_bytes(step: LightGraph, decoder: Decoder, tokens: int) -> int:
+    stores = decoder.stores.items()
+    return 2 * sum(store.values(tokens) * step.meta.times(layer) for layer, store in stores)
 
 
 def token_cost(
     costs: Costs, config: LightConfig, prompt: int, new: int, batch: int, rotate: bool
 ) -> TokenCost:
-    prefill, decode = (
-        _estimate(costs, Pass(tokens, past, batch, generates=True, routed=True), config, rotate)
-        for tokens, past in ((prompt, 0), (1, prompt + new // 2 - 1))
-    )
+    shapes = (prompt, 0), (1, prompt + new // 2 - 1)
+    passes = (Pass(tokens, past, batch, generates=True, routed=True) for tokens, past in shapes)
+    graphs = [fold_phasify(costs.graph(each, config, rotate), config) for each in passes]
+    prefill, decode = (estimate(made_for(graph, config), config) for graph in graphs)
     first, later = (e.latency_clocks / config.hw_specs.clock_ghz / 1e9 for e in (prefill, decode))
-    joules, size = decode.energy_pj / 1e12 / batch, _cache_bytes(costs, prompt + new, batch)
+    joules = decode.energy_pj / 1e12 / batch
+    size = batch * _cache_bytes(graphs[1], costs.decoder, prompt + new)
     return TokenCost(first, later, batch / later, joules, size, costs.parameters, prefill, decode)

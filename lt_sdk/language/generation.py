@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SMALLEST_SIZE', 'STEPPED_TOKENS', 'size_for', 'Session', 'continued', 'likeliest', 'sampler']
 
-# %% ../../nbs/language/09_generation.ipynb #204098d2
+# %% ../../nbs/language/09_generation.ipynb #fded71e8
 from collections.abc import Callable, Collection
 
 import numpy as np
@@ -15,28 +15,25 @@ from ..errors import InputError
 from ..frontends.torch.calls import pytorch
 from .attention import Pass
 from .loading import transformers
-from .programs import Programs, run
+from .programs import Programs
 from ..proto.tensors import Array
+from ..runtime.run import run_batch
 from ..settings.config import LightConfig
 
-# %% ../../nbs/language/09_generation.ipynb #fa9ae2dd
+# %% ../../nbs/language/09_generation.ipynb #ef32d675
 SMALLEST_SIZE, STEPPED_TOKENS, _PER_SEQUENCE = 128, 16, 2**20
 
 
 def size_for(tokens: int, limit: int) -> int:
     return min(max(SMALLEST_SIZE, 1 << (tokens - 1).bit_length()), limit)
 
-
+# %% ../../nbs/language/09_generation.ipynb #14c8bc97
 class Session:
     "One sequence on the chip, with room for `length` tokens."
 
     def __init__(self, programs: Programs, config: LightConfig, length: int, number: int) -> None:
-        self.programs, self.config, self.position, self.first = (
-            programs,
-            config,
-            0,
-            number * _PER_SEQUENCE,
-        )
+        self.programs, self.config = programs, config
+        self.position, self.first = 0, number * _PER_SEQUENCE
         shape = Pass(1, size_for(length, programs.decoder.limit), generates=True)
         self.stages, ports = programs.stages(shape, config), programs.graph(shape).inputs
         held = (edge for edge in ports if edge.name.endswith(".past"))
@@ -51,7 +48,7 @@ class Session:
     def step(self, token: int) -> Array:
         "The logits of the token that follows this one."
         new = {"input_ids": np.array([[token]]), "position_ids": np.array([[self.position]])}
-        results = run(self.stages, new | self.cache, self.first + self.position)
+        results = run_batch(self.stages, new | self.cache, self.first + self.position)
         self._keep(results, 1)
         return np.asarray(results["logits"][0, -1])
 
@@ -59,7 +56,8 @@ class Session:
         size = size_for(len(tokens), self.programs.decoder.limit)
         stages = self.programs.stages(Pass(size, generates=True), self.config)
         padded = np.pad(tokens, (0, size - len(tokens)), mode="edge")
-        self._keep(run(stages, {"input_ids": padded[None]}, self.first), len(tokens), len(tokens))
+        results = run_batch(stages, {"input_ids": padded[None]}, self.first)
+        self._keep(results, len(tokens), len(tokens))
 
 # %% ../../nbs/language/09_generation.ipynb #8429bae4
 def continued(

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Perplexity', 'windows_of', 'logits_of', 'perplexity_of']
 
-# %% ../../nbs/language/08_perplexity.ipynb #de4da140
+# %% ../../nbs/language/08_perplexity.ipynb #a3aba3c1
 import builtins
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -16,8 +16,8 @@ from scipy.special import log_softmax
 
 from ..data.workers import with_progress
 from ..errors import InputError
-from .programs import run
 from ..proto.tensors import Array
+from ..runtime.run import run_batch
 from ..runtime.stages import Stage
 
 # %% ../../nbs/language/08_perplexity.ipynb #a663190d
@@ -48,7 +48,7 @@ class Perplexity:
             f"({self.device / self.float - 1:+.1%}), on {self.tokens:,} tokens"
         )
 
-# %% ../../nbs/language/08_perplexity.ipynb #88a22bc2
+# %% ../../nbs/language/08_perplexity.ipynb #4234b158
 def windows_of(texts: Sequence[Array], size: int) -> list[Array]:
     windows = list[Array]()
     for tokens in texts:
@@ -62,7 +62,8 @@ def windows_of(texts: Sequence[Array], size: int) -> list[Array]:
 def logits_of(stages: list[Stage], tokens: Array, size: int, number: int = 0) -> Array:
     "Tokens x vocabulary, from stages that take `size` tokens."
     padded = np.pad(tokens, (0, size - len(tokens)), mode="edge")
-    return np.asarray(run(stages, {"input_ids": padded[None]}, number)["logits"][0, : len(tokens)])
+    logits = run_batch(stages, {"input_ids": padded[None]}, number)["logits"]
+    return np.asarray(logits[0, : len(tokens)])
 
 # %% ../../nbs/language/08_perplexity.ipynb #043930d9
 def perplexity_of(

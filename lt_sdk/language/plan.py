@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['WIDE_BITS', 'Watch', 'converted', 'Plan', 'Reach', 'with_attention_shown', 'plan_for', 'assumed_plan']
 
-# %% ../../nbs/language/05_plan.ipynb #6ff28e6c
+# %% ../../nbs/language/05_plan.ipynb #dc952a30
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -16,6 +16,7 @@ import numpy as np
 from ..calibration.scaling import Remedy, with_preparations
 from ..cores.core import Core
 from ..ir.graph import LightGraph
+from .attention import ATTENTION
 from lt_sdk.language.outliers import (
     Spread,
     attention_inputs,
@@ -36,7 +37,7 @@ def converted(recorded: LightGraph, config: LightConfig) -> LightGraph:
     passes = [name for name in config.sw_config.transforms if name != "fold_batch_norms"]
     return base_transforms(recorded, config.replace({"sw_config.transforms": passes}))
 
-# %% ../../nbs/language/05_plan.ipynb #346d5ce1
+# %% ../../nbs/language/05_plan.ipynb #df600aaf
 WIDE_BITS = 12
 
 
@@ -58,7 +59,7 @@ class Plan:
     def preparations(self) -> dict[str, str]:
         return {name: remedy.preparation for name, remedy in self.products.items()}
 
-
+# %% ../../nbs/language/05_plan.ipynb #2bafdff8
 class Reach(NamedTuple):
     "Which products have their outliers tamed."
 
@@ -71,7 +72,8 @@ class Reach(NamedTuple):
         dense = rotate and min(chip.input_precision, chip.weight_precision) < WIDE_BITS
         if config.sw_config.HasField("dynamic_input_scaling"):
             dense &= config.sw_config.dynamic_input_scaling
-        return cls(dense, dense and Core.of(chip).runtime_weights)
+        on_host = ATTENTION in config.sw_config.host_op_types or not Core.of(chip).runtime_weights
+        return cls(dense, dense and not on_host)
 
 # %% ../../nbs/language/05_plan.ipynb #37179dab
 Watch = Callable[[list[str]], Iterable[Mapping[str, Array]]]

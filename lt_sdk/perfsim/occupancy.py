@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Block', 'blocks_of', 'rows_in_use']
 
-# %% ../../nbs/perfsim/06_occupancy.ipynb #ec124a55
+# %% ../../nbs/perfsim/06_occupancy.ipynb #1631514e
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from ..isa.instructions import Access, reads, writes
 from ..isa.layout import Layout
-from ..isa.program import Program
+from ..isa.program import Program, preloaded
 from .steady_state import Timeline
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand
@@ -39,10 +39,10 @@ def _column_tiles(access: Access | None, fixed: int, chip: HardwareSpecs) -> lis
     layout = Layout.at(access.operand, chip)
     return layout.row_spans(access.operand.address, access.columns, range(layout.positions))
 
-# %% ../../nbs/perfsim/06_occupancy.ipynb #5bc04ea2
+# %% ../../nbs/perfsim/06_occupancy.ipynb #538e0080
 def blocks_of(program: Program, timeline: Timeline) -> list[Block]:
     "What lies where in UMEM, and when."
-    chip, fixed, end = program.hardware, len(program.preloaded[0][2]), timeline.clocks
+    chip, fixed, end = program.hardware, len(preloaded(program)[0][2]), timeline.clocks
     blocks, owners, unread = [Block(0, fixed, 0, end)], np.zeros(1, np.int32), set[int]()
     for pc, (instruction, slot) in enumerate(
         zip(program.binary.instr, timeline.slots, strict=True)

@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['simulate_performance']
 
-# %% ../../nbs/perfsim/07_simulate.ipynb #bbf49b73
+# %% ../../nbs/perfsim/07_simulate.ipynb #91758729
 from collections.abc import Sequence
 
 from ..isa.cores import core_count
 from ..isa.instructions import mnemonic
-from ..isa.program import Program, check_runs_on
+from ..isa.program import Program
+from ..isa.verify import check_runs_on
 from .host import Stint
 from .ledger import Ledger, Step, as_run
 from .occupancy import blocks_of, rows_in_use

@@ -5,51 +5,61 @@
 # %% auto #0
 __all__ = ['MOST_BYTES', 'remembered']
 
-# %% ../../nbs/pipeline/04_again.ipynb #53c89fe7
+# %% ../../nbs/pipeline/04_again.ipynb #9d712983
 import warnings
+import weakref
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
 
-from ..calibration.methods import METHODS
 from ..errors import LTWarning
 from ..ir.graph import LightGraph
 from ..ir.records import node_to_proto
-from .graphs import made_for
+from .graphs import Model, made_for
+from .shapes import definitions
 from .uncalibrated import digest
 from ..proto.tensors import Array
 from ..runtime.other_shapes import fits, with_recipe
 from ..settings.config import LightConfig
 from ..settings.names import core_kind
 
-# %% ../../nbs/pipeline/04_again.ipynb #37c8e075
+# %% ../../nbs/pipeline/04_again.ipynb #95c4fdb7
 def _key(model: LightGraph, config: LightConfig, data: Mapping[str, Array]) -> object:
     nodes = [node_to_proto(node, model.edges) for node in model.nodes]
     graph = nodes, model.inputs, model.outputs, model.meta, digest(model.constants)
-    code = core_kind(config.hw_specs.core), dict(METHODS)
+    code = core_kind(config.hw_specs.core), definitions(model)
     settings = config.settings("transform"), config.settings("compile")
     return graph, digest(data), settings, code
 
-# %% ../../nbs/pipeline/04_again.ipynb #a2ca83d5
+# %% ../../nbs/pipeline/04_again.ipynb #519e36c6
 MOST_BYTES = 2**29
-_LAST: list[tuple[object, LightGraph]] = []
+_LAST: list[tuple[object, LightGraph, Any]] = []
 
 
+def _watch(owner: Model) -> Any:
+    "While this is held, the end of `owner` empties the memory."
+    with suppress(TypeError):
+        return weakref.ref(owner, lambda _: _LAST.clear())
+
+# %% ../../nbs/pipeline/04_again.ipynb #1396013a
 def remembered(
+    given: Model,
     model: LightGraph,
     config: LightConfig,
     data: Mapping[str, Array] | None,
     transform: Callable[[], LightGraph],
 ) -> LightGraph:
-    "What `transform` makes of the other three, without calling it if that is known."
+    "What `transform` makes of the `model` that was imported from `given`, unless that is known."
     is_small = sum(array.nbytes for array in model.constants.values()) <= MOST_BYTES
     is_watched = bool(config.sw_config.debug_info.debug_dir)
     if data is None or is_watched or not is_small or (model.tracer and not fits(model, data)):
         return transform()
     key = _key(model, config, data)
-    for graph in [graph for known, graph in _LAST if known == key]:
+    for graph in [graph for known, graph, _ in _LAST if known == key]:
         for text in graph.meta.warnings:
             warnings.warn(text, LTWarning, stacklevel=3)
         return with_recipe(made_for(graph, config).with_meta(name=model.meta.name), model, data)
     _LAST.clear()
     graph = transform()
-    _LAST[:] = [(key, graph.replace(recipe=None, tracer=None))]
+    _LAST[:] = [(key, graph.replace(recipe=None, tracer=None), _watch(given))]
     return graph

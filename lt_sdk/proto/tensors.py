@@ -62,7 +62,7 @@ def is_weight(shape: Shape, dtype: DTypeLike) -> bool:
     "Whether a constant is so large a matrix of floats that its values decide no shape or pass."
     return len(shape) > 1 and prod(shape) > 4096 and Edge("", np.dtype(dtype).name).is_float
 
-# %% ../../nbs/proto/01_tensors.ipynb #0ec133a6
+# %% ../../nbs/proto/01_tensors.ipynb #babc5a77
 STACKED = -1
 
 
@@ -96,22 +96,30 @@ class Edge:
         return self.batch_axis == STACKED and array.ndim > len(self.sizes)
 
     def to_proto(self) -> EdgeInfo:
-        info = EdgeInfo(name=self.name, dtype=self.dtype, batch_axis=self.batch_axis)
-        if self.values:
-            info.values[:] = self.values.start, self.values.stop, self.values.step
-        if self.shape is not None:
-            info.shape.SetInParent()
-            for size in self.shape:
-                info.shape.dims.add(**{"symbol" if isinstance(size, str) else "size": size})
-        return info
+        return _info_of(self)
 
-    @classmethod
-    def from_proto(cls, info: EdgeInfo) -> "Edge":
-        dims = (dim.size if dim.HasField("size") else dim.symbol or None for dim in info.shape.dims)
-        shape = tuple(dims) if info.HasField("shape") else None
-        batch_axis = info.batch_axis if info.HasField("batch_axis") else None
-        values = range(*info.values) if info.values else None
-        return cls(info.name, info.dtype, shape, batch_axis, values)
+    @staticmethod
+    def from_proto(info: EdgeInfo) -> "Edge":
+        return _edge_of(info)
+
+# %% ../../nbs/proto/01_tensors.ipynb #96d9bf8d
+def _info_of(edge: Edge) -> EdgeInfo:
+    info = EdgeInfo(name=edge.name, dtype=edge.dtype, batch_axis=edge.batch_axis)
+    if edge.values:
+        info.values[:] = edge.values.start, edge.values.stop, edge.values.step
+    if edge.shape is not None:
+        info.shape.SetInParent()
+        for size in edge.shape:
+            info.shape.dims.add(**{"symbol" if isinstance(size, str) else "size": size})
+    return info
+
+
+def _edge_of(info: EdgeInfo) -> Edge:
+    dims = (dim.size if dim.HasField("size") else dim.symbol or None for dim in info.shape.dims)
+    shape = tuple(dims) if info.HasField("shape") else None
+    batch_axis = info.batch_axis if info.HasField("batch_axis") else None
+    values = range(*info.values) if info.values else None
+    return Edge(info.name, info.dtype, shape, batch_axis, values)
 
 # %% ../../nbs/proto/01_tensors.ipynb #984e99da
 def tensor_to_proto(name: str, array: Array) -> NamedTensor:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Design', 'Choice', 'choice_of', 'open_layers', 'has_open_scaling', 'choices_for', 'energies']
 
-# %% ../../nbs/studies/14_choices.ipynb #2e3c7e8d
+# %% ../../nbs/studies/14_choices.ipynb #6478e0ab
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -21,7 +21,7 @@ from ..ir.graph import LightGraph
 from ..ir.nodes import Node
 from ..ops.builder import core_of, is_product, operator_of, settings_of
 from ..ops.integer import IntegerBatchMatMul, IntegerMatMul
-from ..pipeline.simulate import run_performance_simulation
+from ..pipeline.timing import run_performance_simulation
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Precision
 from ..settings.config import LightConfig

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Estimate', 'estimate']
 
-# %% ../../nbs/studies/05_estimate.ipynb #9dc81b9e
+# %% ../../nbs/studies/05_estimate.ipynb #22bd3f3e
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,11 +14,12 @@ from ..perfsim.extrapolate import extrapolate
 from ..perfsim.layers import coverage
 from ..pipeline.graphs import Model, config_for
 from ..pipeline.shapes import import_shapes, transform_shapes
-from ..pipeline.simulate import cost_of
-from ..proto.inference_pb2 import ExecutionStats, LayerStats
+from ..pipeline.timing import cost_of
+from ..proto.inference_pb2 import LayerStats
 from ..settings.config import LightConfig
+from .report import Bill
 
-# %% ../../nbs/studies/05_estimate.ipynb #0fe6c39d
+# %% ../../nbs/studies/05_estimate.ipynb #5edacaa1
 _FIGURES = ("total_clocks", "latency_clocks", "energy_pj", "macs", "dram_bytes", "bound")
 
 
@@ -26,8 +27,8 @@ def _plain(cost: "Estimate") -> dict[str, Any]:
     names = ("samples", "host_macs", "inferences_per_second", "tops", "tops_per_watt")
     return (
         {name: getattr(cost, name) for name in _FIGURES}
-        | {name: getattr(cost.stats, name) for name in (*names, "area_mm2")}
-        | {"lifetime_inferences": cost.stats.lifetime_inferences or None}
+        | {name: getattr(cost.stats, name) for name in names}
+        | {name: getattr(cost, name) for name in ("area_mm2", "lifetime_inferences")}
         | {name: list(getattr(cost, name)) for name in ("layers", "assumptions", "warnings")}
     )
 
@@ -40,18 +41,14 @@ def _text(cost: "Estimate") -> str:
     )
     return "\n".join([summary, *cost.warnings, *(f"Assumed: {x}" for x in cost.assumptions)])
 
-# %% ../../nbs/studies/05_estimate.ipynb #599da389
-@dataclass(frozen=True, eq=False, repr=False)
-class Estimate:
+# %% ../../nbs/studies/05_estimate.ipynb #dbc51f9d
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Estimate(Bill):
     """The cost of one run of a model on a chip.
 
     Attributes:
-        total_clocks: From one run to the next, in a steady stream.
-        latency_clocks: From a run's first input to its last output.
-        energy_pj: Of one run.
         macs: The model's own multiply-accumulates, on the device and on the host.
         dram_bytes: Moved for the weights and tensors that have no room on the chip.
-        bound: What limits the run: `array`, `alu`, `weights`, `dram`, `link` or `host`.
         layers: A table with the same figures for each layer.
         assumptions: What was assumed where calibration would have chosen.
         warnings: What the figures leave out.
@@ -59,16 +56,10 @@ class Estimate:
     Methods: to_dict
     """
 
-    total_clocks: int
-    latency_clocks: int
-    energy_pj: float
     macs: int
     dram_bytes: int
-    bound: str
     layers: Table[dict[str, Any]]
     assumptions: tuple[str, ...]
-    warnings: tuple[str, ...]
-    stats: ExecutionStats
 
     def to_dict(self) -> dict[str, Any]:
         "The figures as plain JSON values."
@@ -77,8 +68,8 @@ class Estimate:
     def __repr__(self) -> str:
         return _text(self)
 
-# %% ../../nbs/studies/05_estimate.ipynb #956d0f5a
-def _figures(part: ExecutionStats | LayerStats) -> dict[str, Any]:
+# %% ../../nbs/studies/05_estimate.ipynb #7a6a9ed4
+def _figures(part: LayerStats) -> dict[str, Any]:
     return {name: getattr(part, name) for name in _FIGURES} | {"macs": part.macs + part.host_macs}
 
 
@@ -96,7 +87,8 @@ def estimate(model: Model, config: LightConfig | None = None, inputs: Any = None
     graph, assumptions = transform_shapes(graph, config)
     stats = cost_of(graph, config, extrapolate)
     return Estimate(
-        **_figures(stats),
+        macs=stats.macs + stats.host_macs,
+        dram_bytes=stats.dram_bytes,
         layers=Table({"layer": each.name} | _figures(each) for each in stats.layers),
         assumptions=tuple(assumptions),
         warnings=tuple(filter(None, [coverage(stats), *stats.caveats])),

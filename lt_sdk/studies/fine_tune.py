@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['FIRST_TRAINING_SAMPLE', 'CHECKED_EXAMPLES', 'fine_tune']
 
-# %% ../../nbs/studies/12_fine_tune.ipynb #73abff6f
+# %% ../../nbs/studies/12_fine_tune.ipynb #811f60ac
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from math import ceil, isfinite
 from numbers import Integral, Real
 from typing import Any, NamedTuple
@@ -158,31 +158,55 @@ def _best(training: _Training, parameters: Any, state: Any, steps: int) -> Any:
             best, lowest = parameters, value
     return best
 
-# %% ../../nbs/studies/12_fine_tune.ipynb #b66e55f3
+# %% ../../nbs/studies/12_fine_tune.ipynb #62b3fb98
+@dataclass(frozen=True)
+class _Schedule:
+    epochs: int
+    batch_size: int
+    learning_rate: float
+    given: Any  # an optimizer
+
+    def __post_init__(self) -> None:
+        for name, value in (("epochs", self.epochs), ("batch_size", self.batch_size)):
+            if not isinstance(value, Integral) or value < 1:
+                raise InputError(f"{name} must be a whole number of at least 1, not {value!r}.")
+        if not (isinstance(rate := self.learning_rate, Real) and 0 < float(rate) < 1e3):
+            raise InputError(f"learning_rate must be a number above 0, not {rate!r}.")
+
+    def optimizer(self, steps: int) -> Any:
+        import optax
+
+        if self.given is None:
+            return optax.adam(optax.cosine_decay_schedule(self.learning_rate, steps))
+        if not isinstance(self.given, optax.GradientTransformation):
+            raise InputError(f"optimizer must be one such as optax.sgd(0.01), not {self.given!r}.")
+        return self.given
+
+# %% ../../nbs/studies/12_fine_tune.ipynb #27dfb885
 _NO_GAIN = (
     "Fine-tuning didn't lower the loss, so the weights are unchanged. Try a lower learning_rate or "
     "more data. lt.explain shows how much there is to win."
 )
 
 
-def _optimizer(given: Any, learning_rate: float, steps: int) -> Any:
-    import optax
+def _trained(
+    floating: LightGraph, inputs: Any, labels: Any, config: LightConfig, plan: _Schedule, loss: Any
+) -> LightGraph:
+    graph = with_corrections_added(floating)
+    parameters, noise = _parameters(graph), noise_for(graph, config)
+    objective = Objective(floating, inputs, labels, config, loss)
+    size, rng = min(plan.batch_size, len(objective)), np.random.default_rng(config.sim_params.seed)
+    steps = ceil(plan.epochs * len(objective) / size)
+    order = np.concatenate([rng.permutation(len(objective)) for _ in range(plan.epochs + 1)])
+    optimizer, device = plan.optimizer(steps), DeviceFunction(graph, noise)
+    step = _stepper(device, objective, optimizer, parameters)
+    training = _Training(device, objective, config, step, order, size)
+    best = _best(training, parameters, optimizer.init(parameters), steps)
+    if best is None:
+        warnings.warn(_NO_GAIN, LTWarning, stacklevel=3)
+    return floating if best is None else _with_parameters(graph, best, config)
 
-    if given is None:
-        return optax.adam(optax.cosine_decay_schedule(learning_rate, steps))
-    if not isinstance(given, optax.GradientTransformation):
-        raise InputError(f"optimizer must be one such as optax.sgd(0.01), not {given!r}.")
-    return given
-
-
-def _check_schedule(epochs: int, batch_size: int, learning_rate: float) -> None:
-    for name, value in (("epochs", epochs), ("batch_size", batch_size)):
-        if not isinstance(value, Integral) or value < 1:
-            raise InputError(f"{name} must be a whole number of at least 1, not {value!r}.")
-    if not (isinstance(learning_rate, Real) and 0 < learning_rate < 1e3):
-        raise InputError(f"learning_rate must be a number above 0, not {learning_rate!r}.")
-
-# %% ../../nbs/studies/12_fine_tune.ipynb #90871534
+# %% ../../nbs/studies/12_fine_tune.ipynb #9df4e63b
 def fine_tune(
     graph: LightGraph,
     inputs: Inputs,
@@ -211,21 +235,8 @@ def fine_tune(
         A transformed `lt.LightGraph` with the best weights, which are now its float model's too.
     """
     config = config_for(graph, config)
-    _check_schedule(epochs, batch_size, learning_rate)
+    schedule = _Schedule(epochs, batch_size, learning_rate, optimizer)
     inputs, labels = unpack(inputs, Slots.of(graph.inputs), labels)
     graph = graph if graph.hardware is not None else transform_graph(graph, config, inputs)
     graph, inputs = ready_for(graph, inputs)
-    graph = with_config(graph, config)
-    floating, graph = graph, with_corrections_added(graph)  # The biases learn on from there.
-    parameters, noise = _parameters(graph), noise_for(graph, config)
-    objective = Objective(floating, inputs, labels, config, loss)
-    size, rng = min(batch_size, len(objective)), np.random.default_rng(config.sim_params.seed)
-    steps = ceil(epochs * len(objective) / size)
-    order = np.concatenate([rng.permutation(len(objective)) for _ in range(epochs + 1)])
-    optimizer, device = _optimizer(optimizer, learning_rate, steps), DeviceFunction(graph, noise)
-    step = _stepper(device, objective, optimizer, parameters)
-    training = _Training(device, objective, config, step, order, size)
-    best = _best(training, parameters, optimizer.init(parameters), steps)
-    if best is None:
-        warnings.warn(_NO_GAIN, LTWarning, stacklevel=2)
-    return floating if best is None else _with_parameters(graph, best, config)
+    return _trained(with_config(graph, config), inputs, labels, config, schedule, loss)

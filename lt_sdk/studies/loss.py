@@ -6,7 +6,7 @@
 __all__ = ['FITTED_VALUES', 'Outputs', 'AS_THEY_ARE', 'SIGNS', 'GAINS', 'GROUPS', 'STANDARD_ERRORS', 'class_scores', 'chances',
            'Judged', 'Loss', 'judge']
 
-# %% ../../nbs/studies/13_loss.ipynb #aaef5765
+# %% ../../nbs/studies/13_loss.ipynb #d6db4a8b
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
@@ -17,9 +17,9 @@ import numpy as np
 from ..data.distance import relative_error
 from ..errors import InputError
 from ..proto.tensors import Array
-from .evaluate import Workload
 from .metrics import IGNORED, Task, are_shares
 from .own_metric import metric_goal_of
+from .workload import Workload
 
 # %% ../../nbs/studies/13_loss.ipynb #49d3f7a7
 def _logarithms(shares: Array) -> Array:

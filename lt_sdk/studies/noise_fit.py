@@ -100,7 +100,7 @@ def _text(fit: "NoiseFit") -> str:
         f"a Gaussian's is {fit.gaussian_ks_distance:.3f}"
     )
 
-# %% ../../nbs/studies/19_noise_fit.ipynb #6d288a69
+# %% ../../nbs/studies/19_noise_fit.ipynb #47a2c160
 @dataclass(frozen=True, eq=False, repr=False)
 class NoiseFit:
     """A chip's errors, as `lt.fit_noise` found them. Offsets and deviation are in the data's unit.
@@ -113,6 +113,7 @@ class NoiseFit:
         deviation: Of what gain and offsets leave unexplained.
         tail: 1 over the degrees of freedom of Student's t; 0 is the Gaussian.
         lsb: The ADC's step, as it was given.
+        noise_lsb: The deviation in steps, without the ADC's own rounding.
         ks_distance: The Kolmogorov-Smirnov distance of the modelled noise from the measured.
         gaussian_ks_distance: What that would be without the heavier tails.
         residuals: The unexplained part of each result.
@@ -124,13 +125,10 @@ class NoiseFit:
     deviation: float
     tail: float
     lsb: float
+    noise_lsb: float
     ks_distance: float
     gaussian_ks_distance: float
     residuals: Array = field(repr=False)
-
-    @property
-    def noise_lsb(self) -> float:
-        return _without_rounding(self.deviation / self.lsb)
 
     @property
     def settings(self) -> dict[str, float]:
@@ -143,7 +141,7 @@ class NoiseFit:
     def __repr__(self) -> str:
         return _text(self)
 
-# %% ../../nbs/studies/19_noise_fit.ipynb #1b34442c
+# %% ../../nbs/studies/19_noise_fit.ipynb #609fc2fd
 def fit_noise(expected: ArrayLike, observed: ArrayLike, *, lsb: float = 1.0) -> NoiseFit:
     """Fit the simulator's gain, offsets and noise to what a real chip read.
 
@@ -175,5 +173,5 @@ def fit_noise(expected: ArrayLike, observed: ArrayLike, *, lsb: float = 1.0) -> 
             LTWarning,
             stacklevel=2,
         )
-    tail, ks, gaussian_ks = _shape(residuals / lsb, _without_rounding(deviation / lsb))
-    return NoiseFit(gain, offset, alternating, deviation, tail, lsb, ks, gaussian_ks, residuals)
+    tail, ks, gaussian = _shape(residuals / lsb, noise := _without_rounding(deviation / lsb))
+    return NoiseFit(gain, offset, alternating, deviation, tail, lsb, noise, ks, gaussian, residuals)

@@ -6,7 +6,7 @@
 __all__ = ['ByChoice', 'CLOSE_ENOUGH', 'LEAST_STEP', 'CLEAR_FAILURE', 'ENERGY_DOUBT', 'total', 'frontier', 'Trial', 'Search',
            'close_in', 'uniform_designs', 'challenge', 'FoundPrecision', 'cheapest', 'search_precision']
 
-# %% ../../nbs/studies/18_search_precision.ipynb #7c854e24
+# %% ../../nbs/studies/18_search_precision.ipynb #cb75cc0e
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -21,16 +21,18 @@ from ..data.table import Table, is_number
 from ..errors import ConfigError, InputError, LTWarning, ModelError
 from ..ir.graph import LightGraph
 from ..pipeline.graphs import Model, config_for
-from ..pipeline.simulate import run_functional_simulation, run_performance_simulation
+from ..pipeline.simulate import run_functional_simulation
+from ..pipeline.timing import run_performance_simulation
 from ..proto.tensors import Array
 from ..settings.config import LightConfig
 from .choices import Choice, Design, choices_for, energies
 from .designs import Designs, same_arithmetic
 from .distortion import distortions
-from .evaluate import Workload, graph_for, prepare, report_of
+from .evaluate import graph_for, report_of
 from .loss import Loss, judge
 from .own_metric import MetricFunction
 from .report import Report
+from .workload import Workload, prepare
 
 # %% ../../nbs/studies/18_search_precision.ipynb #7134173c
 ByChoice: TypeAlias = Mapping[str, Mapping[Choice, float]]  # for each layer

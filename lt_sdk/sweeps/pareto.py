@@ -60,7 +60,7 @@ def _quality(rows: Sequence[Row]) -> str | None:
     known = (name for name in QUALITIES if all(row.get(name) is not None for row in rows))
     return next(known, None)
 
-# %% ../../nbs/sweeps/04_pareto.ipynb #2e1702f8
+# %% ../../nbs/sweeps/04_pareto.ipynb #4a06783f
 def _merged(rows: Sequence[Row], quality: str | None) -> Row:
     design = {name: value for name, value in rows[0].items() if name not in SEEDS}
     if len(rows) == 1:
@@ -73,6 +73,14 @@ def _merged(rows: Sequence[Row], quality: str | None) -> Row:
     return design | {"seeds": len(rows), "spread": spread}
 
 
+def _designs(rows: Sequence[Row]) -> list[Row]:
+    worked, groups = [row for row in rows if not row["failure"]], defaultdict(list)
+    for row in worked:
+        groups[json.dumps(_settings(row), sort_keys=True)].append(row)
+    quality = _quality(worked)
+    return [_merged(alike, quality) for alike in groups.values()]
+
+# %% ../../nbs/sweeps/04_pareto.ipynb #1d41df06
 def _loss(row: Row, quality: str) -> float:
     sign = 1 if quality == "metric" and row["metric_goal"] == "min" else QUALITIES[quality]
     return float(np.inf if np.isnan(row[quality]) else sign * row[quality])
@@ -85,6 +93,11 @@ def _per_sample(row: Row, name: str) -> float:
 def _losses(row: Row, quality: str | None) -> tuple[float, ...]:
     costs = (_per_sample(row, name) for name in ("total_clocks", "energy_pj"))
     return _loss(row, quality) if quality else 0, *costs
+
+
+def _front(designs: Sequence[Row]) -> list[Row]:
+    quality = _quality(designs)
+    return [designs[index] for index in undominated([_losses(row, quality) for row in designs])]
 
 # %% ../../nbs/sweeps/04_pareto.ipynb #ea4332ad
 _RARELY_VARY = ("area_mm2", "samples_per_run", "float_accuracy", "warnings", *METRIC_RESULTS[1:])
@@ -105,7 +118,7 @@ def _brief(rows: Table[Row]) -> Table[Row]:
     names = _short_names([name for name in rows.columns if name not in dull])
     return Table({names[name]: row.get(name) for name in names} for row in rows)
 
-# %% ../../nbs/sweeps/04_pareto.ipynb #d6ec375b
+# %% ../../nbs/sweeps/04_pareto.ipynb #7b275919
 class Sweep(Table[Row]):
     """A list with a row for each point of a sweep: its settings, then its results.
 
@@ -121,18 +134,11 @@ class Sweep(Table[Row]):
 
     def designs(self) -> "Sweep":
         "The points that worked, averaged over their seeds. `spread` is a standard deviation."
-        worked, groups = [row for row in self if not row["failure"]], defaultdict(list)
-        for row in worked:
-            groups[json.dumps(_settings(row), sort_keys=True)].append(row)
-        quality = _quality(worked)
-        return Sweep(_merged(rows, quality) for rows in groups.values())
+        return Sweep(_designs(self))
 
     def pareto(self) -> "Sweep":
         "The designs on the front, most accurate first. Clocks and energy count for each sample."
-        designs = self.designs()
-        quality = _quality(designs)
-        losses = [_losses(row, quality) for row in designs]
-        return Sweep(designs[index] for index in undominated(losses))
+        return Sweep(_front(self.designs()))
 
     def plot(self) -> "Figure":
         "Accuracy against clocks and against energy. The front is blue, and numbered first."

@@ -6,7 +6,7 @@
 __all__ = ['Results', 'Refusals', 'measure_costs', 'measure_outputs', 'Failure', 'failure_of', 'attempt', 'combine',
            'shared_graph', 'run_here', 'run_on_cluster']
 
-# %% ../../nbs/sweeps/03_stages.ipynb #4d2a37cf
+# %% ../../nbs/sweeps/03_stages.ipynb #ccd72aa1
 import math
 import secrets
 from collections import defaultdict
@@ -17,13 +17,18 @@ from typing import Any, TypeAlias
 from ..cores.noise import cautions, install, user_code
 from ..errors import CompileError, LTError, require
 from ..ir.graph import LightGraph
-from ..pipeline.simulate import run_functional_simulation, run_performance_simulation
+from ..pipeline.simulate import run_functional_simulation
+from ..pipeline.timing import run_performance_simulation
 from ..runtime.ranges import measure_ranges
 from ..settings.config import LightConfig
-from ..studies.evaluate import Workload, caveats, graph_for, samples_per_run, score
+from ..studies.evaluate import caveats, graph_for, samples_per_run, score
+from ..studies.workload import Workload
 from .grid import Keys, key_of, keys_of
 
-# %% ../../nbs/sweeps/03_stages.ipynb #4b0af69a
+# %% ../../nbs/sweeps/03_stages.ipynb #ba0e53d5
+_SCORES = ("agreement", "accuracy", "float_accuracy", "metric", "float_metric")
+
+
 Results: TypeAlias = dict[str, Any]
 Refusals: TypeAlias = dict[str, str]  # why a graph doesn't fit, by the compiler's key for a chip
 
@@ -47,7 +52,7 @@ def measure_outputs(workload: Workload, graph: LightGraph, config: LightConfig) 
     scores = score(workload, run_functional_simulation(graph, workload.inputs, config))
     errors = [each for each in scores.relative_error.values() if each is not None]
     worst = max((math.inf if math.isnan(each) else float(each) for each in errors), default=None)
-    found = {name: value for name, value in scores._asdict().items() if value is not None}
+    found = {name: value for name in _SCORES if (value := getattr(scores, name)) is not None}
     texts = [*measure_ranges(graph, workload.inputs).warnings, *cautions(config)]
     return found | {"relative_error": worst, "warnings": texts}
 

@@ -6,7 +6,7 @@
 __all__ = ['STORE_VERSION', 'MAX_RECORD_BYTES', 'RESULTS', 'METRIC_RESULTS', 'fingerprints', 'read_record', 'read_header',
            'Store']
 
-# %% ../../nbs/sweeps/02_store.ipynb #c03e93df
+# %% ../../nbs/sweeps/02_store.ipynb #fab348da
 import hashlib
 import json
 import warnings
@@ -31,7 +31,7 @@ from ..errors import FileError, LTWarning
 from ..ir.nodes import Node
 from ..proto.tensors import Array
 from ..settings.config import LightConfig
-from ..studies.evaluate import Workload
+from ..studies.workload import Workload
 from .code import code_digest, library_digest
 from .grid import digest, key_of
 

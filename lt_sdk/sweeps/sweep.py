@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['sweep', 'load_sweep']
 
-# %% ../../nbs/sweeps/06_sweep.ipynb #2b0fe56b
+# %% ../../nbs/sweeps/06_sweep.ipynb #2968e8d3
 import warnings
 from contextlib import closing, suppress
 from typing import Any
@@ -17,27 +17,41 @@ from ..errors import ConfigError, FileError, LTWarning, require
 from ..language.llm import LanguageModel
 from ..pipeline.graphs import Model, config_for
 from ..settings.config import LightConfig, checked
-from ..studies.evaluate import Workload, prepare
 from ..studies.own_metric import MetricFunction, metric_goal_of
+from ..studies.workload import Workload, prepare
 from .grid import Grid, Point, points_of
 from .language import sweep_language_model
-from .pareto import Sweep
+from .pareto import Row, Sweep
 from .stages import run_here, run_on_cluster
 from .store import RESULTS, Store, read_header, read_record
 
-# %% ../../nbs/sweeps/06_sweep.ipynb #baa6be44
+# %% ../../nbs/sweeps/06_sweep.ipynb #d4856096
+def _points(grid: Grid, config: LightConfig | None) -> list[Point]:
+    points = points_of(grid, checked(config))
+    if config is not None and any("preset" in point.changes for point in points):
+        raise ConfigError("A preset in the grid would replace config. Give only one of them.")
+    return points
+
+
+def _on_own_chip(points: list[Point], workload: Workload) -> list[Point]:
+    "The changes start from a transformed graph's own configuration."
+    if workload.graph.hardware is None:
+        return points
+    return points_of([each.changes for each in points], config_for(workload.graph, None))
+
+
+def _check_unused(*arguments: Any) -> None:
+    if any(each is not None for each in arguments):
+        raise ConfigError("A language model's sweep takes only its text, a grid and a config.")
+
+
 def _check_client(client: Any) -> None:
+    if client is None:
+        return
     if not isinstance(client, require("distributed", "dask").Client):
         raise ConfigError(f"client must be a distributed.Client, not {type(client).__name__}.")
     if client.status != "running" or client.asynchronous:
         raise ConfigError("The Dask client is closed or asynchronous. Make a new, ordinary one.")
-
-
-def _blank_row(workload: Workload, goal: str | None) -> dict[str, Any]:
-    if workload.metric is None:
-        return dict.fromkeys(RESULTS)
-    goal = metric_goal_of(workload.metric, workload.float_outputs, workload.task, goal) or "max"
-    return dict.fromkeys(("metric", "float_metric", *RESULTS)) | {"metric_goal": goal}
 
 # %% ../../nbs/sweeps/06_sweep.ipynb #67c31123
 def _results(
@@ -63,7 +77,26 @@ def _results(
                 kept.save(keys[index], waiting[index], found[index])
     return found
 
-# %% ../../nbs/sweeps/06_sweep.ipynb #75f28806
+# %% ../../nbs/sweeps/06_sweep.ipynb #edb4457c
+def _blank_row(workload: Workload, goal: str | None) -> dict[str, Any]:
+    if workload.metric is None:
+        return dict.fromkeys(RESULTS)
+    goal = metric_goal_of(workload.metric, workload.float_outputs, workload.task, goal) or "max"
+    return dict.fromkeys(("metric", "float_metric", *RESULTS)) | {"metric_goal": goal}
+
+
+def _table(
+    workload: Workload, points: list[Point], blank: Row, store: PathLike | None, client: Any
+) -> Sweep:
+    kept = None if store is None else Store(store, workload)
+    found = _results(workload, points, blank, kept, client)
+    given = {name: value for name, value in blank.items() if value}
+    table = Sweep(point.changes | blank | found[at] | given for at, point in enumerate(points))
+    for text in dict.fromkeys(filter(None, table.column("warnings"))):
+        warnings.warn(text, LTWarning, stacklevel=3)
+    return table
+
+# %% ../../nbs/sweeps/06_sweep.ipynb #fe9c8611
 def sweep(
     model: Model,
     data: Inputs | None,
@@ -94,26 +127,13 @@ def sweep(
         An `lt.Sweep`. A point that can't be built has the reason as its `failure`.
     """
     if isinstance(model, LanguageModel):
-        if any(each is not None for each in (labels, calibration_data, store, client, metric)):
-            raise ConfigError("A language model's sweep takes only its text, a grid and a config.")
+        _check_unused(labels, calibration_data, store, client, metric)
         return sweep_language_model(model if config is None else model.on(config), data, grid)
-    points = points_of(grid, checked(config))
-    if config is not None and any("preset" in point.changes for point in points):
-        raise ConfigError("A preset in the grid would replace config. Give only one of them.")
-    if client is not None:
-        _check_client(client)
+    points = _points(grid, config)
+    _check_client(client)
     workload = prepare(model, data, labels, config, calibration_data, metric)
-    blank = _blank_row(workload, metric_goal)
-    if config is None and workload.graph.hardware is not None:
-        points = points_of([each.changes for each in points], config_for(workload.graph, None))
-
-    kept = None if store is None else Store(store, workload)
-    found = _results(workload, points, blank, kept, client)
-    given = {name: value for name, value in blank.items() if value}
-    table = Sweep(point.changes | blank | found[at] | given for at, point in enumerate(points))
-    for text in dict.fromkeys(filter(None, table.column("warnings"))):
-        warnings.warn(text, LTWarning, stacklevel=2)
-    return table
+    points = _on_own_chip(points, workload) if config is None else points
+    return _table(workload, points, _blank_row(workload, metric_goal), store, client)
 
 # %% ../../nbs/sweeps/06_sweep.ipynb #3a71e249
 def load_sweep(store: PathLike) -> Sweep:

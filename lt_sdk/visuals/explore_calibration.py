@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Loss', 'input_loss', 'CalibrationExplorer', 'explore_calibration']
 
-# %% ../../nbs/visuals/13_explore_calibration.ipynb #7d22578a
+# %% ../../nbs/visuals/13_explore_calibration.ipynb #380c7900
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -20,7 +20,7 @@ from ..ir.nodes import Node
 from ..pipeline.graphs import Model
 from ..settings.config import LightConfig, checked
 from ..settings.names import choose
-from ..studies.evaluate import prepare
+from ..studies.workload import prepare
 from .displays import accuracy_tiles
 from .distributions import Distribution, clipped, clipping_range, measure, observe
 from .explorer import Bench, Explorer, slider, some_of

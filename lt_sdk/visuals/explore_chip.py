@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['sliders_for', 'ChipExplorer', 'explore_chip']
 
-# %% ../../nbs/visuals/14_explore_chip.ipynb #c5fc1c83
+# %% ../../nbs/visuals/14_explore_chip.ipynb #b6f90c2a
 from collections import deque
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -22,8 +22,8 @@ from ..settings.config import LightConfig, checked, get_default_config
 from ..settings.declared import DECLARED
 from ..settings.memories import dram_of, host_link_of, sram_of
 from ..settings.presets import PRESETS
-from ..studies.evaluate import prepare
 from ..studies.report import Report, closing_warnings, nearest_preset
+from ..studies.workload import prepare
 from ..system.datasheet import Datasheet, datasheet, figures
 from lt_sdk.visuals.displays import (
     accuracy_tiles,

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['REMEMBERED', 'Bench', 'some_of', 'slider', 'Controls', 'Dashboard', 'Explorer']
 
-# %% ../../nbs/visuals/12_explorer.ipynb #03ab3de4
+# %% ../../nbs/visuals/12_explorer.ipynb #3b24a501
 import re
 import warnings
 from abc import ABC, abstractmethod
@@ -17,11 +17,13 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError, LTError, LTWarning, ModelError
-from ..pipeline.simulate import run_functional_simulation, run_performance_simulation
+from ..pipeline.simulate import run_functional_simulation
+from ..pipeline.timing import run_performance_simulation
 from ..runtime.batching import fix_batch
 from ..settings.config import LightConfig
-from ..studies.evaluate import Workload, graph_for, prepare, report_of
+from ..studies.evaluate import graph_for, report_of
 from ..studies.report import Report
+from ..studies.workload import Workload, prepare
 from ..sweeps.grid import keys_of
 from .markup import Markup, asset, card, note
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Tiles', 'tiles_of', 'plot_tiles']
 
-# %% ../../nbs/visuals/09_tiling.ipynb #88945dac
+# %% ../../nbs/visuals/09_tiling.ipynb #5d1af239
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, TypeAlias
 from ..errors import InputError
 from ..isa.cores import core_width
 from ..isa.instructions import PRODUCTS, as_range
-from ..isa.program import Program, check_is_program
+from ..isa.program import Program
+from ..isa.verify import check_is_program
 from .markup import PALETTE, counted
 
 if TYPE_CHECKING:

@@ -23,7 +23,7 @@ from ...ir.nodes import Attribute, Names, Node
 from ...ops.operator import Operator
 from ...proto.tensors import Array, Edge
 
-# %% ../../../nbs/frontends/torch/16_recording.ipynb #82670aaf
+# %% ../../../nbs/frontends/torch/16_recording.ipynb #234aca63
 class Tape:
     "The calls so far, and the name of each tensor that they met."
 
@@ -32,6 +32,8 @@ class Tape:
         self.nodes: list[Node] = []
         self.edges: dict[str, Edge] = {}
         self.readers: dict[str, Callable[[], Array]] = {}  # of the constants
+        self.kinds: dict[str, str] = {}  # of the layers that are several nodes
+        self.rewritten: set[str] = set()  # operators that were noted as others
         self._known: dict[int, tuple[str, Any]] = {}
 
     def bind(self, tensor: Any, name: str) -> str:
@@ -90,7 +92,7 @@ def _run(tape: Tape, operator: Any, args: Any, kwargs: Any) -> Any:
         _note(tape, operator, args, kwargs, [args[0]] if writes else tensors)
     return args[0] if writes else result
 
-# %% ../../../nbs/frontends/torch/16_recording.ipynb #5a90ddc4
+# %% ../../../nbs/frontends/torch/16_recording.ipynb #2aade7cc
 Rewrite = Callable[..., Any]  # of an operator's arguments; it may return NotImplemented
 
 
@@ -105,12 +107,13 @@ def _listener(tape: Tape, rewrites: Mapping[str, Rewrite]) -> Any:
             if rewrite := rewrites.get(kind, None if kind in CONVERTERS else operator.decompose):
                 with self:
                     if (result := rewrite(*args, **kwargs)) is not NotImplemented:
+                        tape.rewritten.add(kind)
                         return result
             return _run(tape, operator, args, kwargs)
 
     return Listener()
 
-# %% ../../../nbs/frontends/torch/16_recording.ipynb #da7865f1
+# %% ../../../nbs/frontends/torch/16_recording.ipynb #df74a928
 @contextmanager
 def scope(tape: Tape, path: str) -> Iterator[None]:
     "Name the nodes that are noted meanwhile after `path`."
@@ -120,8 +123,8 @@ def scope(tape: Tape, path: str) -> Iterator[None]:
 
 
 @contextmanager
-def as_one_layer(tape: Tape, name: str) -> Iterator[None]:
-    start = len(tape.nodes)
+def as_one_layer(tape: Tape, name: str, op_type: str) -> Iterator[None]:
+    start, tape.kinds[name] = len(tape.nodes), op_type
     yield
     tape.nodes[start:] = [replace(node, origins=(name,)) for node in tape.nodes[start:]]
 
@@ -153,7 +156,7 @@ def applied(tape: Tape, operator: Operator, tensor: Any) -> Any:
     tape.nodes[-1] = replace(tape.nodes[-1], op_type=kind, supported=True, original=b"")
     return result
 
-# %% ../../../nbs/frontends/torch/16_recording.ipynb #130c1e9b
+# %% ../../../nbs/frontends/torch/16_recording.ipynb #aca3c981
 def graph_of(tape: Tape, inputs: Mapping[str, Any], outputs: Mapping[str, Any]) -> LightGraph:
     "The graph between some tensors. The inputs were bound to their names before the recording."
     for name, tensor in outputs.items():
@@ -167,7 +170,9 @@ def graph_of(tape: Tape, inputs: Mapping[str, Any], outputs: Mapping[str, Any]) 
             nodes.insert(0, node)
     sides = {"arguments": inputs, "result": outputs}
     source = {side: outline({n: Leaf("tensor", n) for n in each}) for side, each in sides.items()}
-    origins = tuple({node.layer: node.op_type for node in nodes}.items())
+    origins = tuple(
+        {node.layer: tape.kinds.get(node.layer, node.op_type) for node in nodes}.items()
+    )
     first, last = ([replace(tape.edges[n], batch_axis=0) for n in e] for e in sides.values())
     constants = {name: read() for name, read in tape.readers.items() if name in needed}
     meta = Meta("torch", json.dumps(source).encode(), origins)
