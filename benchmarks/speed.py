@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import jax
+import jax.numpy as jnp
+import numpy as np
 from figures import Figure, memory_bytes, pinned, seconds, side_by_side
 from subjects import model_file, samples
 
@@ -105,6 +108,25 @@ def on_bravo(folder: Path) -> Iterator[Figure]:
     yield from pinned(1, _against_aihwkit, path)
 
 
+def _products_alone(subject: Subject, positions: int = 784, size: int = 128) -> Figure:
+    """The least that any exact simulator can take, if XLA is to multiply for it."""
+    count = round(lt.estimate(subject.graph, subject.config).macs / (positions * size**2))
+    x, tiles = jnp.ones((positions, size), np.int8), jnp.ones((count, size, size), np.int8)
+
+    @jax.jit
+    def products(x: jax.Array, tiles: jax.Array) -> jax.Array:
+        def one(_: jax.Array, tile: jax.Array) -> tuple[jax.Array, None]:
+            return jnp.matmul(x, tile, preferred_element_type=np.int32), None
+
+        return jax.lax.scan(one, x.astype(np.int32), tiles)[0]
+
+    bare, peer = side_by_side(
+        lambda: [products(x, tiles).block_until_ready() for _ in range(SAMPLES)], subject.peer()
+    )
+    name = "XLA's 8-bit products alone, as many as ResNet-18 has, times ONNX Runtime"
+    return Figure(name, bare / peer, f"{_ms(bare)}; ONNX Runtime {_ms(peer)}")
+
+
 def _delta(path: str) -> list[Figure]:
     subject = Subject(path, "delta")
     usual = seconds(subject.ours(1))
@@ -112,6 +134,7 @@ def _delta(path: str) -> list[Figure]:
     few, many = side_by_side(subject.ours(3), subject.ours(30), rounds=3)
     return [
         subject.ratio("ResNet-18 on delta", 1),
+        _products_alone(subject),
         Figure("Ten times the samples", many / few, f"{_ms(many, 1)} and {_ms(few, 1)}", 11),
         Figure(
             "First call on 16 rows, times that on 128",
@@ -137,9 +160,11 @@ def two_cores(folder: Path) -> Iterator[Figure]:
 
 
 def _others(folder: Path) -> list[Figure]:
+    cases = [("MobileNet", "delta", 1.6), ("MobileNet", "bravo", None)]
+    cases += [("MiniLM", "delta", None), ("ResNet-50", "delta", None)]
     return [
-        Subject(model_file(name, folder), "delta").ratio(f"{name} on delta", target)
-        for name, target in {"MobileNet": 1.6, "MiniLM": None, "ResNet-50": None}.items()
+        Subject(model_file(name, folder), preset).ratio(f"{name} on {preset}", target)
+        for name, preset, target in cases
     ]
 
 

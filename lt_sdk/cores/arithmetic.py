@@ -15,15 +15,17 @@ from .core import Core
 from .numbers import round_significand, to_bfloat16
 from ..proto.tensors import AnyArray, namespace
 
-# %% ../../nbs/cores/02_arithmetic.ipynb #34068053
+# %% ../../nbs/cores/02_arithmetic.ipynb #209103fa
 def drive(codes: AnyArray, core: Core) -> AnyArray:
     "What the array's rows receive for int32 `codes`, with a first axis for the passes."
     if core.passes == 1 and core.signed_inputs:
         return codes[None]
     unsigned, mask = codes + 2 ** (core.input_bits - 1), 2**core.pass_bits - 1
     centre = 2 ** (core.pass_bits - 1) if core.signed_inputs else 0
-    shifts = namespace(codes).arange(core.passes, dtype=np.int32) * core.pass_bits
-    return ((unsigned >> shifts.reshape(-1, *[1] * codes.ndim)) & mask) - centre
+    word = np.uint8 if core.input_bits <= 8 else np.int32  # Bytes shift four times as fast.
+    shifts = namespace(codes).arange(core.passes, dtype=word) * core.pass_bits
+    digits = unsigned.astype(word) >> shifts.reshape(-1, *[1] * codes.ndim)
+    return (digits.astype(np.int32) & mask) - centre
 
 
 def _offset(core: Core) -> int:

@@ -5,21 +5,21 @@
 # %% auto #0
 __all__ = ['Held', 'JittedEngine']
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #09f0248e
+# %% ../../nbs/funcsim/07_jitted.ipynb #099a5e78
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import nullcontext
 from functools import cache, partial
 from itertools import count, pairwise, product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import jax
 import numpy as np
 
 from ..cores.noise import Keys, Noise
 from ..cores.numbers import to_bfloat16
-from ..data.compilations import kept_jit
+from ..data.compilations import KeptJit
 from ..devices.sources import Source
 from .kernels import apply_steps, exchange, execute
 from .lifting import lift
@@ -74,16 +74,19 @@ def _compute(
     rounded = result.dtype == np.float32 and target.type == Operand.BFLOAT16
     return result if rounded else stored(result, target.type)
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #f5e89c15
+# %% ../../nbs/funcsim/07_jitted.ipynb #ec3f7a7c
 class _Wiring(NamedTuple):
     operands: tuple[tuple[int, ...], ...]  # of each nest
     taken: tuple[tuple[int, int | None], ...]  # with the type, if the host wrote it unrounded
     given: tuple[int, ...]
 
 
-def _trace(nests: Sequence[Nest], wiring: _Wiring, chip: HardwareSpecs) -> Callable[..., Any]:
+_Traced: TypeAlias = Callable[[tuple[Source, ...]], KeptJit]  # for the sources that are on
+
+
+def _trace(nests: Sequence[Nest], wiring: _Wiring, chip: HardwareSpecs) -> _Traced:
     def run(
-        sources: tuple[Source, ...], arrays: list[Any], held: list[Any], levels: Any, keys: Keys
+        sources: tuple[Source, ...], held: list[Any], levels: Any, arrays: list[Any], keys: Keys
     ) -> list[AnyArray]:
         pairs = zip(wiring.taken, arrays, strict=True)
         known = {n: array if kind is None else stored(array, kind) for (n, kind), array in pairs}
@@ -96,12 +99,12 @@ def _trace(nests: Sequence[Nest], wiring: _Wiring, chip: HardwareSpecs) -> Calla
                 known[made] = _compute(nest, views, held[index], chip, noise)
         return [known[number] for number in wiring.given]
 
-    return kept_jit(run, static=1)
+    return cache(lambda sources: KeptJit(partial(run, sources)))
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #da061ac0
+# %% ../../nbs/funcsim/07_jitted.ipynb #b0924d68
 class _Segment(NamedTuple):
     nests: Sequence[Nest]
-    run: Callable[..., list[AnyArray]]
+    traced: _Traced
     takes: list[int]
     gives: list[int]
     place: slice  # among the layers
@@ -119,7 +122,7 @@ def _wired(
     taken = tuple((local[n], loops.buffers[n].type if n in loops.inputs else None) for n in takes)
     return _Wiring(operands, taken, tuple(local[n] for n in gives)), takes, gives
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #a4fdb1a0
+# %% ../../nbs/funcsim/07_jitted.ipynb #329d965b
 def _layers(loops: Loops) -> list[Nest]:
     whole = (each for nest in loops.nests for each in nest.chain or [nest])
     return [nest for nest in whole if nest.instruction.opcode != Instruction.MOVE]
@@ -141,7 +144,7 @@ def _segments(loops: Loops) -> Iterator[_Segment]:
     forms = [
         form(n.instruction) + (form(m) if m else b"") for n, m in zip(nests, makers, strict=True)
     ]
-    functions, wanted = dict[Hashable, Callable[..., Any]](), set(loops.outputs)
+    functions, wanted = dict[Hashable, _Traced](), set(loops.outputs)
     for part in reversed(list(_parts(nests, forms))):
         wiring, takes, gives = _wired(nests[part], loops, wanted)
         if (key := (wiring, *forms[part])) not in functions:
@@ -181,7 +184,7 @@ def _met(collective: Instruction, taken: Sequence[Sequence[AnyArray]]) -> Array:
     with blaming(None, collective):
         return exchange(collective, [np.reshape(x, collective.sources[0].shape) for (x,) in taken])
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #933d01f1
+# %% ../../nbs/funcsim/07_jitted.ipynb #05b212c3
 class _Segmented:
     "A program's segments, and what each chip holds for them."
 
@@ -202,19 +205,17 @@ class _Segmented:
     def _run(
         self,
         inputs: Sequence[Array],
-        sources: tuple[Source, ...],
-        levels: list[Any],
-        states: Sequence[tuple[list[Any], Keys | None]],  # each chip's weights and keys
+        states: Sequence[tuple[list[Any], Keys | None]],  # each chip's functions and keys
     ) -> list[Array]:
         loops, chips = self.loops, [dict(each.constants) for each in self.chips]
         for n, port, values in zip(loops.inputs, self.manifest.inputs, inputs, strict=True):
             for chip, arrays in enumerate(chips):
                 arrays[n] = on_chip(port, values, chip)
-        for index, (nests, run, takes, gives, _, spent) in enumerate(self.segments):
+        for index, (nests, _, takes, gives, _, spent) in enumerate(self.segments):
             taken, first = [[own[n] for n in takes] for own in chips], nests[0].instruction
             met = [_met(first, taken)] if first.opcode in COLLECTIVES else None
-            for arrays, own, (held, keys) in zip(chips, taken, states, strict=True):
-                results = met or run(sources, own, held[index], levels[index], keys)
+            for arrays, own, (functions, keys) in zip(chips, taken, states, strict=True):
+                results = met or functions[index](own, keys)
                 arrays.update([*zip(gives, results, strict=False), *((n, None) for n in spent)])
         for arrays, n in product(chips, set(loops.inputs) & set(loops.outputs)):
             arrays[n] = stored(arrays[n], loops.buffers[n].type)
@@ -222,7 +223,7 @@ class _Segmented:
         ports = self.manifest.outputs
         return [*map(gathered, ports, found), *(each[0] for each in found[len(ports) :])]
 
-# %% ../../nbs/funcsim/07_jitted.ipynb #c836f9e0
+# %% ../../nbs/funcsim/07_jitted.ipynb #312e2a7b
 class JittedEngine(_Segmented):
     "Runs a program as compiled JAX functions. Inputs and outputs have their ports' shapes."
 
@@ -239,15 +240,15 @@ class JittedEngine(_Segmented):
             return self._piecewise().with_noise(noise)
         with self._compiling:
             sources, held = noise.sources if noise else (), [e.weights(noise) for e in self.chips]
-        levels = jax.device_put(
-            [_levels(*each, noise) for each in zip(self.segments, held[0], strict=True)]
-        )
+            traced = [segment.traced(sources) for segment in self.segments]
+        levels = jax.device_put([*map(partial(_levels, noise=noise), self.segments, held[0])])
+        functions = [[*map(KeptJit.given, traced, own, levels)] for own in held]
 
         def run(inputs: Sequence[Array], samples: Sequence[int]) -> list[Array]:
             keys = [noise.on_chip(n).keys(samples) if noise else None for n in range(len(held))]
             # Until it is compiled, other threads wait, or each would compile it too.
             with nullcontext() if sources in self._compiled else self._compiling:
-                found = self._run(inputs, sources, levels, [*zip(held, keys, strict=True)])
+                found = self._run(inputs, [*zip(functions, keys, strict=True)])
                 self._compiled.add(sources)
             return found
 

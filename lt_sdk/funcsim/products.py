@@ -62,13 +62,18 @@ def _dot(core: Core, driven: AnyArray, weights: AnyArray) -> list[AnyArray]:
         sums += centre * weights.sum(axis=0, dtype=np.int32)
     return list(sums.reshape(len(driven), -1, weights.shape[1]))
 
-# %% ../../nbs/funcsim/06_products.ipynb #bfed595a
+# %% ../../nbs/funcsim/06_products.ipynb #e019df6a
 def _grid(sizes: Shape, steps: Shape, within: Shape) -> Array:
     "Where a grid's points lie in a tensor of the shape `within`, both in row-major order."
     points = np.indices(sizes).reshape(len(sizes), -1).T * steps
     return np.asarray(points @ np.cumprod([1, *within[:0:-1]])[::-1], np.int32)
 
-# %% ../../nbs/funcsim/06_products.ipynb #0aba84c3
+
+def _side_by_side(offsets: Array, size: int = 1) -> int:
+    "The length of the equal runs in which items of some `size` follow each other without a gap."
+    return gcd(len(offsets), *np.flatnonzero(np.diff(offsets) != size) + 1)
+
+# %% ../../nbs/funcsim/06_products.ipynb #70f57c92
 class Vectors(NamedTuple):
     "Where the vectors of a product lie in the flat `values`."
 
@@ -84,8 +89,7 @@ class Vectors(NamedTuple):
         bases = _grid(window.output_shape(shape, 1), (*ones, *window.strides, 1), padded.shape)
         taps = (*ones, *window.kernel, shape[-1] // groups)
         offsets = _grid(taps, (*ones, *window.dilations, 1), padded.shape)
-        breaks = np.flatnonzero(np.diff(offsets) != 1) + 1
-        return cls(padded.ravel(), bases, offsets, gcd(len(offsets), *breaks))
+        return cls(padded.ravel(), bases, offsets, _side_by_side(offsets))
 
     def fetch(self, starts: AnyArray, run: int) -> AnyArray:
         "Positions x starts x `run`: the values from each of these offsets."
@@ -104,7 +108,7 @@ def _by_tile(vectors: Vectors, height: int) -> tuple[Vectors, Array, int]:
     starts = np.pad(vectors.offsets, (0, -depth % height))[::run]
     return vectors, starts.reshape(-1, height // run), run
 
-# %% ../../nbs/funcsim/06_products.ipynb #1e361337
+# %% ../../nbs/funcsim/06_products.ipynb #439ffb31
 def scan_tiles(
     vectors: Vectors, slices: AnyArray, readouts: Readout, product: Product, noise: TileNoise | None
 ) -> AnyArray:
@@ -114,27 +118,36 @@ def scan_tiles(
     dot = partial(_dot, product.core)
 
     def add_tile(so_far: AnyArray, tile: Any, used: int = height) -> tuple[AnyArray, None]:
-        start, starts, weights, reading = tile
-        part = vectors.fetch(starts[: -(-used // run)], min(run, used))
-        part, rows = part.reshape(len(part), used), (depth - start).astype(np.uint32)
-        if product.dynamic:  # The last tile's spare rows must not set a scale.
-            part = jnp.where(jnp.arange(used) < rows, part, 0)
+        start, rows, starts, weights, reading = tile
+        part = vectors.fetch(starts[: -(-used // run)], min(run, used)).reshape(-1, used)
+        if product.dynamic or used <= 64:
+            part = written_out(jnp.where(jnp.arange(used) < rows, part, 0))
         errors = noise and noise.at_tile(start, rows)
         return product.add_tile(so_far, part, weights[:, :used], reading, dot, errors), None
 
-    tiles = (np.arange(count, dtype=np.int32) * height, offsets, slices, readouts)
+    firsts = np.arange(count, dtype=np.int32) * height
+    left = lax.optimization_barrier((depth - firsts).astype(np.uint32))  # or the mask is dropped
+    tiles = (firsts, left, offsets, slices, readouts)
     sums = jnp.zeros((len(vectors.bases), width), product.dtype)
     if count * height < 1.25 * depth:
         return lax.scan(add_tile, sums, tiles)[0]
     sums, _ = lax.scan(add_tile, sums, jax.tree.map(itemgetter(np.s_[:-1]), tiles))
     return add_tile(sums, jax.tree.map(itemgetter(-1), tiles), depth % height)[0]
 
-# %% ../../nbs/funcsim/06_products.ipynb #a212efed
+# %% ../../nbs/funcsim/06_products.ipynb #f77bf252
 def _row_by_row(driven: AnyArray, weights: AnyArray) -> list[AnyArray]:
     wide = np.float32 if np.float32 in (driven.dtype, weights.dtype) else np.int32
     rows = [each.astype(wide) for each in jnp.split(driven, len(weights), axis=-1)]
     sums: AnyArray = sum(row * each for row, each in zip(rows, weights.astype(wide), strict=True))
-    return list(sums)
+    return list(written_out(sums) if len(sums) > 1 else sums)  # or XLA stores every driven value
+
+
+def _taps(vectors: Vectors, channels: int, read_once: bool) -> AnyArray:
+    "Every channel at every tap. They are copied out only if several passes will read them."
+    if read_once:
+        return vectors.fetch(vectors.offsets, channels)
+    taps = _side_by_side(vectors.offsets, channels)
+    return written_out(vectors.fetch(vectors.offsets[::taps], taps * channels))
 
 
 def _depthwise(
@@ -272,7 +285,7 @@ def _one_group(
     positions = jnp.arange(len(places)) + first_position
     return _on_cores(work, noise, product, positions, tiles[0].shape[-1])
 
-# %% ../../nbs/funcsim/06_products.ipynb #a28d5db9
+# %% ../../nbs/funcsim/06_products.ipynb #15ac54aa
 def multiply(
     layer: Layer,
     x: AnyArray,
@@ -297,6 +310,7 @@ def multiply(
 
     places = vectors.bases.reshape(sheets, -1)
     if product.depthwise:
-        places = written_out(vectors.fetch(vectors.offsets, x.shape[-1])).reshape(*places.shape, -1)
+        read_once = not noise_of and product.core.conversions == 1
+        places = _taps(vectors, x.shape[-1], read_once).reshape(*places.shape, -1)
     result = _each(one_sheet, sheets, [places, weights] if stacked else [places], in_turn)
     return result.reshape(product.shape)

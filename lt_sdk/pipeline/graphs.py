@@ -43,7 +43,7 @@ from ..settings.declared import settings
 from ..settings.limits import GRAPH_FIELDS, check_compatible
 from ..settings.presets import default_software
 
-# %% ../../nbs/pipeline/00_graphs.ipynb #0d60416e
+# %% ../../nbs/pipeline/00_graphs.ipynb #33f45f67
 AFTER_TRANSFORM = (
     "sw_config.fuse_operations",
     "sw_config.stream_weights",
@@ -58,6 +58,8 @@ def too_late(graph: LightGraph, config: LightConfig) -> dict[str, Any]:
     "The settings of `config` that a transformed graph wasn't made with, and what they were then."
     made = LightConfig(graph.software, graph.hardware or config.hw_specs, config.sim_params)
     fixed = ("sw_config", *["hw_specs.optics.tia_"] * made.sw_config.select_tia_gains)
+    if (made.sw_config, made.hw_specs.optics) == (config.sw_config, config.hw_specs.optics):
+        return {}
     asked = config.settings()
     return {
         path: used
@@ -67,8 +69,10 @@ def too_late(graph: LightGraph, config: LightConfig) -> dict[str, Any]:
 
 
 def _warn_if_too_late(graph: LightGraph, config: LightConfig) -> None:
+    if not (late := too_late(graph, config)):
+        return
     asked, usual = config.settings(), dict(settings(default_software(config.hw_specs), "sw_config"))
-    for path, used in too_late(graph, config).items():
+    for path, used in late.items():
         if asked[path] != usual.get(path):
             warnings.warn(
                 f"{path} = {asked[path]} has no effect, because this graph was transformed with "

@@ -92,7 +92,7 @@ def check_chip(chip: HardwareSpecs) -> None:
         )
     core_kind(chip.core).vet(chip)
 
-# %% ../../nbs/settings/06_limits.ipynb #837dfb41
+# %% ../../nbs/settings/06_limits.ipynb #285524ca
 GRAPH_FIELDS = [path.removeprefix("hw_specs.") for path in DECLARED if reaches(path, "array")]
 PROGRAM_FIELDS = [path.removeprefix("hw_specs.") for path in DECLARED if reaches(path, "layout")]
 
@@ -102,6 +102,8 @@ def check_compatible(
 ) -> None:
     "Refuse to use `what` on a chip that differs in any of `fields`."
     upgrade(made_for)
+    if made_for == chip:
+        return
     then, now = (dict(settings(specs, "hw_specs")) for specs in (made_for, chip))
     paths = [f"hw_specs.{field}" for field in fields]
     changes = [
