@@ -77,7 +77,7 @@ class _Boxes:
             spans[axis] = spans[axis][trip * self.cut.sizes[axis] :][: self.cut.sizes[axis]]
         return tuple(spans)
 
-# %% ../../nbs/compiler/06_grid.ipynb #0b7c729e
+# %% ../../nbs/compiler/06_grid.ipynb #14293443
 @dataclass(frozen=True, eq=False)
 class _Trips(_Boxes):
     @cached_property
@@ -94,6 +94,10 @@ class _Trips(_Boxes):
                 periods[index] *= trips if periods[index] == stride and box == first[index] else 1
             stride *= trips
         return periods
+
+    @cached_property
+    def count(self) -> int:
+        return prod(self.trips.values())
 
 # %% ../../nbs/compiler/06_grid.ipynb #f49b7de1
 def _about_the_mean(between: range, keys: Sequence[int]) -> list[tuple[int, float]]:
@@ -118,17 +122,13 @@ def kept_trips(trips: int, inner: int, keys: Sequence[int] = ()) -> list[tuple[i
     ends = [(trip, 1.0) for trip in (*range(settling), trips - 2, trips - 1)]
     return sorted(ends + (_about_the_mean(between, keys) if keys else alike))
 
-# %% ../../nbs/compiler/06_grid.ipynb #6e2db37d
+# %% ../../nbs/compiler/06_grid.ipynb #82c7feaf
 @dataclass(frozen=True, eq=False)
 class Grid(_Trips):
     "The pieces of a chain, in running order. Each query may have only some keys `visible`."
 
     near: frozenset[int] = frozenset()
     visible: Sequence[int] = field(default=(), repr=False)
-
-    @cached_property
-    def count(self) -> int:
-        return prod(self.trips.values())
 
     @property
     def depth(self) -> int:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ROWS', 'affine']
 
-# %% ../../nbs/finn/13_layer_rows.ipynb #9147ef48
+# %% ../../nbs/finn/13_layer_rows.ipynb #ad03f01b
 from collections.abc import Callable
 from dataclasses import replace
 from math import prod
@@ -22,15 +22,11 @@ from lt_sdk.finn.draft import (
     need_image,
     retyped,
     rows_for,
+    sum_type,
     widened,
 )
-from lt_sdk.finn.matrix_layers import (
-    ConvolutionLayer,
-    MatrixMatrixLayer,
-    MatrixVectorLayer,
-    sum_span,
-)
-from .numbers import BIPOLAR, FLOAT, Image, NumberType, flatten, narrowest
+from .matrix_layers import ConvolutionLayer, MatrixMatrixLayer, MatrixVectorLayer
+from .numbers import BIPOLAR, FLOAT, Image, flatten, narrowest
 from lt_sdk.finn.pointwise_layers import (
     LinearLayer,
     QuantizationLayer,
@@ -184,12 +180,7 @@ def _reduce(draft: Draft, reduce: Reduce, view: View) -> View:
     pooled = _pool(draft, Pool(size, ones, ones, none, none, none, reduce.function), last)
     return replace(pooled, places=pooled.places.reshape(reduce.shape(shape)))
 
-# %% ../../nbs/finn/13_layer_rows.ipynb #782f2cf4
-def _sum_type(draft: Draft, view: View, matrix: Array) -> NumberType:
-    integers = matrix.dtype.kind != "f"
-    return narrowest(sum_span(matrix.T, draft.spans[view.layer])) if integers else FLOAT
-
-
+# %% ../../nbs/finn/13_layer_rows.ipynb #0dd967db
 def _conv(draft: Draft, conv: Conv, view: View, matrix: Array) -> View:
     if conv.groups != 1:
         raise Unsupported("it has groups, and a ConvolutionLayer connects all the channels")
@@ -202,12 +193,12 @@ def _conv(draft: Draft, conv: Conv, view: View, matrix: Array) -> View:
     dense = np.zeros((*kernels.shape[:2], *(starts + reach + amount - at.after)), matrix.dtype)
     dense[:, :, *map(slice, starts, starts + reach, at.dilations)] = kernels
     y = _padded(draft, view, tuple(amount), 0)
-    y = draft.then(y, ConvolutionLayer, dense, at.strides, out=_sum_type(draft, y, matrix))
+    y = draft.then(y, ConvolutionLayer, dense, at.strides, out=sum_type(draft, y, matrix))
     return _made(draft, y, conv.shape(view.places.shape, matrix.shape))
 
-# %% ../../nbs/finn/13_layer_rows.ipynb #7ee6dcf9
+# %% ../../nbs/finn/13_layer_rows.ipynb #0b8491e9
 def _matmul(draft: Draft, operator: MatMul, view: View, matrix: Array) -> View:
-    shape, dtype = operator.shape(view.places.shape, matrix.shape), _sum_type(draft, view, matrix)
+    shape, dtype = operator.shape(view.places.shape, matrix.shape), sum_type(draft, view, matrix)
     if view.places.size > len(matrix):
         turned = replace(view, places=np.moveaxis(view.places, -1, 1))
         if not turned.is_in_order or draft.image(view).shape[0] != len(matrix):

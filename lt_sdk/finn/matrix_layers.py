@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['Product', 'sum_span', 'MatrixLayer', 'MatrixVectorLayer', 'MatrixMatrixLayer', 'ConvolutionLayer']
 
-# %% ../../nbs/finn/03_matrix_layers.ipynb #77e84630
+# %% ../../nbs/finn/03_matrix_layers.ipynb #0fece41b
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
-from typing import ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 
@@ -64,24 +64,40 @@ def _check_width(
             f"Use {narrowest(span)}",
         )
 
-# %% ../../nbs/finn/03_matrix_layers.ipynb #0259110c
-def _out_and_accumulator(
-    layer: "MatrixLayer", source: Image, span: Span
-) -> tuple[Image, NumberType]:
+# %% ../../nbs/finn/03_matrix_layers.ipynb #e5cc6001
+def _safe_type(layer: "MatrixLayer", span: Span) -> NumberType:
+    "The narrowest accumulator for inputs in `span`."
+    return narrowest(sum_span(layer.matrix, span)) if layer.W.dtype.is_integer else FLOAT
+
+
+def _types(layer: "MatrixLayer", source: Image, span: Span) -> dict[str, Any]:
     weights = layer.W.data
     if weights.ndim != len(layer.axes):
         raise layer.error("W", f"its shape is {weights.shape}, and its axes must be {layer.axes}")
     if not (np.abs(weights.astype(np.float64)) <= np.finfo(np.float32).max).all():
         raise layer.error("W", "it holds infinity")
-    shape, acctype = layer.shape_for(source), layer.acctype or layer.safe_type(span)
-    dtype = layer.out.dtype if layer.out else layer.acctype or layer.safe_type(source.dtype.span)
+    shape, acctype = layer.shape_for(source), layer.acctype or _safe_type(layer, span)
+    dtype = layer.out.dtype if layer.out else layer.acctype or _safe_type(layer, source.dtype.span)
     _check_width(layer, "acctype", acctype, source.dtype, span)
     _check_width(layer, "out", dtype, source.dtype, span)
     if dtype.is_integer and not acctype.is_integer:
         raise layer.error("out", f"a float accumulator gives float, not {dtype}")
-    return layer.agreed("out", Image(shape, dtype), f"W of shape {weights.shape} gives"), acctype
+    out = layer.agreed("out", Image(shape, dtype), f"W of shape {weights.shape} gives")
+    return {"out": out, "acctype": acctype}
 
-# %% ../../nbs/finn/03_matrix_layers.ipynb #7fb3a566
+# %% ../../nbs/finn/03_matrix_layers.ipynb #44c47494
+def _by_pixel(product: Product, x: AnyArray) -> AnyArray:
+    sums = product(x.transpose(0, 2, 3, 1).reshape(-1, x.shape[1]))
+    return sums.reshape(len(x), *x.shape[2:], -1).transpose(0, 3, 1, 2)
+
+
+def _sums(layer: "MatrixLayer", x: AnyArray, interleaved: bool) -> AnyArray:
+    safe = _safe_type(layer, layer.source.dtype.span)
+    kind = _working_type(layer.source.dtype, layer.W.dtype, safe)
+    sums = layer.times(partial(_product, layer.matrix.astype(kind)), x.astype(kind), interleaved)
+    return (sums if safe == FLOAT else sums.astype(safe.storage)).astype(layer.result.dtype.storage)
+
+# %% ../../nbs/finn/03_matrix_layers.ipynb #ab135ed7
 @dataclass(frozen=True, eq=False, repr=False)
 class MatrixLayer(Layer):
     """The base of the layers that multiply by weights.
@@ -104,30 +120,16 @@ class MatrixLayer(Layer):
         raise NotImplementedError
 
     def times(self, product: Product, x: AnyArray, interleaved: bool) -> AnyArray:
-        "The image of the sums that `product` gives for the layer's vectors."
-        sums = product(x.transpose(0, 2, 3, 1).reshape(-1, x.shape[1]))
-        return sums.reshape(len(x), *x.shape[2:], -1).transpose(0, 3, 1, 2)
+        return _by_pixel(product, x)
 
     @property
     def matrix(self) -> Array:
         return self.W.data.reshape(len(self.W.data), -1)
 
-    def safe_type(self, span: Span) -> NumberType:
-        "The narrowest accumulator for inputs in `span`."
-        return narrowest(sum_span(self.matrix, span)) if self.W.dtype.is_integer else FLOAT
-
     def fitted(self, source: Image, span: Span) -> Self:
-        in_ = self.agreed("in_", source)
-        out, acctype = _out_and_accumulator(self, source, span)
-        return replace(self, in_=in_, out=out, acctype=acctype)
+        return replace(self, in_=self.agreed("in_", source), **_types(self, source, span))
 
-    def compute(self, x: AnyArray, interleaved: bool) -> AnyArray:
-        safe = self.safe_type(self.source.dtype.span)
-        kind = _working_type(self.source.dtype, self.W.dtype, safe)
-        sums = self.times(partial(_product, self.matrix.astype(kind)), x.astype(kind), interleaved)
-        return (sums if safe == FLOAT else sums.astype(safe.storage)).astype(
-            self.result.dtype.storage
-        )
+    compute = _sums
 
     def reach(self, span: Span) -> Span:
         return sum_span(self.matrix, span)

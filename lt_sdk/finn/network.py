@@ -22,7 +22,11 @@ from .wiring import Wiring
 from ..ir.nodes import Names
 from ..proto.tensors import Array
 
-# %% ../../nbs/finn/08_network.ipynb #da862cd5
+# %% ../../nbs/finn/08_network.ipynb #ebc4dde6
+def _ends(layers: Iterable[Layer]) -> str:
+    return ", ".join(f"{layer.name!r} {layer.result}" for layer in layers)
+
+
 def _cells(tag: str, values: Iterable[Any]) -> str:
     cells = (f"<{tag}>{html.escape(cell_text(value))}</{tag}>" for value in values)
     return f"<tr>{''.join(cells)}</tr>"
@@ -48,7 +52,7 @@ def _html(title: str, table: Table[dict[str, Any]]) -> str:
     more = f"<p>... and {len(table) - shown:,} more layers</p>" if len(table) > shown else ""
     return f"<p>{html.escape(title)}</p><table>{''.join(lines)}</table>{more}"
 
-# %% ../../nbs/finn/08_network.ipynb #f1b78ef4
+# %% ../../nbs/finn/08_network.ipynb #aaaee152
 @dataclass(frozen=True, repr=False)
 class Network(Wiring):
     """An immutable FINN network. `net["name"]` is one of its layers.
@@ -82,11 +86,7 @@ class Network(Wiring):
         return Network, (self.layers,)
 
     def __repr__(self) -> str:
-        ends = [
-            ", ".join(f"{layer.name!r} {layer.result}" for layer in side)
-            for side in (self.inputs, self.outputs)
-        ]
-        return f"Network({ends[0]} -> {ends[1]}: {len(self.layers)} layers)"
+        return f"Network({_ends(self.inputs)} -> {_ends(self.outputs)}: {len(self.layers)} layers)"
 
     def _repr_html_(self) -> str:
         return _html(repr(self), self.summary())

@@ -17,30 +17,11 @@ import numpy as np
 from ..ops.ranges import compact, is_whole
 from ..proto.tensors import AnyArray, Array, Shape, frozen
 
-# %% ../../nbs/finn/00_numbers.ipynb #90fa2fec
+# %% ../../nbs/finn/00_numbers.ipynb #5e72ac3c
 Span: TypeAlias = tuple[float, float]  # the lowest and the highest value
 
 
-class NumberType(StrEnum):
-    """The values that an image or a parameter may hold. Its name will do wherever one is wanted.
-
-    The names are `bipolar` (-1 or +1), `int1` to `int8`, `int16`, `int32`, those with `uint`, and
-    `float`.
-
-    Attributes:
-        bits: How many one value takes.
-        span: The lowest value and the highest.
-        is_integer: True for all but `float`.
-    """
-
-    BIPOLAR = "bipolar"
-    INT1, INT2, INT3, INT4 = "int1", "int2", "int3", "int4"
-    INT5, INT6, INT7, INT8 = "int5", "int6", "int7", "int8"
-    UINT1, UINT2, UINT3, UINT4 = "uint1", "uint2", "uint3", "uint4"
-    UINT5, UINT6, UINT7, UINT8 = "uint5", "uint6", "uint7", "uint8"
-    INT16, UINT16, INT32, UINT32 = "int16", "uint16", "int32", "uint32"
-    FLOAT = "float"
-
+class _Named(StrEnum):
     @property
     def is_integer(self) -> bool:
         return self != "float"
@@ -64,9 +45,9 @@ class NumberType(StrEnum):
 
     def strays(self, values: Array) -> Array:
         "Those of `values` that this type doesn't hold."
+        if self == "float":
+            return np.asarray(values[np.isnan(values)])
         with np.errstate(all="ignore"):
-            if self == "float":
-                return np.asarray(values[np.isnan(values)])
             wide = values.astype(np.float64)
             held = (wide >= self.span[0]) & (wide <= self.span[1]) & (wide == np.round(wide))
             return np.asarray(values[~held | ((wide == 0) & (self == "bipolar"))])
@@ -74,6 +55,27 @@ class NumberType(StrEnum):
     def covers(self, span: Span) -> bool:
         "Whether it holds every whole number in `span`."
         return self != "bipolar" and self.span[0] <= span[0] and span[1] <= self.span[1]
+
+# %% ../../nbs/finn/00_numbers.ipynb #4381735e
+class NumberType(_Named):
+    """The values that an image or a parameter may hold. Its name will do wherever one is wanted.
+
+    The names are `bipolar` (-1 or +1), `int1` to `int8`, `int16`, `int32`, those with `uint`, and
+    `float`.
+
+    Attributes:
+        bits: How many one value takes.
+        span: The lowest value and the highest.
+        is_integer: True for all but `float`.
+    """
+
+    BIPOLAR = "bipolar"
+    INT1, INT2, INT3, INT4 = "int1", "int2", "int3", "int4"
+    INT5, INT6, INT7, INT8 = "int5", "int6", "int7", "int8"
+    UINT1, UINT2, UINT3, UINT4 = "uint1", "uint2", "uint3", "uint4"
+    UINT5, UINT6, UINT7, UINT8 = "uint5", "uint6", "uint7", "uint8"
+    INT16, UINT16, INT32, UINT32 = "int16", "uint16", "int32", "uint32"
+    FLOAT = "float"
 
     def __repr__(self) -> str:
         return repr(self.value)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Chain', 'ROWS', 'Setting', 'reordered', 'add_layer']
 
-# %% ../../nbs/finn/10_operators.ipynb #ec3e0d55
+# %% ../../nbs/finn/10_operators.ipynb #30f37e2d
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -20,7 +20,13 @@ from lt_sdk.finn.matrix_layers import (
     MatrixVectorLayer,
 )
 from .numbers import BIPOLAR, FLOAT, Image, flatten, spread, unflatten
-from .pointwise_layers import LinearLayer, QuantizationLayer, ThresholdLayer
+from lt_sdk.finn.pointwise_layers import (
+    LinearLayer,
+    QuantizationLayer,
+    ThresholdLayer,
+    is_exact,
+    limits_of,
+)
 from .window_layers import PaddingLayer, PoolingLayer, SlidingWindowLayer
 from ..ops.array import Conv, MatMul, Pool
 from ..ops.exact import Border, Cast, IntegerMeanPool, Patches, Quantize
@@ -78,7 +84,7 @@ def _convolution(layer: ConvolutionLayer, at: Setting) -> Chain:
     conv = Conv(**_window(kernels.shape[:2], layer.stride), groups=1)
     return [_LAST, (conv, _weights(kernels.reshape(-1, kernels.shape[-1]))), _FIRST]
 
-# %% ../../nbs/finn/10_operators.ipynb #6dad15e2
+# %% ../../nbs/finn/10_operators.ipynb #714caaa3
 def _padding(layer: PaddingLayer, at: Setting) -> Chain:
     widths = (0, 0, *layer.pad_amount)
     if layer.pad_value:
@@ -103,12 +109,12 @@ def _linear(layer: LinearLayer, at: Setting) -> Chain:
 
 def _quantization(layer: QuantizationLayer, at: Setting) -> Chain:
     scale, offset = (
-        each.astype("d" if layer.is_exact else "f") for each in layer.terms(at.interleaved)
+        each.astype("d" if is_exact(layer) else "f") for each in layer.terms(at.interleaved)
     )
     if layer.out.dtype == FLOAT:
         return [(Cast("float32"),), (Binary("div"), scale), (Binary("add"), offset)]
-    (low, high), step = map(int, layer.limits), 2 if layer.out.dtype == BIPOLAR else 1
-    return [(Quantize(low, high, step, precise=int(layer.is_exact)), scale, offset)]
+    (low, high), step = map(int, limits_of(layer)), 2 if layer.out.dtype == BIPOLAR else 1
+    return [(Quantize(low, high, step, precise=int(is_exact(layer))), scale, offset)]
 
 # %% ../../nbs/finn/10_operators.ipynb #ac99e11d
 ROWS: Mapping[type[Layer], Callable[[Any, Setting], Chain]] = {

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['scaled', 'scaled_exactly', 'affine_span', 'LinearLayer', 'count_reached', 'ThresholdLayer', 'shifted',
-           'is_power_of_two', 'QuantizationLayer']
+           'is_power_of_two', 'limits_of', 'is_exact', 'QuantizationLayer']
 
 # %% ../../nbs/finn/04_pointwise_layers.ipynb #38ca9322
 from dataclasses import KW_ONLY, dataclass, replace
@@ -182,7 +182,39 @@ def _saturated(y: AnyArray, dtype: NumberType, limits: Span) -> AnyArray:
         y = xp.clip(xp.round(y.astype(np.float64) if dtype.bits > 16 else y), *limits)
     return y.astype(dtype.storage)
 
-# %% ../../nbs/finn/04_pointwise_layers.ipynb #e0b9b5e1
+# %% ../../nbs/finn/04_pointwise_layers.ipynb #c5c5b52b
+def limits_of(layer: "QuantizationLayer") -> Span:
+    low, high = layer.out.dtype.span
+    return (low + layer.narrow, high) if low < 0 else (low, high - layer.narrow)
+
+
+def is_exact(layer: "QuantizationLayer") -> bool:
+    "Whether it works in float64, which holds every integer."
+    integers = layer.source.dtype.is_integer and layer.out.dtype.is_integer
+    return integers and is_power_of_two(layer.scale)
+
+
+def _quantized(layer: "QuantizationLayer", x: AnyArray, scale: Array, offset: Array) -> AnyArray:
+    y = x.astype(np.float64) / scale + offset if is_exact(layer) else shifted(x, scale, offset)
+    return _saturated(y, layer.out.dtype, limits_of(layer))
+
+# %% ../../nbs/finn/04_pointwise_layers.ipynb #e2d7726c
+def _quantized_span(layer: "QuantizationLayer", span: Span) -> Span:
+    if layer.out.dtype == BIPOLAR or not is_exact(layer):
+        return limits_of(layer)
+    ends = affine_span(1 / layer.scale.astype(np.float64), layer.offset, span)
+    low, high = np.round(ends).clip(*limits_of(layer))
+    return low, high
+
+
+def _check_quantizer(layer: "QuantizationLayer", source: Image) -> None:
+    _check_lengths(layer, source, "scale", "offset")
+    if np.abs(layer.scale.astype(np.float64)).min() < np.finfo(np.float32).tiny:
+        raise layer.error("scale", "it holds 0, and the input is divided by it")
+    if layer.narrow and ((dtype := layer.out.dtype) == FLOAT or dtype.bits == 1):
+        raise layer.error("narrow", f"{dtype} has no value to give up")
+
+# %% ../../nbs/finn/04_pointwise_layers.ipynb #dc6d6b96
 @dataclass(frozen=True, eq=False, repr=False)
 class QuantizationLayer(Layer):
     """`x / scale + offset`, rounded and saturated to the type of `out`.
@@ -203,41 +235,20 @@ class QuantizationLayer(Layer):
     in_: Image | None = None
 
     def fitted(self, source: Image, span: Span) -> Self:
-        in_, dtype = self.agreed("in_", source), self.out.dtype
-        _check_lengths(self, source, "scale", "offset")
-        if np.abs(self.scale.astype(np.float64)).min() < np.finfo(np.float32).tiny:
-            raise self.error("scale", "it holds 0, and the input is divided by it")
-        if self.narrow and (dtype == FLOAT or dtype.bits == 1):
-            raise self.error("narrow", f"{dtype} has no value to give up")
-        out = self.agreed("out", Image(source.shape, dtype), "quantizing gives")
+        in_ = self.agreed("in_", source)
+        _check_quantizer(self, source)
+        out = self.agreed("out", Image(source.shape, self.out.dtype), "quantizing gives")
         return replace(self, in_=in_, out=out)
-
-    @property
-    def limits(self) -> Span:
-        low, high = self.out.dtype.span
-        return (low + self.narrow, high) if low < 0 else (low, high - self.narrow)
-
-    @property
-    def is_exact(self) -> bool:
-        "Whether it works in float64, which holds every integer."
-        integers = self.source.dtype.is_integer and self.out.dtype.is_integer
-        return integers and is_power_of_two(self.scale)
 
     def terms(self, interleaved: bool) -> list[Array]:
         "The scale and the offset, for broadcasting."
         return [spread(each, self.source.shape, interleaved) for each in (self.scale, self.offset)]
 
     def compute(self, x: AnyArray, interleaved: bool) -> AnyArray:
-        scale, offset = self.terms(interleaved)
-        y = x.astype(np.float64) / scale + offset if self.is_exact else shifted(x, scale, offset)
-        return _saturated(y, self.out.dtype, self.limits)
+        return _quantized(self, x, *self.terms(interleaved))
 
     def reach(self, span: Span) -> Span:
-        if self.out.dtype == BIPOLAR or not self.is_exact:
-            return self.limits
-        ends = affine_span(1 / self.scale.astype(np.float64), self.offset, span)
-        low, high = np.round(ends).clip(*self.limits)
-        return low, high
+        return _quantized_span(self, span)
 
     @property
     def operations(self) -> int:

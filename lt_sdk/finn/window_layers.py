@@ -118,7 +118,14 @@ def _pooled_type(layer: "PoolingLayer", source: Image, span: Span) -> NumberType
         raise layer.error("out", f"{problem}. Use {narrowest(span)}")
     return layer.out.dtype if layer.out else FLOAT
 
-# %% ../../nbs/finn/02_window_layers.ipynb #ac70fe66
+# %% ../../nbs/finn/02_window_layers.ipynb #adb12158
+def _means(layer: "PoolingLayer", x: AnyArray) -> AnyArray:
+    total: AnyArray = sum(taps(x.astype(np.float64), layer.pool_region, layer.steps))
+    if layer.out and layer.out.dtype.is_integer:
+        return (total.astype(np.int64) // prod(layer.pool_region)).astype(layer.out.dtype.storage)
+    return divided(total, prod(layer.pool_region))
+
+# %% ../../nbs/finn/02_window_layers.ipynb #fbfd2323
 @dataclass(frozen=True, eq=False, repr=False)
 class PoolingLayer(Layer):
     """The largest value, or the mean, of each region.
@@ -151,10 +158,7 @@ class PoolingLayer(Layer):
     def compute(self, x: AnyArray, interleaved: bool) -> AnyArray:
         if self.pooltype == "MAX":
             return reduce(namespace(x).maximum, taps(x, self.pool_region, self.steps))
-        total: AnyArray = sum(taps(x.astype(np.float64), self.pool_region, self.steps))
-        if self.out and self.out.dtype.is_integer:
-            return (total.astype(np.int64) // prod(self.pool_region)).astype(self.out.dtype.storage)
-        return divided(total, prod(self.pool_region))
+        return _means(self, x)
 
     @property
     def operations(self) -> int:

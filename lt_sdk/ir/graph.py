@@ -186,7 +186,7 @@ class _WithHistory(_Wiring):
         supported = sum(node.supported for node in self.nodes)
         return f"LightGraph({ends[0]} -> {ends[1]}: {len(self.nodes)} nodes, {supported} supported)"
 
-# %% ../../nbs/ir/01_graph.ipynb #0ec43a22
+# %% ../../nbs/ir/01_graph.ipynb #6018aa28
 @dataclass(frozen=True, eq=False, repr=False)
 class LightGraph(_WithHistory):
     """An immutable network, as `lt.import_graph` and `lt.transform_graph` return it.
@@ -203,9 +203,8 @@ class LightGraph(_WithHistory):
 
     def replace(self, **changes: Any) -> "LightGraph":
         "A new graph with some fields changed."
-        beginnings = dict.fromkeys(("imported", "tracer", "recipe"))
-        if changes.keys() - {"meta", *beginnings}:
-            changes = beginnings | changes
+        if changes.keys() - {"meta", "imported", "tracer", "recipe"}:
+            changes = {"imported": None, "tracer": None, "recipe": None} | changes
         return dataclasses.replace(self, **changes)
 
     def with_meta(self, **changes: Any) -> "LightGraph":

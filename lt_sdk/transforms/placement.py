@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['placed', 'may_be_exact', 'keep_exact']
 
-# %% ../../nbs/transforms/17_placement.ipynb #6a9c4b22
+# %% ../../nbs/transforms/17_placement.ipynb #bc1d3ab6
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -25,7 +25,6 @@ from ..ops.array import BatchMatMul, Conv, MatMul, Pool
 from ..ops.builder import is_product, operator_of
 from ..ops.exact import Border, Cast, IntegerMeanPool, Patches, Quantize, is_work
 from lt_sdk.ops.integer import (
-    MAX_INPUT_BITS,
     MAX_WEIGHT_BITS,
     IntegerBatchMatMul,
     IntegerConv,
@@ -41,7 +40,7 @@ from ..ops.windows import Window
 from ..proto.tensors import Array, Edge
 from ..settings.config import LightConfig
 from .convert import chosen_for_host
-from .digits import in_digits
+from .digits import in_digits, is_one_digit
 from .exact_graph import ROUNDS, exact_finn, exact_onnx, is_quantizer
 from .owed import Goal
 from .prune import prune
@@ -89,7 +88,7 @@ def _with_window(placer: _Placer, node: Node, product: MatMul) -> tuple[MatMul, 
             x, product = maker.inputs[0], replace(product, before=before, after=after)
     return product, x, matrix
 
-# %% ../../nbs/transforms/17_placement.ipynb #6ec34644
+# %% ../../nbs/transforms/17_placement.ipynb #6f64c383
 def _product(placer: _Placer, node: Node, product: MatMul) -> None:
     (product, x, matrix), (output,) = _with_window(placer, node, product), node.outputs
     if matrix.dtype.kind == "f":
@@ -113,7 +112,7 @@ def _product(placer: _Placer, node: Node, product: MatMul) -> None:
     if (
         values
         and narrow
-        and _is_input(values)
+        and is_one_digit(values)
         and fits(sum_range(matrix, hull(0, *ends(values))), 32)
     ):
         multiply(x, values, matrix, 1, output)
@@ -122,10 +121,6 @@ def _product(placer: _Placer, node: Node, product: MatMul) -> None:
     total = in_digits(placer.write, x, len(placer.shape(x)), values, matrix, multiply)
     placer.write.rename(placer.write.cast(total, placer.edges[output].dtype), output)
     placer.flush("it adds up the products of digits")
-
-
-def _is_input(values: range) -> bool:
-    return (max(values[-1], 0) - min(values[0], 0)).bit_length() <= MAX_INPUT_BITS
 
 # %% ../../nbs/transforms/17_placement.ipynb #b467f5a8
 def _is_worth_the_trip(placer: _Placer, node: Node) -> bool:
@@ -137,7 +132,7 @@ def _is_worth_the_trip(placer: _Placer, node: Node) -> bool:
         each and not isinstance(each, Cast | Quantize) for each in readers
     )
 
-# %% ../../nbs/transforms/17_placement.ipynb #09464c73
+# %% ../../nbs/transforms/17_placement.ipynb #12deab71
 def _integer_form(placer: _Placer, node: Node, operator: Operator, ranges: list[range]) -> Operator:
     match operator:
         case Quantize() | IntegerMeanPool():
@@ -151,7 +146,7 @@ def _integer_form(placer: _Placer, node: Node, operator: Operator, ranges: list[
         case Pool():
             return IntegerMaxPool(**operator.geometry)
         case BatchMatMul():
-            if (bits := signed_bits(*ends(ranges[1]))) > MAX_WEIGHT_BITS or not _is_input(
+            if (bits := signed_bits(*ends(ranges[1]))) > MAX_WEIGHT_BITS or not is_one_digit(
                 ranges[0]
             ):
                 raise Unsupported("its factors are too wide for the array")
