@@ -19,9 +19,15 @@ from lt_sdk.calibration.methods import METHODS
 from lt_sdk.data.distance import relative_error
 from lt_sdk.proto.tensors import Array
 
-Trial = Callable[[lt.LightConfig], float | None]
-# MiniLM's static input scales would hide all that its ADCs do.
-BASES = {("MiniLM", "bravo"): {"sw_config.dynamic_input_scaling": True}}
+Trial = Callable[[lt.LightConfig], float]
+DYNAMIC = "sw_config.dynamic_input_scaling"
+BASES = {
+    # Left open, only the default method would get to choose each layer's scaling.
+    ("ResNet-18", "delta"): {DYNAMIC: False},
+    ("MiniLM", "delta"): {DYNAMIC: False},
+    # MiniLM's static input scales would hide all that its ADCs do.
+    ("MiniLM", "bravo"): {DYNAMIC: True},
+}
 FIELDS = {"delta": "sw_config.activation_calibration", "bravo": "sw_config.adc_calibration"}
 SWITCH = {True: "on", False: "off"}
 EVERY = 10  # of the photographs that aren't calibrated on
@@ -31,7 +37,7 @@ def trial(model: Any, inputs: Any, calibration: Any, result: Callable[..., Array
     imported = lt.import_graph(model)
     expected = result(lt.run_functional_simulation(imported, inputs))
 
-    def error(config: lt.LightConfig) -> float | None:
+    def error(config: lt.LightConfig) -> float:
         graph = lt.transform_graph(imported, config, calibration)
         return relative_error(result(lt.run_functional_simulation(graph, inputs)), expected)
 

@@ -1,5 +1,6 @@
 """`lt.estimate` against the detailed scheduler, its speed, and what more cores gain.
 
+Each part writes its rows of the system model's page:
 python benchmarks/estimate.py [models | systems | random | pieces | attention | speed | cores ...]
 """
 
@@ -12,6 +13,7 @@ from typing import Any
 
 import numpy as np
 from onnx.parser import parse_model
+from pages import record
 from subjects import model_file, samples
 
 import lt_sdk as lt
@@ -22,12 +24,13 @@ networks, randoms = map(import_module, ("networks", "random_networks"))
 
 FIGURES = ("total_clocks", "latency_clocks", "energy_pj")
 FAST = {"hw_specs.host_link.kind": "pcie5", "hw_specs.dram.kind": "hbm3"}
-SYSTEMS: dict[str, Any] = {
-    "4 cores": FAST | {"hw_specs.num_cores": 4},
-    "4 cores, 3 MB": FAST | {"hw_specs.num_cores": 4, "hw_specs.sram.capacity_gb": 0.003},
-    "1 MB": {"hw_specs.sram.capacity_gb": 0.001},
-    "2 chips, 1 MB": FAST | {"hw_specs.num_chips": 2, "hw_specs.sram.capacity_gb": 0.001},
-}
+SYSTEMS: list[dict[str, Any]] = [
+    FAST | {"hw_specs.num_cores": 4},
+    FAST | {"hw_specs.num_cores": 4, "hw_specs.sram.capacity_gb": 0.003},
+    {"hw_specs.sram.capacity_gb": 0.001},
+    FAST | {"hw_specs.num_chips": 2, "hw_specs.sram.capacity_gb": 0.001},
+]
+BY = " \N{MULTIPLICATION SIGN} "
 
 
 def error(graph: lt.LightGraph, config: lt.LightConfig) -> float:
@@ -43,31 +46,34 @@ def imported(name: str) -> lt.LightGraph:
         return import_shapes(model_file(name, Path(folder)), samples(name, 1))
 
 
+def record_errors(row: str, errors: list[float]) -> None:
+    print(*(f"{each:+.2%}" for each in errors))
+    sizes = np.abs(errors)
+    figures = {"mean error": f"{sizes.mean():.2%}", "worst": f"{sizes.max():.2%}"}
+    record(row, {"cases": str(len(sizes))} | figures)
+
+
 def models() -> None:
-    for name in ("ResNet-18", "ResNet-50", "MobileNet", "MiniLM"):
-        graph = imported(name)
-        for preset in ("delta", "bravo"):
-            print(f"{name} on {preset}: {error(graph, lt.get_default_config(preset)):+.2%}")
+    graphs = map(imported, ("ResNet-18", "ResNet-50", "MobileNet", "MiniLM"))
+    configs = [lt.get_default_config(preset) for preset in ("delta", "bravo")]
+    errors = [error(graph, config) for graph in graphs for config in configs]
+    record_errors("ResNet-18, ResNet-50, MobileNet and MiniLM, on `delta` and `bravo`", errors)
 
 
 def systems() -> None:
+    errors = []
     for name, preset in (("ResNet-18", "bravo"), ("MobileNet", "delta")):
         graph, config = imported(name), lt.get_default_config(preset)
-        for label, changes in SYSTEMS.items():
-            print(f"{name} on {preset}, {label}: {error(graph, config.replace(changes)):+.2%}")
-
-
-def print_errors(what: str, errors: list[float]) -> None:
-    sizes = np.abs(errors)
-    print(f"{len(sizes)} {what}: mean {sizes.mean():.2%}", end=", ")
-    print(f"worst {sizes.max():.2%} (seed {sizes.argmax()})")
+        errors += [error(graph, config.replace(changes)) for changes in SYSTEMS]
+    record_errors(
+        "ResNet-18 and MobileNet with four cores, two chips, or 1 to 3 MB of SRAM", errors
+    )
 
 
 def random() -> None:
     graphs = (lt.import_graph(randoms.random_network(seed)[0]) for seed in range(60))
-    print_errors(
-        "random programs", [error(g, randoms.random_chip(n)) for n, g in enumerate(graphs)]
-    )
+    errors = [error(graph, randoms.random_chip(seed)) for seed, graph in enumerate(graphs)]
+    record_errors("random networks on random chips", errors)
 
 
 def product(m: int, k: int, n: int) -> Any:
@@ -83,7 +89,7 @@ def pieces() -> None:
         chip = {"hw_specs.sram.capacity_gb": 4e-4, "hw_specs.num_cores": rng.choice([1, 4])}
         config = lt.get_default_config(("delta", "bravo")[seed % 2]).replace(chip | links[seed % 3])
         errors.append(error(lt.import_graph(product(*sizes)), config))
-    print_errors("random products in 0.4 MB", errors)
+    record_errors("random products in 0.4 MB of SRAM, on one or four cores", errors)
 
 
 def attention() -> None:
@@ -108,20 +114,24 @@ def attention() -> None:
             }}""")
         config = lt.get_default_config(("delta", "bravo")[seed % 2])
         errors.append(error(lt.import_graph(model), config.replace(chip | links[seed // 2 % 4])))
-    print_errors("attentions in 0.3 to 1.5 MB", errors)
+    record_errors("random attentions in 0.3 to 1.5 MB of SRAM", errors)
 
 
 def cores() -> None:
     graph = imported("ResNet-18")
     slow = {"hw_specs.sram.capacity_gb": 0.002, "hw_specs.dram.gb_per_s": 2}
-    for label, changes in (("PCIe 5", {}), ("PCIe 5, 2 MB, DRAM at 2 GB/s", slow)):
+    for label, changes in (("all on the chip", {}), ("2 MB of SRAM, DRAM at 2 GB/s", slow)):
         config = lt.get_default_config("bravo").replace(
             {"hw_specs.host_link.kind": "pcie5"} | changes
         )
         one, four = (lt.estimate(graph, config.replace({"hw_specs.num_cores": n})) for n in (1, 4))
-        gain = one.total_clocks / four.total_clocks
-        print(f"ResNet-18 on bravo, {label}: {one.total_clocks:,} clocks on one core", end=", ")
-        print(f"{four.total_clocks:,} on four; {gain:.2f} times as fast, bound by {four.bound}")
+        figures = {
+            "clocks on one core": f"{one.total_clocks:,}",
+            "on four": f"{four.total_clocks:,}",
+            "gain": f"{one.total_clocks / four.total_clocks:.2f}",
+            "bound": f"`{four.bound}`",
+        }
+        record(label, figures)
 
 
 def milliseconds(config: lt.LightConfig, m: int, k: int, n: int) -> str:
@@ -134,13 +144,14 @@ def milliseconds(config: lt.LightConfig, m: int, k: int, n: int) -> str:
 
 
 def speed() -> None:
-    for preset in ("delta", "bravo", "a100"):
-        config = lt.get_default_config(preset)
-        for size in (256, 16_384):
-            print(f"{preset}, {size} x {size}: {milliseconds(config, 1, size, size)}")
-        for count in (1, 16, 256):
-            took = milliseconds(config.replace({"hw_specs.num_cores": count}), 2048, 4096, 11_008)
-            print(f"{preset} with {count} cores, 2048 x 4096 x 11008: {took}")
+    def time_row(row: str, sizes: tuple[int, int, int], changes: dict[str, int]) -> None:
+        for preset in ("delta", "bravo", "a100"):
+            config = lt.get_default_config(preset).replace(changes)
+            record(row, {f"`{preset}`": milliseconds(config, *sizes)})
+
+    for sizes in ((1, 256, 256), (1, 16_384, 16_384), large := (2048, 4096, 11_008)):
+        time_row(BY.join(f"{size:,}" for size in sizes), sizes, {})
+    time_row("the same on 256 cores", large, {"hw_specs.num_cores": 256})
 
 
 if __name__ == "__main__":

@@ -1,18 +1,20 @@
 """Models with layers larger than the chip: what they cost, and that they run.
 
 python benchmarks/large_layers.py [--run]
+
+It writes their clocks into the system model's page, and with --run their errors too.
 """
 
 import sys
-import time
 
-import numpy as np
 import torch
+from pages import record
 from torch import nn
 from transformers import WhisperConfig
 from transformers.models.whisper.modeling_whisper import WhisperEncoder
 
 import lt_sdk as lt
+from lt_sdk.data.distance import relative_error
 
 
 class UNet(nn.Module):  # type: ignore[misc]
@@ -41,18 +43,22 @@ class Encoder(nn.Module):  # type: ignore[misc]
         return self.encoder(mel).last_hidden_state
 
 
+def measure(name: str, model: nn.Module, x: torch.Tensor, run: bool) -> None:
+    graph = lt.import_graph(model.eval(), example_inputs=x)
+    for preset in ("delta", "bravo"):
+        config, row = lt.get_default_config(preset), (name, f"`{preset}`")
+        record(row, {"clocks": f"{lt.estimate(graph, config).total_clocks:,}"})
+        if run:
+            ready = lt.transform_graph(graph, config, x.numpy())
+            (found,) = lt.run_functional_simulation(ready, x.numpy(), config).values()
+            error = relative_error(found, model(x).detach().numpy())
+            record(row, {"error against float": f"{error:.1%}"})
+
+
 if __name__ == "__main__":
     torch.manual_seed(0)
-    for model, shape in ((UNet(), (1, 3, 720, 1280)), (Encoder(), (1, 80, 3000))):
-        x = torch.randn(shape)
-        graph = lt.import_graph(model.eval(), example_inputs=x)
-        for preset in ("delta", "bravo"):
-            config, start = lt.get_default_config(preset), time.process_time()
-            cost = lt.estimate(graph, config)
-            line = f"{type(model).__name__} on {preset}: {cost.total_clocks:,} clocks"
-            if "--run" in sys.argv:
-                ready = lt.transform_graph(graph, config, x.numpy())
-                (found,) = lt.run_functional_simulation(ready, x.numpy(), config).values()
-                expected = model(x).detach().numpy()
-                line += f", error {np.linalg.norm(found - expected) / np.linalg.norm(expected):.3f}"
-            print(f"{line}, in {time.process_time() - start:.1f} s", flush=True)
+    for name, model, shape in (
+        ("a U-Net at 720p", UNet(), (1, 3, 720, 1280)),
+        ("Whisper-tiny's encoder", Encoder(), (1, 80, 3000)),
+    ):
+        measure(name, model, torch.randn(shape), "--run" in sys.argv)

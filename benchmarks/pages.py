@@ -19,7 +19,8 @@ HEADLINES: dict[str, tuple[Row, str]] = {
         "images with the published class",
         "result",
     ),
-    "Clocks of ResNet-50 on `delta`, without our extension; the vendor's took 362,821": (
+    "Clocks of ResNet-50 that Lightelligence published": ("ResNet-50 v1.5", "published"),
+    "The same from our compiler, on `delta` without our extension": (
         "`fuse_residuals`",
         "ResNet-50 on delta",
     ),

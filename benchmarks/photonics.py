@@ -1,4 +1,4 @@
-"""The photonic presets on real networks.
+"""The photonic presets on real networks, written into the photonic model's page.
 
 python benchmarks/photonics.py speed [PRESET ...]
 python benchmarks/photonics.py gain FOLDER [IMAGES]
@@ -69,19 +69,22 @@ def gain(folder: str, images: str = "20") -> None:
     eight_bits = {f"hw_specs.{name}_precision": 8 for name in ("input", "weight", "output")}
     simulated = eight_bits | {f"sim_params.analog_params.{k}": v for k, v in quiet.items()}
 
-    def show(name: str, graph: Any, config: lt.LightConfig | None = None) -> None:
+    def right(graph: lt.LightGraph, config: lt.LightConfig | None = None) -> str:
         (scores,) = lt.run_functional_simulation(graph, photographs[some], config).values()
-        print(f"{name}: {(scores.argmax(1) == labels[some]).sum()} of {len(some)}", flush=True)
+        return f"{(scores.argmax(1) == labels[some]).sum()} of {len(some)}"
 
-    show("float", model)
+    record("ResNet-50 in float", dict.fromkeys(("gain 1", "gain 8"), right(model)))
     for each in (1, 8):
-        chip = preset.replace({"hw_specs.devices.adc_gain": each})
+        chip, column = preset.replace({"hw_specs.devices.adc_gain": each}), f"gain {each}"
         lit = chip.replace({"hw_specs.devices.laser_wall_watts": (watts := watts_for_each * each)})
         graph = lt.transform_graph(model, chip, calibration[:1])
-        show(f"gain {each}, nothing else changed", graph, chip)
-        show(f"gain {each}, from {watts:.1f} W of laser", graph, lit)
+        record("the preset, with nothing else changed", {column: right(graph, chip)})
+        record(
+            "the preset, with its laser in proportion to the gain",
+            {column: f"{right(graph, lit)}, with {watts:.3g} W"},
+        )
         graph = lt.transform_graph(model, chip.replace(simulated), calibration[:1])
-        show(f"gain {each}, 8 bits and no noise", graph)
+        record("8-bit operands and ADCs, no noise", {column: right(graph)})
 
 
 if __name__ == "__main__":

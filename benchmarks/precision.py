@@ -5,14 +5,12 @@ ResNet-18 runs on bravo. The search sees every other photograph, and the rest ju
 
 import argparse
 from pathlib import Path
-from typing import Any
 
+from pages import record
 from photographs import load_photographs
 
 import lt_sdk as lt
-from lt_sdk.ir.graph import LightGraph
 from lt_sdk.studies.choices import Design
-from lt_sdk.studies.evaluate import score
 from lt_sdk.studies.loss import Loss, judge
 from lt_sdk.studies.search_precision import (
     Search,
@@ -43,14 +41,24 @@ def best_uniform(search: Search) -> Trial:
     return min(passing, key=lambda each: each.energy_pj)
 
 
-def figures(graph: LightGraph, unseen: Workload) -> dict[str, Any]:
-    outputs = lt.run_functional_simulation(graph, unseen.inputs)
+def by_the_bit(stats: lt.ExecutionStats) -> float:
+    return sum(stats.energy_by_component_pj[each] for each in BY_THE_BIT)
+
+
+def widths(design: Design) -> str:
+    inputs, weights, outputs, dynamic = design["fc"]
+    return f"{inputs}, {weights} and {outputs}" + ", scaled at run time" * dynamic
+
+
+def figures(graph: lt.LightGraph, unseen: Workload, ours: lt.ExecutionStats) -> dict[str, str]:
     stats = lt.run_performance_simulation(graph)
+    lost = judge(Loss(unseen), lt.run_functional_simulation(graph, unseen.inputs))
     return {
-        "by the bit, mJ": sum(stats.energy_by_component_pj[each] for each in BY_THE_BIT) / 1e9,
-        "in all, mJ": stats.energy_pj / 1e9,
-        **judge(Loss(unseen), outputs)._asdict(),
-        "agreement": score(unseen, outputs).agreement,
+        "array and converters": f"{by_the_bit(stats) / 1e9:.1f} mJ",
+        "of which the search saves": f"{1 - by_the_bit(ours) / by_the_bit(stats):.0%}",
+        "in all": f"{stats.energy_pj / 1e9:.1f} mJ",
+        "points lost": f"{100 * lost.loss:.1f}",
+        "expected": f"{100 * lost.expected_loss:.1f} ± {100 * lost.margin:.1f}",
     }
 
 
@@ -66,21 +74,12 @@ def main() -> None:
     # This is lt.search_precision, in two steps so that the uniform trials share its calibration.
     found = cheapest(search := Search(seen, config), MAX_LOSS, TRIALS)
     print(found.layers, found.trials, sep="\n\n", flush=True)
-    ours = figures(found.report.graph, unseen)
-    print("Found, on unseen photographs:", ours, flush=True)
-
-    def compare(design: Design) -> None:
-        theirs = figures(search.designs.graph_of(design), unseen)
-        saving = 1 - ours["by the bit, mJ"] / theirs["by the bit, mJ"]
-        print(tuple(design["fc"]), theirs, f"The search saves {saving:.0%}.", flush=True)
-
-    compare(search.designs.start)
-    print("The best uniform design is", tuple((best := best_uniform(search).design)["fc"]))
-    if best != search.designs.start:
-        compare(best)
-    for each in search.trials:
-        if len(widths := {tuple(choice) for choice in each.design.values()}) == 1:
-            print("Seen:", *widths, dict(zip(Trial._fields[2:], each[2:], strict=True)))
+    ours = found.report.stats
+    record("the search's", figures(found.report.graph, unseen, ours))
+    best, start = best_uniform(search).design, search.designs.start
+    for row, design in (("the best uniform one", best), ("the preset", start)):
+        graph = search.designs.graph_of(design)
+        record(row, {"input, weight and ADC bits": widths(design)} | figures(graph, unseen, ours))
 
 
 if __name__ == "__main__":

@@ -131,7 +131,8 @@ def test_every_pinned_verdict_is_counted_on_the_page(record):
 def test_light_model(record, path):
     graph = lt.transform_graph(lt.import_graph(path))
     clocks = lt.run_performance_simulation(graph).total_clocks
-    record(f"`{path.stem.removeprefix('light_')}`", {"clocks": f"{clocks:,}"})
+    if path.stem != "light_densenet121":  # whose clocks the compiler's benchmark gives
+        record(f"`{path.stem.removeprefix('light_')}`", {"clocks": f"{clocks:,}"})
     assert len(LIGHT_MODELS) == 9 and clocks > 10_000
     assert all(row.supported for row in graph.placement() if row.op_type in ("Conv", "Gemm"))
 

@@ -1,7 +1,4 @@
-"""Cores that are built from devices, against formulas and other people's figures.
-
-With `-s`, the tests print the figures that the docs give.
-"""
+"""Cores that are built from devices, against formulas and other people's figures."""
 
 import csv
 import json
@@ -33,16 +30,19 @@ def read(reference, name):
     return json.loads((reference / "photonics" / f"{name}.json").read_text(encoding="utf-8"))
 
 
-def assert_within(tolerance, what, pairs):
+def assert_within(tolerance, pairs, record, row, column="agreement"):
     """Each of some figures, as (ours, theirs)."""
     ours, theirs = np.transpose(pairs)
     worst = np.abs(ours / theirs - 1).max()
-    listed = ", ".join(f"{a:.5g} for {b:.5g}" for a, b in pairs) if len(pairs) < 4 else len(pairs)
-    print(f"\n{what}: within {worst:.2%} ({listed})")
+    record(row, {column: f"within {100 * worst:.2g}%"})
     assert worst <= tolerance, pairs
 
 
-def test_the_datasheet_gives_the_worked_budgets(reference):
+def record_both(record, row, form, ours, theirs):
+    record(row, {"ours": form.format(ours), "theirs": form.format(theirs)})
+
+
+def test_the_datasheet_gives_the_worked_budgets(reference, record):
     names = "loss_db unit_current_ua total_current_ua noise_ua noise_in_products relative_error"
     pairs = []
     for case in read(reference, "worked_examples")["cores"]:
@@ -52,7 +52,7 @@ def test_the_datasheet_gives_the_worked_budgets(reference):
         pairs += [(getattr(sheet, name), case[name]) for name in names.split()]
         pairs.append((sheet.effective_bits, case["bits"]))
         assert ("No usable signal" in repr(sheet)) == (case["relative_error"] > 1)
-    assert_within(0.01, "worked budgets", pairs)
+    assert_within(0.01, pairs, record, "Losses, currents and bits of the five cores")
 
 
 def test_it_finds_the_laser_for_some_bits_or_that_there_is_none(reference):
@@ -63,7 +63,7 @@ def test_it_finds_the_laser_for_some_bits_or_that_there_is_none(reference):
         assert found == (case["full_scale_ua"] and pytest.approx(case["full_scale_ua"], rel=0.01))
 
 
-def test_the_default_adc_is_the_surveys_median(reference):
+def test_the_default_adc_is_the_surveys_median(reference, record):
     lines = (reference / "photonics/adc_survey.csv").read_text(encoding="utf-8").splitlines()
     chip, ratios = configured("broadcast").hw_specs, {"energy_pj": [], "area_mm2": []}
     for row in csv.DictReader(line for line in lines if not line.startswith("#")):
@@ -72,11 +72,15 @@ def test_the_default_adc_is_the_surveys_median(reference):
         for name, each in ours.items():
             if row[name] and 4 <= bits <= 12:
                 ratios[name].append(float(row[name]) / each)
+    for row, each in zip(("An ADC's energy", "An ADC's area"), ratios.values(), strict=True):
+        median, scatter = np.median(each), np.exp(np.log(each).std())
+        found = f"the median converter has {median:.2f} of ours; they scatter {scatter:.1f}-fold"
+        record(row, {"agreement": found})
     assert [np.median(each) for each in ratios.values()] == pytest.approx([1, 1], rel=0.25)
 
 
 @pytest.mark.parametrize("name", [*CORES, "lightening-b", "lightmatter"])
-def test_outputs_have_the_noise_of_the_budget(name):
+def test_outputs_have_the_noise_of_the_budget(record, name):
     sheet = lt.datasheet(configured(name))
     rows = sheet.config.hw_specs.dimension
     rng, net = np.random.default_rng(0), Net(x=("N", 400, rows))
@@ -93,7 +97,8 @@ def test_outputs_have_the_noise_of_the_budget(name):
     chosen, core = graph.nodes[0].quantization, lt.Core.of(config.hw_specs)
     product = chosen.input_scale * core.input_full_scale * core.weight_full_scale
     variance = (found[0] / (product * chosen.weight_scales)).var(axis=0).mean()
-    assert_within(0.1, f"{name}'s noise", [(variance**0.5, sheet.noise_in_products)])
+    pairs = [(variance**0.5, sheet.noise_in_products)]
+    assert_within(0.1, pairs, record, f"`{name}`", "simulated noise, against the budget's")
 
 
 def test_tiles_are_programmed_once_and_alike_in_both_engines(monkeypatch):
@@ -121,7 +126,7 @@ def test_meshes_can_be_programmed_on_several_threads():
 
 
 @pytest.mark.parametrize("size", [16, *(pytest.param(n, marks=pytest.mark.slow) for n in (32, 64))])
-def test_a_mesh_has_the_errors_of_real_weights(reference, size):
+def test_a_mesh_has_the_errors_of_real_weights(reference, record, size):
     tiles = np.float32(np.random.default_rng(0).normal(size=(size, 32 * size)))
     exact = with_devices(configured("mesh", dimension=size), phase_dac_bits=20)
     chips = np.arange(32, dtype=np.uint32).repeat(size) * 1_000_003
@@ -138,11 +143,11 @@ def test_a_mesh_has_the_errors_of_real_weights(reference, size):
             site = replace(plain_site(mesh, *tiles.shape), chip_key=chips, depth=size)
             error = np.linalg.norm(program_all(mesh, tiles, site)[:-1] - tiles)
             pairs.append((error / np.linalg.norm(tiles), case[column]))
-    assert_within(0.15, f"real weights on a mesh of {size}", pairs)
+    assert_within(0.15, pairs, record, f"Real weights on a mesh of {size}")
 
 
 @pytest.mark.slow
-def test_a_mesh_has_the_errors_of_random_unitaries(reference):
+def test_a_mesh_has_the_errors_of_random_unitaries(reference, record):
     rng, laws = np.random.default_rng(0), read(reference, "mesh_errors")
     unitaries = unitary_group.rvs(64, 24, rng).astype(np.complex64)
     draws = np.float32(rng.normal(size=(2, 24, 3, 64, 64)))
@@ -169,17 +174,18 @@ def test_a_mesh_has_the_errors_of_random_unitaries(reference):
         (error(phase_dac_bits=8), other["phase_dac_8_bits"]),
         (error(mesh_imbalance_db=0.2), other["error_from_0p2_db_per_mzi_after_gain_fit"]),
     ]
-    assert_within(0.15, "unitaries on a mesh of 64", pairs)
+    assert_within(0.15, pairs, record, "Complex unitaries on a mesh of 64")
 
 
 @pytest.mark.parametrize("bits", [4, 8])
-def test_lightening_b_has_its_authors_area_and_power(reference, bits):
+def test_lightening_b_has_its_authors_area_and_power(reference, record, bits):
     theirs = read(reference, "lightening_transformer")["results"][f"LT_B_{bits}"]
     widths = dict.fromkeys(["input_precision", "weight_precision", "output_precision"], bits)
     sheet = lt.datasheet(configured("lightening-b", **widths))
-    expected = theirs["area_mm2"]["total"], theirs["power_mw"]["total"] / 1e3
-    pairs = list(zip((sheet.area_mm2, sheet.power_w), expected, strict=True))
-    assert_within(0.01, f"lightening-b's mm² and W at {bits} bits", pairs)
+    area, power = theirs["area_mm2"]["total"], theirs["power_mw"]["total"] / 1e3
+    record_both(record, f"area at {bits} bits", "{:.2f} mm²", sheet.area_mm2, area)
+    record_both(record, f"peak power at {bits} bits", "{:.3f} W", sheet.power_w, power)
+    assert (sheet.area_mm2, sheet.power_w) == pytest.approx((area, power), rel=0.01)
     assert sheet.loss_db == pytest.approx(theirs["insertion_loss_db"])
 
 
@@ -208,31 +214,40 @@ def deit_tiny():
 
 
 @pytest.mark.slow
-def test_lightening_b_runs_deit_as_its_authors_say(reference):
+def test_lightening_b_runs_deit_as_its_authors_say(reference, record):
     results = read(reference, "lightening_transformer")["results"]["LT_B_4"]
+    layers = results["workloads"]["deit-t/197"]
     theirs = [
         (1 if name in ("embed", "head") else 12) * np.array([x["clocks"], x["compute_mj"]["total"]])
-        for name, layer in results["workloads"]["deit-t/197"].items()
+        for name, layer in layers.items()
         for x in layer.get("one_instance", {}).values()
     ]
     clocks, millijoules = np.sum(theirs, axis=0)
-    stats = lt.estimate(deit_tiny(), configured("lightening-b")).stats
+    stats = lt.estimate(deit_tiny(), config := configured("lightening-b")).stats
     parts = ("laser", "dac", "modulator", "filter", "detector", "tia", "adc", "adder")
     ours = sum(stats.energy_by_component_pj[part] for part in parts) / 1e9
-    print(f"\nDeiT-T in all: {stats.total_clocks} clocks, {stats.energy_pj / 1e9:.3f} mJ, of which")
-    print({part: round(pj / 1e9, 4) for part, pj in stats.energy_by_component_pj.items()})
-    assert stats.host_macs == 0
-    assert_within(0.05, "its clocks of matrix work", [(stats.array_clocks, clocks)])
-    assert_within(0.1, "its mJ in optics and converters", [(ours, millijoules)])
+    all_clocks = layers["total"]["latency_ms"] * config.hw_specs.clock_ghz * 1e6
+    for row, figures in {
+        "clocks of matrix work": ("{:,.0f}", stats.array_clocks, clocks),
+        "energy in optics and converters": ("{:.3f} mJ", ours, millijoules),
+        "clocks in all": ("{:,.0f}", stats.total_clocks, all_clocks),
+        "energy in all": ("{:.2f} mJ", stats.energy_pj / 1e9, layers["total"]["energy_mj"]),
+    }.items():
+        record_both(record, f"DeiT-T's {row}", *figures)
+    assert stats.host_macs == 0 and stats.array_clocks == pytest.approx(clocks, rel=0.05)
+    assert ours == pytest.approx(millijoules, rel=0.1)
 
 
-def test_lightmatters_budget_predicts_its_measured_noise(reference):
+def test_lightmatters_budget_predicts_its_measured_noise(reference, record):
     chip = read(reference, "measured_chips")["lightmatter"]
     sheet, stated = lt.datasheet(configured("lightmatter")), chip["second_hand"]
     assert sheet.tops == pytest.approx(stated["tops"], rel=1e-3)
     codes = sheet.noise_in_products * stated["gain"] * 1023 / 128
-    measured = chip["repository"]["errors"]["residual_std_without_offsets"]
-    print(f"\nlightmatter: {sheet.tops:.1f} TOPS, {codes:.2f} codes of noise for {measured}")
+    errors = chip["repository"]["errors"]
+    measured = errors["residual_std_without_offsets"]
+    most = max(errors["residual_std_by_expected_magnitude"].values())
+    found = f"{codes:.2f} codes predicted, and {measured:.1f} to {most:.1f} measured"
+    record("Shot and amplifier noise from the laser", {"agreement": found})
     assert 0.5 < codes / measured < 2
 
 
