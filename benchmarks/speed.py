@@ -160,8 +160,8 @@ def two_cores(folder: Path) -> Iterator[Figure]:
 
 
 def _others(folder: Path) -> list[Figure]:
-    cases = [("MobileNet", "delta", 1.6), ("MobileNet", "bravo", None)]
-    cases += [("MiniLM", "delta", None), ("ResNet-50", "delta", None)]
+    cases = [("MobileNet", "delta", 1.6), ("MiniLM", "delta", None), ("ResNet-50", "delta", None)]
+    cases += [("MobileNet", "bravo", None), ("MobileNet", "bravo-noisy", None)]
     return [
         Subject(model_file(name, folder), preset).ratio(f"{name} on {preset}", target)
         for name, preset, target in cases

@@ -185,3 +185,14 @@ def test_reports_and_sweeps_tell_of_drift_without_a_time():
     assert "no effect while hours_since_calibration is 0" in report.warnings[0]
     table = lt.sweep(model, data, {hours: [0, 1]}, None, config, data)
     assert table.column("warnings") == [report.warnings[0], None]
+
+
+@pytest.mark.parametrize("errors", [{}, {"adc_noise_lsb": 2}, {"input_noise": 0.05}], ids=str)
+def test_the_engines_agree_on_a_depthwise_kernel_of_two_tiles_with_one_channel_over(errors):
+    net, config = Net(x=["N", 17, 9, 8]), configured("bravo", dimension=16)
+    model, data = net.model(net.conv("x", 17, 17, 3, 6, group=17, dilations=[2, 1])), net.data(2)
+    graph, config = transformed(model, data, config), with_noise(config, **errors)
+    (fast,), (plain,) = (
+        run(graph, data, config, e, compiled_batch_size=2).values() for e in ENGINES
+    )
+    assert (fast != plain).mean() <= 0.002 * len(errors)

@@ -7,7 +7,9 @@ from networks import Net, configured, transformed
 from scipy import stats
 
 import lt_sdk as lt
+from lt_sdk.cores.core import Core
 from lt_sdk.cores.noise import Noise, TileNoise
+from lt_sdk.cores.product import column_sums
 from lt_sdk.devices.random import Address, fold, key_of
 
 UNIT_AMPERES = 100e-6 * 2**-0.5 / (64 * 15 * 31)  # on bravo, whose bandwidth is 0.5 GHz
@@ -140,3 +142,14 @@ def test_a_draw_is_shared_only_where_the_physics_shares_it(alike, name):
     }
     expected = {axis: float(axis in SHARED[name]) for axis in found}
     assert found == pytest.approx(expected, abs=0.2 if SHARED[name] else 0.02)
+
+
+def test_each_tap_channel_and_vector_of_a_depthwise_product_has_its_own_input_noise():
+    noise = Noise(with_sources(configured("bravo"), "input_noise"))
+    core, (key, chip) = Core.of(noise.chip), noise.keys([0])
+    tile = TileNoise(core, noise.sources, noise.levels("", core), key, chip, chip, depthwise=True)
+    codes, weights = np.zeros((4000, 9 * 16), np.int32), np.ones((1, 9, 16), np.int8)
+    driven, _ = column_sums(core, codes, weights, lambda driven, _: driven, tile)
+    for values in (driven, driven.reshape(500, -1)[:, ::9]):
+        related = np.corrcoef(values.T) - np.eye(values.shape[1])
+        assert abs(related).max() < 5 / len(values) ** 0.5

@@ -125,7 +125,7 @@ class Noise:
         keys = np.concatenate([key_of(seed, first + sample, *own) for sample in samples])
         return Keys(keys, key_of(self.params.chip_seed, *own))
 
-# %% ../../nbs/cores/05_noise.ipynb #b6f763dc
+# %% ../../nbs/cores/05_noise.ipynb #761d3fa9
 @dataclass(frozen=True)
 class TilePlace:
     "Which tile meets the vectors of which sample, and with which sources."
@@ -141,6 +141,7 @@ class TilePlace:
     depth: AnyArray = 0  # the rows that the tile really has
     cores: AnyArray = 0  # the number of the core that holds the tile, or each of its columns
     vectors: AnyArray = None  # their numbers, if they are only some of the sample's
+    depthwise: bool = False
 
     def at_tile(self, start: AnyArray, depth: AnyArray) -> Self:
         "At the tile that has `depth` rows of the weight matrix, from `start`."
@@ -152,23 +153,31 @@ class TilePlace:
         column, channel = self.first_column + columns, self.first_channel + channels
         return replace(self, first_column=column, first_channel=channel, cores=self.cores + cores)
 
-# %% ../../nbs/cores/05_noise.ipynb #6741e250
-def _site(place: TilePlace, source: Source, turn: int, shape: Shape, channels: int) -> Site:
+# %% ../../nbs/cores/05_noise.ipynb #c4996588
+def _input_numbers(
+    place: TilePlace, vectors: AnyArray, across: AnyArray, taps: int
+) -> tuple[AnyArray, AnyArray]:
+    xp = namespace(place.key)
+    first = xp.asarray(place.first_channel, np.uint32)
+    if not place.depthwise:
+        return vectors, across + place.core.height * first
+    tap = xp.arange(len(vectors) * taps, dtype=np.uint32)[:, None] % taps
+    return vectors.repeat(taps), tap * np.uint32(500_009) + across + first  # past any channel
+
+
+def _site(place: TilePlace, source: Source, turn: int, shape: Shape, taps: int) -> Site:
     xp, own = namespace(place.key), place.core
-    rows, across = (xp.arange(size, dtype=np.uint32) for size in shape)
+    rows, across = (xp.arange(size, dtype=np.uint32) for size in (shape[0] // taps, shape[1]))
     if place.vectors is not None and source.stage not in ("cells", "weights"):
         rows = place.vectors
     columns, cores = across + xp.asarray(place.first_column, np.uint32), place.cores
-    if source.stage == "inputs":  # A depthwise product has `channels` inputs on each row.
-        channel = across % channels + xp.asarray(place.first_channel, np.uint32)
-        columns, cores = across // channels + own.height * channel, 0
+    if source.stage == "inputs":
+        (rows, columns), cores = _input_numbers(place, rows, across, taps), 0
     key = fold(place.held_key if source.stays else place.key, source.name, turn)
     chip_key, at = fold(place.chip_key, source.name, cores), across % own.width
-    return Site(
-        own, key, chip_key, rows[:, None], columns, at, depth=place.depth, scattered=channels > 1
-    )
+    return Site(own, key, chip_key, rows[:, None], columns, at, depth=place.depth)
 
-# %% ../../nbs/cores/05_noise.ipynb #1e8fd7b0
+# %% ../../nbs/cores/05_noise.ipynb #76412ff2
 class TileNoise(TilePlace):
     "The errors of one tile, as it meets the vectors of one sample."
 
@@ -181,12 +190,12 @@ class TileNoise(TilePlace):
         held = namespace(self.key).stack(list(turns))
         return held[:, :-1], held[:, -1]
 
-    def on(self, stage: str, values: AnyArray, turn: int, channels: int = 1, **at: Any) -> AnyArray:
+    def on(self, stage: str, values: AnyArray, turn: int, taps: int = 1, **at: Any) -> AnyArray:
         "`values` after a stage's sources. `turn` counts the passes, slices or conversions."
         dtype = np.int32 if stage == "results" else np.float32
         for source, level in zip(self.sources, self.levels, strict=True):
             if source.stage == stage:
-                site = replace(_site(self, source, turn, values.shape, channels), **at)
+                site = replace(_site(self, source, turn, values.shape, taps), **at)
                 values = source.effect(values.astype(dtype), level, site).astype(dtype)
                 if stage == "weights":
                     values = namespace(self.key).where(site.rows < self.depth, values, dtype(0))

@@ -17,7 +17,7 @@ from .core import Core
 from .noise import TileNoise
 from ..proto.tensors import AnyArray, namespace, written_out
 
-# %% ../../nbs/cores/06_product.ipynb #9ab14b77
+# %% ../../nbs/cores/06_product.ipynb #58249a4d
 Dot: TypeAlias = Callable[[AnyArray, AnyArray], Sequence[AnyArray]]  # each pass's positions x N
 
 
@@ -26,11 +26,12 @@ def _light(core: Core, dot: Dot, driven: AnyArray, weights: AnyArray, index: int
 
 
 def _driven(core: Core, codes: AnyArray, rows: int, noise: TileNoise) -> AnyArray:
-    driven, channels = drive(codes.astype(np.int32), core), codes.shape[-1] // rows
+    driven, taps = drive(codes.astype(np.int32), core), rows if noise.depthwise else 1
     if not noise.acts_on("inputs"):
         return driven
-    passes = [noise.on("inputs", each, turn, channels) for turn, each in enumerate(driven)]
-    return namespace(driven).stack(passes)
+    lines = driven.reshape(len(driven), len(codes) * taps, -1)
+    real = namespace(driven).stack([noise.on("inputs", x, n, taps) for n, x in enumerate(lines)])
+    return written_out(real).reshape(driven.shape) if noise.depthwise else real
 
 # %% ../../nbs/cores/06_product.ipynb #a0be7fcb
 def column_sums(

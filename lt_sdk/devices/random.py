@@ -64,14 +64,14 @@ def _normal_ring(size: int, length: int) -> Array:
     values[[values.argmin(), values.argmax()]] = -4.2, 4.2  # Each stands for a whole tail.
     return frozen(np.resize(values / (values.std() * np.sqrt(2)), size + length).astype(np.float32))
 
-# %% ../../nbs/devices/00_random.ipynb #bb3ee8cb
+# %% ../../nbs/devices/00_random.ipynb #58677bbb
 class Address(NamedTuple):
     "Where the random numbers of a matrix come from."
 
     key: AnyArray
     rows: AnyArray  # rows x 1
-    columns: AnyArray
-    scattered: bool  # the columns' numbers don't count up by one
+    columns: AnyArray  # the same for every row, or rows x columns
+    scattered: bool = False  # the columns' numbers don't count up by one
 
     def _place(self) -> AnyArray:
         return fold(fold(self.key, "row", self.rows), "column", self.columns)
@@ -82,17 +82,17 @@ class Address(NamedTuple):
     def pick(self, ring: AnyArray, size: int) -> AnyArray:
         "Values from a pool of some `size`. In `ring` it starts over, for the length of a row."
         starts = mix(fold(self.key + key_of("pool", size), "row", self.rows)) >> 1
-        places = (starts + (self.columns if self.scattered else self.columns[0])) % np.uint32(size)
         if self.scattered:
-            return namespace(places).asarray(ring)[places]
-        return _runs(ring, places, len(self.columns))
+            return namespace(starts).asarray(ring)[(starts + self.columns) % np.uint32(size)]
+        places = (starts + self.columns[..., :1]) % np.uint32(size)
+        return _runs(ring, places, self.columns.shape[-1])
 
     def normal(self) -> AnyArray:
-        a, b = (self.pick(_normal_ring(size, len(self.columns)), size) for size in POOLS)
+        a, b = (self.pick(_normal_ring(size, self.columns.shape[-1]), size) for size in POOLS)
         sign = self._place() ** 2 & np.uint32(2**31)  # cheaper than `bits`, and enough for a sign
         return ((a + b).view(np.uint32) ^ sign).view(np.float32)
 
-# %% ../../nbs/devices/00_random.ipynb #7432d2d6
+# %% ../../nbs/devices/00_random.ipynb #b7e651f6
 @dataclass(frozen=True)
 class Site:
     "Where a matrix of values is on the chip, and the random numbers that belong there."
@@ -107,10 +107,9 @@ class Site:
     operands: tuple[AnyArray, AnyArray] | None = None  # for sums: the inputs and the weights
     depth: AnyArray = 0  # the rows that the tile really has
     dimming: AnyArray = None  # for sums: how many times less signal each column gives than usual
-    scattered: bool = False  # as for an `Address`
 
     def address(self, draw: int = 0) -> Address:
-        return Address(fold(self.key, "draw", draw), self.rows, self.columns, self.scattered)
+        return Address(fold(self.key, "draw", draw), self.rows, self.columns)
 
     def bits(self, draw: int = 0) -> AnyArray:
         "A random uint32 for each value. Each `draw` gives others."

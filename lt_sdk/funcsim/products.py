@@ -62,18 +62,24 @@ def _dot(core: Core, driven: AnyArray, weights: AnyArray) -> list[AnyArray]:
         sums += centre * weights.sum(axis=0, dtype=np.int32)
     return list(sums.reshape(len(driven), -1, weights.shape[1]))
 
-# %% ../../nbs/funcsim/06_products.ipynb #e019df6a
+# %% ../../nbs/funcsim/06_products.ipynb #a0ff0410
 def _grid(sizes: Shape, steps: Shape, within: Shape) -> Array:
     "Where a grid's points lie in a tensor of the shape `within`, both in row-major order."
     points = np.indices(sizes).reshape(len(sizes), -1).T * steps
     return np.asarray(points @ np.cumprod([1, *within[:0:-1]])[::-1], np.int32)
 
 
+def _runs(values: AnyArray, starts: AnyArray, length: int) -> AnyArray:
+    "The `length` values from each of a matrix of `starts`."
+    axes = lax.GatherDimensionNumbers((2,), (), (0,))
+    return lax.gather(values, starts[..., None], axes, (length,), mode="promise_in_bounds")
+
+
 def _side_by_side(offsets: Array, size: int = 1) -> int:
     "The length of the equal runs in which items of some `size` follow each other without a gap."
     return gcd(len(offsets), *np.flatnonzero(np.diff(offsets) != size) + 1)
 
-# %% ../../nbs/funcsim/06_products.ipynb #70f57c92
+# %% ../../nbs/funcsim/06_products.ipynb #6caa0f99
 class Vectors(NamedTuple):
     "Where the vectors of a product lie in the flat `values`."
 
@@ -93,8 +99,7 @@ class Vectors(NamedTuple):
 
     def fetch(self, starts: AnyArray, run: int) -> AnyArray:
         "Positions x starts x `run`: the values from each of these offsets."
-        axes, places = lax.GatherDimensionNumbers((2,), (), (0,)), self.bases[:, None] + starts
-        return lax.gather(self.values, places[..., None], axes, (run,), mode="promise_in_bounds")
+        return _runs(self.values, self.bases[:, None] + starts, run)
 
 # %% ../../nbs/funcsim/06_products.ipynb #0e2df643
 def _by_tile(vectors: Vectors, height: int) -> tuple[Vectors, Array, int]:
@@ -134,35 +139,46 @@ def scan_tiles(
     sums, _ = lax.scan(add_tile, sums, jax.tree.map(itemgetter(np.s_[:-1]), tiles))
     return add_tile(sums, jax.tree.map(itemgetter(-1), tiles), depth % height)[0]
 
-# %% ../../nbs/funcsim/06_products.ipynb #f77bf252
+# %% ../../nbs/funcsim/06_products.ipynb #b125da0a
+def _weighed(rows: Sequence[AnyArray], weights: AnyArray) -> list[AnyArray]:
+    "Each pass's sums, for rows of passes x positions x N."
+    wide = np.float32 if np.float32 in (rows[0].dtype, weights.dtype) else np.int32
+    terms = (row.astype(wide) * each for row, each in zip(rows, weights.astype(wide), strict=True))
+    sums: AnyArray = sum(terms)
+    # XLA vectorizes a long sum only if nothing follows it in the same loop.
+    return list(written_out(sums) if len(sums) * len(rows) > 9 else sums)
+
+
+def _tap_by_tap(vectors: Vectors, driven: AnyArray, weights: AnyArray) -> list[AnyArray]:
+    "For passes x 1 x all of the `vectors`' values."
+    values, size = written_out(driven).ravel(), driven.size - vectors.offsets.max()
+    bases = np.arange(len(driven), dtype=np.int32)[:, None] * driven.shape[-1] + vectors.bases
+    width = weights.shape[1]
+    return _weighed([_runs(values[at:][:size], bases, width) for at in vectors.offsets], weights)
+
+# %% ../../nbs/funcsim/06_products.ipynb #1080479e
 def _row_by_row(driven: AnyArray, weights: AnyArray) -> list[AnyArray]:
-    wide = np.float32 if np.float32 in (driven.dtype, weights.dtype) else np.int32
-    rows = [each.astype(wide) for each in jnp.split(driven, len(weights), axis=-1)]
-    sums: AnyArray = sum(row * each for row, each in zip(rows, weights.astype(wide), strict=True))
-    return list(written_out(sums) if len(sums) > 1 else sums)  # or XLA stores every driven value
+    return _weighed(jnp.split(driven, len(weights), axis=-1), weights)
 
 
-def _taps(vectors: Vectors, channels: int, read_once: bool) -> AnyArray:
-    "Every channel at every tap. They are copied out only if several passes will read them."
-    if read_once:
-        return vectors.fetch(vectors.offsets, channels)
+def _windows(vectors: Vectors, channels: int) -> AnyArray:
     taps = _side_by_side(vectors.offsets, channels)
-    return written_out(vectors.fetch(vectors.offsets[::taps], taps * channels))
+    copied = written_out(vectors.fetch(vectors.offsets[::taps], taps * channels))
+    return copied.reshape(len(copied), -1)
 
-
+# %% ../../nbs/funcsim/06_products.ipynb #bdc4aef7
 def _depthwise(
-    vectors: AnyArray,
-    slices: AnyArray,
-    readouts: Readout,
-    product: Product,
-    noise: TileNoise | None,
+    vectors: Vectors, slices: AnyArray, readouts: Readout, product: Product, noise: TileNoise | None
 ) -> AnyArray:
     total, (_, _, height, width) = jnp.zeros((), product.dtype), slices.shape
+    apart = product.dynamic or (noise and any(map(noise.acts_on, ("inputs", "sums"))))
     for index, weights in enumerate(slices):
-        part = vectors[..., index * height * width : (index + 1) * height * width]
-        depth, reading = part.shape[-1] // width, jax.tree.map(itemgetter(index), readouts)
+        taps = vectors._replace(offsets=vectors.offsets[index * height :][:height])
+        depth, reading = len(taps.offsets), jax.tree.map(itemgetter(index), readouts)
+        part = _windows(taps, width) if apart else taps.values[None]
+        dot = _row_by_row if apart else partial(_tap_by_tap, taps)
         errors = noise and noise.at_tile(index * height, depth)
-        total = product.add_tile(total, part, weights[:, :depth], reading, _row_by_row, errors)
+        total = product.add_tile(total, part, weights[:, :depth], reading, dot, errors)
     return total
 
 # %% ../../nbs/funcsim/06_products.ipynb #8fd8cb4f
@@ -266,26 +282,25 @@ def _vectors(layer: Layer, x: AnyArray) -> Vectors:
         raise ProgramError("its tiles don't cover its inputs")
     return vectors
 
-# %% ../../nbs/funcsim/06_products.ipynb #3425ad3f
+# %% ../../nbs/funcsim/06_products.ipynb #1734f5cc
 def _one_group(
     product: Product,
     vectors: Vectors,
-    places: AnyArray,
     tiles: tuple[AnyArray, Readout],
     noise: TileNoise | None,
     first_position: AnyArray,
 ) -> AnyArray:
+    over_tiles = _depthwise if product.depthwise else scan_tiles
+
     def work(noise: TileNoise | None, row: AnyArray = 0) -> AnyArray:
-        if product.depthwise:
-            return _depthwise(places, *_of_row(*tiles, row), product, noise)
-        return scan_tiles(vectors._replace(bases=places), *_of_row(*tiles, row), product, noise)
+        return over_tiles(vectors, *_of_row(*tiles, row), product, noise)
 
     if not (noise and product.cores):
         return work(noise)
-    positions = jnp.arange(len(places)) + first_position
+    positions = jnp.arange(len(vectors.bases)) + first_position
     return _on_cores(work, noise, product, positions, tiles[0].shape[-1])
 
-# %% ../../nbs/funcsim/06_products.ipynb #15ac54aa
+# %% ../../nbs/funcsim/06_products.ipynb #62bab4a3
 def multiply(
     layer: Layer,
     x: AnyArray,
@@ -301,16 +316,13 @@ def multiply(
     def one_group(sheet: AnyArray, own: AnyArray, group: AnyArray, tiles: Any) -> AnyArray:
         channel, column = group * (x.shape[-1] // groups), group * tiles[0].shape[-1]
         noise = noise_of(sheet).beyond(column, channel) if noise_of else None
-        own = own if product.depthwise else own + channel
-        return _one_group(product, vectors, own, tiles, noise, 0 if stacked else sheet * len(own))
+        mine = vectors._replace(bases=own + channel)
+        return _one_group(product, mine, tiles, noise, 0 if stacked else sheet * len(own))
 
     def one_sheet(sheet: AnyArray, own: AnyArray, tiles: Any = None) -> AnyArray:
         tiles = jax.tree.map(itemgetter(None), tiles) if stacked else weights
         return _each(partial(one_group, sheet, own), groups, [tiles], in_turn).swapaxes(0, 1)
 
     places = vectors.bases.reshape(sheets, -1)
-    if product.depthwise:
-        read_once = not noise_of and product.core.conversions == 1
-        places = _taps(vectors, x.shape[-1], read_once).reshape(*places.shape, -1)
     result = _each(one_sheet, sheets, [places, weights] if stacked else [places], in_turn)
     return result.reshape(product.shape)

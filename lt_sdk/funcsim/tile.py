@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['STATIC', 'Origin', 'ProductFields', 'Described', 'Product']
 
-# %% ../../nbs/funcsim/01_tile.ipynb #06371079
+# %% ../../nbs/funcsim/01_tile.ipynb #6796f1e4
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import prod
 from typing import NamedTuple, Self
 
@@ -79,7 +79,7 @@ class ProductFields:
         "The positions that have the same sample and weights: a batch's, or one matrix's."
         return prod(self.shape[1:-1]) // len(self.matrix_keys)
 
-# %% ../../nbs/funcsim/01_tile.ipynb #d87162f2
+# %% ../../nbs/funcsim/01_tile.ipynb #2a5bc27d
 class Described(ProductFields):
     @classmethod
     def of(cls, instruction: Instruction, chip: HardwareSpecs) -> Self:
@@ -113,7 +113,8 @@ class Described(ProductFields):
             batch, own, vectors = (xp.asarray(each)[sheet] for each in self.origin[:3])
             column = self.origin.column
         key, held = keys.samples[batch][None] + own, keys.chip + own
-        return TileNoise(self.core, sources, levels, key, keys.chip, held, column, vectors=vectors)
+        noise = TileNoise(self.core, sources, levels, key, keys.chip, held, column)
+        return replace(noise, vectors=vectors, depthwise=self.depthwise)
 
 # %% ../../nbs/funcsim/01_tile.ipynb #2d5a18f2
 @jax.tree_util.register_dataclass
