@@ -48,7 +48,7 @@ website:
           - {section: From ONNX, contents: frontends/onnx/*}
           - {section: From PyTorch, contents: frontends/torch/*}
           - {section: From TensorFlow, contents: frontends/tensorflow/*}
-          - {section: FINN networks, contents: finn/*}
+          - {section: From FINN and QONNX, contents: finn/*}
           - {section: The graph, contents: ir/*}
           - {section: Operators, contents: ops/*}
           - {section: Transforms, contents: transforms/*}
@@ -66,7 +66,7 @@ website:
           - {section: Studies, contents: studies/*}
           - {section: The PyTorch twin, contents: twin/*}
           - {section: Sweeps, contents: sweeps/*}
-          - {section: Language models, contents: language/*}
+          - {section: Running language models, contents: language/*}
           - {section: Visuals, contents: visuals/*}
           - {section: The command line, contents: cli/*}
           - {section: Data, contents: data/*}

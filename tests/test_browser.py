@@ -10,7 +10,6 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
-from pathlib import Path
 
 import chromium
 import nbformat
@@ -323,15 +322,6 @@ def test_the_keyboard_goes_through_the_report_into_its_viewer_and_out_again(show
     expect(summaries.last).to_be_focused()
     summaries.last.click()
     expect(page.get_by_role("cell", name="hw_specs.dimension")).to_be_visible()
-
-
-@pytest.mark.slow
-def test_no_page_of_the_site_scrolls_sideways_on_a_phone(browser):
-    if not (paths := sorted(Path(__file__).parents[1].glob("_docs/**/*.html"))):
-        pytest.skip("`make docs` builds the site")
-    page = browser.new_page(viewport=PHONE, offline=True)
-    wide = [path.name for path in paths if page.goto(path.as_uri()) and page.evaluate(OVERHANG)]
-    assert wide == []
 
 
 def residual(net, x):

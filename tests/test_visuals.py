@@ -134,15 +134,18 @@ def test_a_digital_chip_is_explored_on_some_of_the_samples():
         lt.explore_chip(model, data, max_samples=0)
 
 
-def test_an_explorer_shows_a_refusal_and_then_goes_on():
+@pytest.mark.parametrize(
+    ("explore", "result"), [(lt.explore_calibration, "Rounding error"), (lt.explore_chip, "Energy")]
+)
+def test_an_explorer_shows_a_refusal_and_then_goes_on(explore, result):
     net = Net(x=("N", 8))
     model, data = net.model(net("MatMul", "x", net.weights(8, 4))), net.data(8)
     config = lt.get_default_config().replace({"hw_specs.weight_precision": 14})
-    explorer = lt.explore_calibration(model, data, config=config)
+    explorer = explore(model, data, config=config)
     explorer.controls["hw_specs.input_precision"].value = 12
     shown = "".join(Page(explorer.html).texts)
     assert "the limit is 32" in shown and explorer.config == config
-    assert 'Lower "Input bits"' in shown and "Rounding error" in shown
+    assert 'Lower "Input bits"' in shown and result in shown and "hw_specs" not in shown
     explorer.controls["hw_specs.input_precision"].value = 3
     expected = lt.evaluate(model, data, config=config.replace({"hw_specs.input_precision": 3}))
     (error,) = expected.relative_error.values()

@@ -36,12 +36,13 @@ def with_quarto() -> list[str]:
     return ["micromamba", "run", "-p", str(prefix), "env", *parser]
 
 
-def drop_remote_scripts(site: Path) -> None:
-    """Quarto adds jQuery and RequireJS to a page with an HTML output. None of ours uses them."""
+def drop_clutter(site: Path) -> None:
+    """Quarto's jQuery and RequireJS, which no page uses, and nbdev's label on every source cell."""
     remote = r'<script src="https://[^"]*/(jquery|require)\.min\.js"[^>]*></script>'
     glue = r"<script [^>]*>define\('jquery'.*?</script>"
     for page in site.rglob("*.html"):
         text = page.read_text(encoding="utf-8")
+        text = text.replace("<summary>Exported source", "<summary hidden>Exported source")
         page.write_text(re.sub(f"{remote}|{glue}", "", text), encoding="utf-8")
 
 
@@ -73,7 +74,7 @@ def main() -> None:
         shutil.rmtree(site, ignore_errors=True)
         shutil.move(Path(folder, "_docs"), site)
         sidebar.add_to(site, outline)
-        drop_remote_scripts(site)
+        drop_clutter(site)
         if found := list(check_site.faults(site, Path(folder, "nbs"))):
             sys.exit("\n".join(found))
     print(f"{len(list(site.rglob('*.html')))} pages in _docs/, and no dead link")
