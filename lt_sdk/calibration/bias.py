@@ -19,7 +19,7 @@ from ..ops.operator import Binary
 from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.tensors import Array
 
-# %% ../../nbs/calibration/06_bias.ipynb #e441c9f3
+# %% ../../nbs/calibration/06_bias.ipynb #764b6584
 CLEAR = 8  # times the chance size of a squared mean
 
 
@@ -41,7 +41,7 @@ def _correction(node: Node, graph: LightGraph, samples: Samples, height: int) ->
     by_group = lost.reshape(len(lost), len(mean), -1).swapaxes(0, 1)
     return np.asarray(mean[:, None].astype(np.float32) @ by_group, np.float32).ravel()
 
-
+# %% ../../nbs/calibration/06_bias.ipynb #ccb6a9fd
 def correct_biases(graph: LightGraph, samples: Samples, chip: HardwareSpecs) -> LightGraph:
     "Give a correction to each phasified product that needs one."
 
@@ -54,7 +54,7 @@ def correct_biases(graph: LightGraph, samples: Samples, chip: HardwareSpecs) -> 
 
     return graph.replace(nodes=tuple(map(corrected, graph.nodes)))
 
-# %% ../../nbs/calibration/06_bias.ipynb #0962fdea
+# %% ../../nbs/calibration/06_bias.ipynb #ee3c2b06
 def bias_after(node: Node, graph: LightGraph, width: int) -> tuple[Node, str] | None:
     "The node that adds a constant to a product's columns, and that constant's name."
     adder = graph.sole_consumer(node.outputs[0])
@@ -66,7 +66,7 @@ def bias_after(node: Node, graph: LightGraph, width: int) -> tuple[Node, str] | 
         (adder, name) if bias is not None and (bias.size == 1 or bias.shape[-1] == width) else None
     )
 
-
+# %% ../../nbs/calibration/06_bias.ipynb #5892d821
 def with_corrections_added(graph: LightGraph) -> LightGraph:
     "The graph as the device computes it, with each correction as an ordinary constant."
     if all(

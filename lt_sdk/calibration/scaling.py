@@ -84,7 +84,7 @@ def _with_one_scale(node: Node, x: Array, chip: HardwareSpecs) -> tuple[Array, i
     step = limit / (2 ** (TRIAL_BITS - 1) - 1 - zero_point)
     return on_grid(x, step, zero_point, TRIAL_BITS), zero_point
 
-# %% ../../nbs/calibration/05_scaling.ipynb #ccddd8c9
+# %% ../../nbs/calibration/05_scaling.ipynb #4e17cee7
 class Trial:
     "The errors of one product, in the units of its result."
 
@@ -110,12 +110,10 @@ class Trial:
         return {remedy: self._errors(small, remedy) for remedy in remedies}
 
     def _errors(self, small: Miniature, remedy: Remedy) -> tuple[float, float]:
-        x, weights, zero_point, height = (
-            small.x,
-            small.weights,
-            self.zero_point,
-            self.chip.dimension,
-        )
+        x = small.x
+        weights = small.weights
+        zero_point = self.zero_point
+        height = self.chip.dimension
         if remedy.centre is not None:
             x, zero_point = x - remedy.centre, 0
         if remedy.gain is not None:

@@ -33,16 +33,14 @@ from ..runtime.stages import Simulate, noise_for
 from ..settings.config import LightConfig, checked
 from ..settings.limits import GRAPH_FIELDS, check_compatible
 
-# %% ../../nbs/exporters/03_torch_export.ipynb #8ea2f24e
+# %% ../../nbs/exporters/03_torch_export.ipynb #f2a14751
 _SCHEMA = "(Tensor lgf, Tensor[] inputs, str sim_params, str outputs) -> Tensor[]"
 
 
 def _compiled(lgf: Any, sim_params: str) -> DeviceRun:
     graph = graph_in(to_array(lgf).tobytes(), "An exported module's subgraph")
-    chip, params = (
-        graph.hardware or HardwareSpecs(),
-        SimulationParams.FromString(bytes.fromhex(sim_params)),
-    )
+    chip = graph.hardware or HardwareSpecs()
+    params = SimulationParams.FromString(bytes.fromhex(sim_params))
     params.compiled_batch_size = 1
     config = checked(LightConfig(graph.software, chip, params))
     return DeviceRun(compile_subgraph(graph, config), "jax", Noise(config))

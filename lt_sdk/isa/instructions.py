@@ -64,7 +64,7 @@ def tile_of(instruction: Instruction) -> Operand | None:
         return instruction.sources[0]
     return instruction.destination if instruction.opcode == Instruction.PHASIFY else None
 
-# %% ../../nbs/isa/02_instructions.ipynb #ecbf77f6
+# %% ../../nbs/isa/02_instructions.ipynb #0bcd855c
 def link_of(move: Instruction, chip: HardwareSpecs) -> str:
     "What carries a move: one direction of the host's link, or DRAM's own."
     source, destination = move.sources[0].memory, move.destination.memory
@@ -79,20 +79,8 @@ def moved(move: Instruction) -> Operand:
 
 
 def window_of(instruction: Instruction) -> Window:
-    shape = instruction.window
-    return Window(
-        *map(
-            tuple,
-            (
-                shape.kernel,
-                shape.strides,
-                shape.dilations,
-                shape.before,
-                shape.after,
-                shape.overhang,
-            ),
-        )
-    )
+    names = ("kernel", "strides", "dilations", "before", "after", "overhang")
+    return Window(*(tuple(getattr(instruction.window, name)) for name in names))
 
 # %% ../../nbs/isa/02_instructions.ipynb #75cfadea
 def alu_passes(instruction: Instruction) -> int:

@@ -6,7 +6,7 @@
 __all__ = ['AFTER_TRANSFORM', 'Model', 'too_late', 'made_for', 'config_for', 'packages_of', 'needs_examples', 'traced_on',
            'import_graph']
 
-# %% ../../nbs/pipeline/00_graphs.ipynb #b24824f6
+# %% ../../nbs/pipeline/00_graphs.ipynb #e527e397
 import os
 import warnings
 from collections.abc import Callable
@@ -37,21 +37,15 @@ from ..ir.lgf import LARGE, graph_in, load_lgf
 from ..ir.records import LGF_FORMAT
 from ..proto.common_pb2 import Stamp
 from ..proto.lgf_pb2 import LGF
-from ..runtime.configuration import config_of
+from ..runtime.configuration import COMPILER_SETTINGS, config_of
 from ..settings.config import LightConfig, checked
 from ..settings.declared import settings
 from ..settings.limits import GRAPH_FIELDS, check_compatible
 from ..settings.presets import default_software
 
-# %% ../../nbs/pipeline/00_graphs.ipynb #33f45f67
-AFTER_TRANSFORM = (
-    "sw_config.fuse_operations",
-    "sw_config.stream_weights",
-    "sw_config.disabled_optimizations",
-    "sw_config.num_threads_scales",
-    "sw_config.debug_info",
-    "sw_config.sweep_info",
-)
+# %% ../../nbs/pipeline/00_graphs.ipynb #7111ec3e
+_ANY_TIME = (*COMPILER_SETTINGS, "num_threads_scales", "debug_info", "sweep_info")
+AFTER_TRANSFORM = tuple(f"sw_config.{name}" for name in _ANY_TIME)
 
 
 def too_late(graph: LightGraph, config: LightConfig) -> dict[str, Any]:
@@ -67,7 +61,7 @@ def too_late(graph: LightGraph, config: LightConfig) -> dict[str, Any]:
         if path.startswith(fixed) and not path.startswith(AFTER_TRANSFORM) and used != asked[path]
     }
 
-
+# %% ../../nbs/pipeline/00_graphs.ipynb #0b7745de
 def _warn_if_too_late(graph: LightGraph, config: LightConfig) -> None:
     if not (late := too_late(graph, config)):
         return

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CALIBRATION_SAMPLES', 'some_of', 'digest', 'calibrated_on']
 
-# %% ../../nbs/pipeline/02_uncalibrated.ipynb #ebb512b1
+# %% ../../nbs/pipeline/02_uncalibrated.ipynb #346ee51c
 import hashlib
 import warnings
 from collections.abc import Mapping
@@ -19,8 +19,9 @@ from .transform import RANDOM_BATCHES, transformed_on
 from ..proto.tensors import Array
 from ..runtime.batching import fix_batch
 from ..runtime.configuration import config_of
+from ..runtime.other_shapes import evenly_spaced
 
-# %% ../../nbs/pipeline/02_uncalibrated.ipynb #7bfb641c
+# %% ../../nbs/pipeline/02_uncalibrated.ipynb #3ffb3682
 CALIBRATION_SAMPLES = 64
 
 
@@ -31,8 +32,7 @@ def some_of(imported: LightGraph, arrays: Mapping[str, Array]) -> dict[str, Arra
     samples = len(arrays[batched[0]]) if batched else 1
     if graph.meta.samples_interact or samples <= CALIBRATION_SAMPLES:
         return dict(arrays)
-    chosen = np.linspace(0, samples - 1, CALIBRATION_SAMPLES).astype(int)
-    return {**arrays, **{name: arrays[name][chosen] for name in batched}}
+    return evenly_spaced(arrays, batched, CALIBRATION_SAMPLES)
 
 # %% ../../nbs/pipeline/02_uncalibrated.ipynb #4dfc12c6
 def digest(arrays: Mapping[str, Array]) -> bytes:

@@ -71,12 +71,10 @@ def _torch_attention(at: _Shapes) -> int:
     call = Call.of(at.node)
     return _attention(at, any(call.args[5:6]) or bool(call.kwargs.get("is_causal")))
 
-# %% ../../nbs/runtime/06_matrix_work.ipynb #597505ff
+# %% ../../nbs/runtime/06_matrix_work.ipynb #8d9275f4
 def _einsum(at: _Shapes, equation: bytes) -> int:
-    terms, sizes = (
-        equation.decode().replace(" ", "").partition("->")[0].split(","),
-        dict[str, int](),
-    )
+    terms = equation.decode().replace(" ", "").partition("->")[0].split(",")
+    sizes = dict[str, int]()
     for index, term in enumerate(terms):
         shape = at.of(index)
         term = term.replace("...", "9876543210"[7 + len(term) - len(shape) :])

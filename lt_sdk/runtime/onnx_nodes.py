@@ -68,13 +68,11 @@ def _slots(prefix: str, edges: Sequence[Edge]) -> tuple[list[str], int]:
     width = next(width for width in WIDTHS if width >= len(edges))
     return [f"{prefix}{index}" for index in range(len(edges))], width
 
-# %% ../../nbs/runtime/13_onnx_nodes.ipynb #ab53d894
+# %% ../../nbs/runtime/13_onnx_nodes.ipynb #0d3a465d
 def _function(part: LightGraph, op_type: str, opset: int) -> onnx.FunctionProto:
     node = helper.make_node
-    (inputs, reads), (outputs, writes) = (
-        _slots("input", part.inputs),
-        _slots("output", part.outputs),
-    )
+    inputs, reads = _slots("input", part.inputs)
+    outputs, writes = _slots("output", part.outputs)
     call = node(
         operator_name(reads, writes),
         [f"{inputs[min(index, len(inputs) - 1)]}_float" for index in range(reads)],

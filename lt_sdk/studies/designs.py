@@ -47,7 +47,7 @@ class Designs:
         chosen = {node.name: node for key in design.items() for node in self.known[key]}
         return self.graph.replace(nodes=tuple(chosen.get(x.name, x) for x in self.graph.nodes))
 
-# %% ../../nbs/studies/17_designs.ipynb #d9c75285
+# %% ../../nbs/studies/17_designs.ipynb #dc551424
 def _again(designs: Designs, nodes: list[Node], config: LightConfig) -> LightGraph:
     "A graph of just these products, calibrated for `config`."
     graph, config, made = designs.graph, copy.deepcopy(config), [x.outputs[0] for x in nodes]
@@ -62,7 +62,7 @@ def _again(designs: Designs, nodes: list[Node], config: LightConfig) -> LightGra
     part = graph.replace(nodes=bare, inputs=inputs, outputs=outputs)
     return calibrated(part, config, lambda _: designs.observe, prepared=prepared)
 
-
+# %% ../../nbs/studies/17_designs.ipynb #2b326bdb
 def same_arithmetic(first: LightGraph, second: LightGraph) -> bool:
     "Whether two transformations of one model came out alike."
     chip = first.hardware

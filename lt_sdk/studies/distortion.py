@@ -6,7 +6,7 @@
 __all__ = ['Probe', 'Kind', 'PROBED_INPUT_BITS', 'PROBED_VALUES', 'FEWEST_BATCHES', 'MOST_BATCHES', 'Probes', 'probed',
            'distortions']
 
-# %% ../../nbs/studies/16_distortion.ipynb #22494e13
+# %% ../../nbs/studies/16_distortion.ipynb #521b61fa
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -27,6 +27,7 @@ from ..ops.operator import Operator
 from ..proto.tensors import Array
 from ..runtime.ranges import observer, spread
 from ..runtime.rounding import float_results
+from ..runtime.run import run_batch
 from ..runtime.stages import float_stages
 from ..settings.config import LightConfig
 from ..settings.presets import default_software
@@ -100,7 +101,7 @@ def _squares(arrays: list[Array]) -> Array:
 def _apart(found: Array, exact: Array) -> Array:
     return found - exact if found.shape == exact.shape else exact
 
-# %% ../../nbs/studies/16_distortion.ipynb #a5799893
+# %% ../../nbs/studies/16_distortion.ipynb #1ce3bece
 PROBED_VALUES, FEWEST_BATCHES, MOST_BATCHES = 4096, 2, 16
 Probes: TypeAlias = Mapping[tuple[str, Kind], Probe]  # by the name of a node
 
@@ -116,10 +117,7 @@ def probed(
     errors: dict[Any, Any] = dict.fromkeys(probes, 0.0)
 
     def run(index: int) -> list[Array]:
-        tensors = dict(some[index])
-        for stage in stages:
-            tensors |= stage([tensors])[0]
-        return _telling(tensors, names, task)
+        return _telling(run_batch(stages, some[index]), names, task)
 
     for index in range(len(some)):
         arithmetic.known, arithmetic.learns = {}, True
@@ -158,7 +156,7 @@ def _watched(
             each.watch(tensors)
     return {x.node.name: (x, _thinned(miniatures[x.node], height)) for x in roundings}
 
-# %% ../../nbs/studies/16_distortion.ipynb #8b8b114d
+# %% ../../nbs/studies/16_distortion.ipynb #86ebf5ef
 def distortions(
     graph: LightGraph,
     choices: Mapping[str, list[Choice]],
@@ -168,10 +166,8 @@ def distortions(
 ) -> dict[str, dict[Choice, float]]:
     "What each layer adds to the outputs' distortion, with each of its choices."
     nodes, noise = [node for each in open_layers(graph).values() for node in each], Noise(config)
-    watched, found = (
-        _watched(graph, nodes, batches, config),
-        {x: Counter[Choice]() for x in choices},
-    )
+    watched = _watched(graph, nodes, batches, config)
+    found = {x: Counter[Choice]() for x in choices}
     probes = {
         (name, kind): probe
         for name, (own, _) in watched.items()

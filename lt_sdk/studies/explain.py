@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ExplainsItself', 'explain']
 
-# %% ../../nbs/studies/09_explain.ipynb #3f800643
+# %% ../../nbs/studies/09_explain.ipynb #3d5f16d0
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from math import sqrt
@@ -28,6 +28,7 @@ from ..pipeline.transform import transform_graph
 from ..pipeline.uncalibrated import calibrated_on, some_of
 from ..proto.tensors import Array
 from ..runtime.other_shapes import arrays_for
+from ..runtime.run import run_batch
 from ..runtime.stages import float_stages
 from ..settings.config import LightConfig
 from .causes import ALL, Bench, OnlyCause
@@ -49,7 +50,7 @@ class _Tally:
         error, size = self.sums[key]
         return sqrt(error / size) if size else float(error > 0)
 
-# %% ../../nbs/studies/09_explain.ipynb #1398fc69
+# %% ../../nbs/studies/09_explain.ipynb #8c2bd8f8
 class _Trial:
     "Runs batches with each cause in turn."
 
@@ -63,10 +64,7 @@ class _Trial:
         self.own, self.accumulated = _Tally(), _Tally()
 
     def _run(self, batch: Mapping[str, Array], arithmetic: Exact) -> dict[str, Array]:
-        tensors = dict(batch)
-        for stage in float_stages(self.graph, self.watched, arithmetic):
-            tensors |= stage([tensors])[0]
-        return tensors
+        return run_batch(float_stages(self.graph, self.watched, arithmetic), batch)
 
     def _alone(self, node: Node, exact: Mapping[str, Array], arithmetic: OnlyCause) -> Array:
         operator = operator_of(node)

@@ -6,13 +6,14 @@
 __all__ = ['FITTED_VALUES', 'Outputs', 'AS_THEY_ARE', 'SIGNS', 'GAINS', 'GROUPS', 'STANDARD_ERRORS', 'class_scores', 'chances',
            'Judged', 'Loss', 'judge']
 
-# %% ../../nbs/studies/13_loss.ipynb #d6db4a8b
+# %% ../../nbs/studies/13_loss.ipynb #6b6d21f6
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from scipy.special import softmax
 
 from ..data.distance import relative_error
 from ..errors import InputError
@@ -21,14 +22,9 @@ from .metrics import IGNORED, Task, are_shares
 from .own_metric import metric_goal_of
 from .workload import Workload
 
-# %% ../../nbs/studies/13_loss.ipynb #49d3f7a7
+# %% ../../nbs/studies/13_loss.ipynb #d4a28fa9
 def _logarithms(shares: Array) -> Array:
     return np.asarray(np.log(shares.clip(min=1e-30)))
-
-
-def _softmax(scores: Array, axis: int) -> Array:
-    powers = np.exp(scores - scores.max(axis, keepdims=True))
-    return np.asarray(powers / powers.sum(axis, keepdims=True))
 
 
 def class_scores(task: Task, output: Array) -> Array:
@@ -40,7 +36,7 @@ def class_scores(task: Task, output: Array) -> Array:
     scores = _logarithms(output) if are_shares(output, task.axis) else output
     return np.moveaxis(scores, task.axis, -1).reshape(-1, output.shape[task.axis])
 
-# %% ../../nbs/studies/13_loss.ipynb #98e26011
+# %% ../../nbs/studies/13_loss.ipynb #b91193bd
 FITTED_VALUES = 2**21
 
 
@@ -50,11 +46,12 @@ def chances(scores: Array, truth: Array) -> Array:
     known, wanted = scores[some], truth[some, None]
 
     def surprise(sharpness: float) -> float:
-        right = np.take_along_axis(_softmax(known * sharpness, 1), wanted, 1)
+        right = np.take_along_axis(softmax(known * sharpness, 1), wanted, 1)
         return float(-np.log(right + 1e-4).mean())  # One wrong label mustn't decide it.
 
     lead = np.diff(np.sort(known)[:, -2:]).mean() + 1e-30
-    return _softmax(scores * min((2 ** np.arange(-4, 9, 0.125) / lead).tolist(), key=surprise), 1)
+    sharpness = min((2 ** np.arange(-4, 9, 0.125) / lead).tolist(), key=surprise)
+    return np.asarray(softmax(scores * sharpness, 1))
 
 # %% ../../nbs/studies/13_loss.ipynb #d2d39b1a
 Outputs: TypeAlias = Mapping[str, Array]
@@ -74,7 +71,7 @@ def _likely_loss(task: Task, exact: Outputs) -> tuple[Callable[[Outputs], float]
     information = ((right * logs**2).sum(axis=1) - (right * logs).sum(axis=1) ** 2).sum()
     return lambda outputs: in_float - accuracy(outputs), float(max(information, 4) ** -0.5)
 
-# %% ../../nbs/studies/13_loss.ipynb #69391842
+# %% ../../nbs/studies/13_loss.ipynb #99ee36c0
 AS_THEY_ARE, SIGNS = (1,), (-1, 1)
 GAINS = SIGNS, (-1.5, -1, 1, 1.5), (-2, -1.5, 1.5, 2)
 
@@ -83,7 +80,7 @@ def _magnified(found: Outputs, exact: Outputs, gain: float, task: Task | None) -
     def one(name: str, x: Array) -> Array:
         if task and name == task.output and task.axis and are_shares(x, task.axis):
             before, after = _logarithms(x), _logarithms(found[name])
-            return _softmax(before + gain * (after - before), task.axis)
+            return np.asarray(softmax(before + gain * (after - before), task.axis))
         is_real = x.dtype.kind == "f" and x.shape == found[name].shape
         return np.where(np.isfinite(x), x + gain * (found[name] - x), x) if is_real else found[name]
 
