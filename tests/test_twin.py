@@ -137,6 +137,15 @@ def test_nan_is_not_hidden():
     assert twin(x).isnan().all(1).tolist() == [False, True, False, False]
 
 
+@pytest.mark.parametrize("value", [float("nan"), float("-inf")])
+def test_weights_that_have_diverged_are_refused(value):
+    twin = lt.to_torch(nn.Linear(8, 8), None, x := torch.randn(16, 8))
+    twin.weight.data[2, 5] = value
+    for _ in range(2):
+        with pytest.raises(lt.ModelError, match="hold NaN or infinity"):
+            twin(x)
+
+
 class Calling(nn.Module):
     def __init__(self, function):
         super().__init__()

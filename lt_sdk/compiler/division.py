@@ -55,16 +55,16 @@ def column_nest(whole: Instruction, chip: HardwareSpecs) -> Nest:
         whole.cores.CopyFrom(cores)
     return Nest(whole, [Loop({"columns": chip.dimension * across}, [whole]) if by_tile else whole])
 
-# %% ../../nbs/compiler/00_division.ipynb #26ef553d
+# %% ../../nbs/compiler/00_division.ipynb #fa2c7d89
 def spread(whole: Instruction, weights: Weights) -> Weights:
     "Weights whose tiles are as wide as suits their product."
     chip, single = weights.chip, replace(weights, across=1)
     rows = Layout.at(whole.destination, chip).tile_rows // (
         weights.blocks if weights.made_by else 1
     )
-    tiles, room = -(-weights.shape[1] // single.tile_width), umem_rows(chip) // 8
-    most = room // single.tile_rows
-    if sum(Layout.at(e, chip).rows for e in (*whole.sources, whole.destination)) > umem_rows(chip):
+    tiles, size = -(-weights.shape[1] // single.tile_width), umem_rows(chip)
+    most = (room := size // 8) // single.tile_rows
+    if sum(Layout.at(e, chip).rows for e in (*whole.sources, whole.destination)) > size:
         most = min(most, 2 * room * tiles * weights.blocks // weights.rows)
     return replace(weights, across=best_across(tiles, rows, chip, max(1, most)))
 

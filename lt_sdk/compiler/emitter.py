@@ -25,7 +25,7 @@ from ..proto.subgraph_binary_pb2 import AluStep, Operand
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array, Shape, is_hollow
 
-# %% ../../nbs/compiler/00_emitter.ipynb #2a26f93e
+# %% ../../nbs/compiler/00_emitter.ipynb #886546eb
 class _Buffers:
     "The buffers of one subgraph."
 
@@ -38,6 +38,7 @@ class _Buffers:
         self.held: dict[int, Operand] = {}  # the whole in which each held buffer lies
         self.times: dict[Buffer, float] = {}  # how many each buffer stands for
         self._constants: dict[Hashable, Operand] = {}
+        self._contents: dict[str, Hashable] = {}  # by which equal constants share a buffer
 
     def add(self, buffer: Buffer) -> Operand:
         self.buffers.append(buffer)
@@ -60,7 +61,7 @@ class _Buffers:
         self.tensors[name] = self.scratch(name, self.shape(name), self.type(name))
         return self.tensors[name]
 
-# %% ../../nbs/compiler/00_emitter.ipynb #cd267ac2
+# %% ../../nbs/compiler/00_emitter.ipynb #85bf5580
 class Emitter(_Buffers):
     "Collects the buffers and nests of one subgraph."
 
@@ -74,12 +75,11 @@ class Emitter(_Buffers):
             whole, axis = self.dealt[name]
             share = partial(_as_stored, whole, kind, (shape[0], *whole.shape))
             return self.add(Buffer(name, shape, self.chip, kind, True, share, axis + 1))
-        vast = values.size > 2**20 and not values.flags.forc  # a view, such as a causal mask
-        key = (
-            shape,
-            kind,
-            name if vast or is_hollow(values) else _as_stored(values, kind).tobytes(),
-        )
+        if name not in self._contents:
+            vast = values.size > 2**20 and not values.flags.forc  # a view, such as a causal mask
+            unread = vast or is_hollow(values)
+            self._contents[name] = name if unread else _as_stored(values, kind).tobytes()
+        key = shape, kind, self._contents[name]
         if key not in self._constants:
             load = None if is_hollow(values) else partial(_as_stored, values, kind, shape)
             self._constants[key] = self.add(Buffer(name, shape, self.chip, kind, True, load))

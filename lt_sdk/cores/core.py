@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['Kind', 'Timed', 'Priced', 'Parametric', 'Configurable', 'Core', 'device', 'core', 'Digital', 'Photonic']
 
-# %% ../../nbs/cores/01_core.ipynb #df8f35be
+# %% ../../nbs/cores/01_core.ipynb #84335693
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from inspect import get_annotations
 from math import inf, isfinite
 from numbers import Real
@@ -80,7 +81,7 @@ class Priced(Timed):
             "dac": self.analog * count * dac_pj(bits, chip),
         }
 
-# %% ../../nbs/cores/01_core.ipynb #ad547315
+# %% ../../nbs/cores/01_core.ipynb #ac7945f8
 class Parametric(Priced):
     "Which settings a kind of core reads."
 
@@ -96,6 +97,7 @@ class Parametric(Priced):
         return [name for name in cls.parameters() if name in whole]
 
     @classmethod
+    @cache
     def device_figures(cls) -> list[str]:
         "The parameters that it takes from `hw_specs.devices`."
         return [each.name for each in fields(cls) if each.metadata]

@@ -16,13 +16,14 @@ from .core import Core
 from ..proto.sw_config_pb2 import SoftwareConfig
 from ..proto.tensors import AnyArray, Array, namespace
 
-# %% ../../nbs/cores/03_phasify.ipynb #a20f8373
+# %% ../../nbs/cores/03_phasify.ipynb #fd63d4e4
 def cut_into_tiles(matrix: AnyArray, height: int) -> AnyArray:
     "... x K x N as ... x tiles x rows x N, the last tile filled up with zeros."
     *lead, depth, width = matrix.shape
     height = min(height, depth)
-    padded = namespace(matrix).pad(matrix, [(0, 0)] * len(lead) + [(0, -depth % height), (0, 0)])
-    return padded.reshape(*lead, -1, height, width)
+    if spare := -depth % height:
+        matrix = namespace(matrix).pad(matrix, [(0, 0)] * len(lead) + [(0, spare), (0, 0)])
+    return matrix.reshape(*lead, -1, height, width)
 
 # %% ../../nbs/cores/03_phasify.ipynb #b1a45033
 def share(

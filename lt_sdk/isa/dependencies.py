@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['add_dependencies']
 
-# %% ../../nbs/isa/08_dependencies.ipynb #934a1192
+# %% ../../nbs/isa/08_dependencies.ipynb #e2573b69
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,7 +14,6 @@ from lt_sdk.isa.instructions import (
     COLLECTIVES,
     ON_ARRAY,
     PRODUCTS,
-    Access,
     link_of,
     may_overlap,
     reads,
@@ -24,7 +23,7 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import OPUBinary
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/isa/08_dependencies.ipynb #3b34dc47
+# %% ../../nbs/isa/08_dependencies.ipynb #70a1a425
 class _Rows:
     "Who wrote each row of each memory last, and who has read that since."
 
@@ -34,16 +33,16 @@ class _Rows:
         self.writers: dict[int, list[int]] = defaultdict(lambda: [-1])  # from each edge on
         self.readers: dict[int, dict[int, int]] = defaultdict(dict)
 
-    def _writers(self, access: Access) -> set[int]:
-        edges, writers = self.edges[access.operand.memory], self.writers[access.operand.memory]
-        return {
-            writer
-            for span in access.stretches(self.chip)
-            for writer in writers[bisect(edges, span.start) - 1 : bisect(edges, span.stop - 1)]
-        } - {-1}
+    def _writers(self, memory: int, spans: list[slice]) -> set[int]:
+        edges, writers, found = self.edges[memory], self.writers[memory], {-1}
+        for span in spans:
+            found.update(writers[bisect(edges, span.start) - 1 : bisect(edges, span.stop - 1)])
+        return found - {-1}
 
     def read(self, pc: int, instruction: Instruction) -> set[int]:
-        writers = {writer for access in reads(instruction) for writer in self._writers(access)}
+        writers: set[int] = set()
+        for access in reads(instruction):
+            writers |= self._writers(access.operand.memory, access.stretches(self.chip))
         for writer in writers:
             # The array works in order, so its latest reader stands for all the earlier ones.
             self.readers[writer][-1 if instruction.opcode in ON_ARRAY else pc] = pc
@@ -52,9 +51,13 @@ class _Rows:
     def write(self, pc: int, instruction: Instruction) -> set[int]:
         if (access := writes(instruction)) is None:
             return set()
-        earlier = self._writers(access)
-        edges, writers = self.edges[access.operand.memory], self.writers[access.operand.memory]
-        for span in access.rows(self.chip):
+        memory, spans = access.operand.memory, access.stretches(self.chip)
+        earlier, edges, writers = (
+            self._writers(memory, spans),
+            self.edges[memory],
+            self.writers[memory],
+        )
+        for span in spans:
             covered = slice(bisect(edges, span.start - 1), bisect(edges, span.stop))
             writers[covered] = [pc, writers[covered.stop - 1]]
             edges[covered] = [span.start, span.stop]

@@ -5,11 +5,10 @@
 # %% auto #0
 __all__ = ['Layout', 'storage_type', 'stored', 'as_words', 'as_values']
 
-# %% ../../nbs/isa/00_layout.ipynb #a578b6fe
+# %% ../../nbs/isa/00_layout.ipynb #e51d0330
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import prod
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -18,9 +17,8 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import Operand
 from ..proto.tensors import AnyArray, Array
 
-# %% ../../nbs/isa/00_layout.ipynb #6e914b0e
-@dataclass(frozen=True)
-class _Rows:
+# %% ../../nbs/isa/00_layout.ipynb #275a241b
+class _Rows(NamedTuple):
     "How many rows a tensor takes, and which."
 
     positions: int
@@ -39,7 +37,7 @@ class _Rows:
 
     @classmethod
     def at(cls, operand: Operand, chip: HardwareSpecs) -> Self:
-        return cls.of(operand.shape, chip, operand.type)
+        return cls.of(operand.shape[:], chip, operand.type)
 
     @property
     def tile_rows(self) -> int:
@@ -56,11 +54,14 @@ class _Rows:
     def row_spans(self, address: int, columns: range, positions: range) -> list[slice]:
         "The rows that hold some channels at some positions."
         first, last = positions.start // self.packing, -(-positions.stop // self.packing)
-        starts = (address + tile * self.tile_rows for tile in self.tiles(columns))
-        return [slice(start + first * self.words, start + last * self.words) for start in starts]
+        start, stop, each = (
+            address + first * self.words,
+            address + last * self.words,
+            self.tile_rows,
+        )
+        return [slice(start + tile * each, stop + tile * each) for tile in self.tiles(columns)]
 
-# %% ../../nbs/isa/00_layout.ipynb #607f9743
-@dataclass(frozen=True)
+# %% ../../nbs/isa/00_layout.ipynb #cf62ca4b
 class Layout(_Rows):
     "Where the values of a tensor lie, counting from its address."
 

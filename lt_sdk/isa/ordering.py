@@ -16,31 +16,32 @@ from ..proto.hw_spec_pb2 import HardwareSpecs
 from ..proto.subgraph_binary_pb2 import OPUBinary
 from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 
-# %% ../../nbs/isa/09_ordering.ipynb #3de1aa06
+# %% ../../nbs/isa/09_ordering.ipynb #2d06e490
 def in_order(binary: OPUBinary, order: Sequence[int]) -> OPUBinary:
     "The same instructions in another order, with their dependencies renumbered."
     result = OPUBinary(instr=(binary.instr[pc] for pc in order))
     places = {pc: place for place, pc in enumerate(order)}
     for instruction in result.instr:
-        for dependency in instruction.dependencies:
+        for dependency in instruction.dependencies[:]:
             dependency.pc = places[dependency.pc]
     return result
 
-# %% ../../nbs/isa/09_ordering.ipynb #0fcd7871
+# %% ../../nbs/isa/09_ordering.ipynb #8d94fa1d
 def _rows(instruction: Instruction, chip: HardwareSpecs) -> int:
     "About how long an instruction takes."
     if instruction.opcode == Instruction.COPY:
         return Layout.at(moved(instruction), chip).rows
-    spans = [access.rows(chip) for access in (next(reads(instruction)), computes(instruction))]
-    combine = max if instruction.opcode in ON_ARRAY else sum
-    return max(combine(span.stop - span.start for span in each) for each in spans)
+    ends = next(reads(instruction)), computes(instruction)
+    if instruction.opcode in ON_ARRAY:  # It takes its column tiles side by side.
+        return max(span.stop - span.start for access in ends for span in access.rows(chip))
+    return max(sum(span.stop - span.start for span in access.stretches(chip)) for access in ends)
 
-# %% ../../nbs/isa/09_ordering.ipynb #d5dbd10f
+# %% ../../nbs/isa/09_ordering.ipynb #0ec0b63e
 class _Order:
     "An order in the making, and the ALU instructions that could come next."
 
     def __init__(self, binary: OPUBinary, chip: HardwareSpecs) -> None:
-        self.waits = [{d.pc: d.pipelined for d in each.dependencies} for each in binary.instr]
+        self.waits = [{d.pc: d.pipelined for d in each.dependencies[:]} for each in binary.instr]
         self.alu_rows = {
             pc: _rows(each, chip) for pc, each in enumerate(binary.instr) if each.opcode in ON_ALU
         }

@@ -22,7 +22,7 @@ from ..proto.subgraph_binary_pb2 import OPUInstruction as Instruction
 from ..proto.tensors import Array
 from ..settings.presets import umem_rows
 
-# %% ../../nbs/isa/10_unrolling.ipynb #744c9c31
+# %% ../../nbs/isa/10_unrolling.ipynb #12029b64
 class Stands(NamedTuple):
     "For how many instructions one stands."
 
@@ -32,14 +32,14 @@ class Stands(NamedTuple):
 
 
 class _Use(NamedTuple):
-    "An operand that isn't a constant."
+    "An operand that isn't a constant, and may be given other rows."
 
     pc: int
     key: Hashable
     rows: int
     operand: Operand
 
-# %% ../../nbs/isa/10_unrolling.ipynb #c017bd63
+# %% ../../nbs/isa/10_unrolling.ipynb #3902ac14
 def _write(
     nest: Nest,
     repeats: float,
@@ -59,13 +59,14 @@ def _write(
             if operand is not tile and nest.addresses:
                 number, buffer = operand.address, loops.buffers[operand.address]
                 operand.address = nest.addresses[number]
-                yield from [] if buffer.constant else [_Use(pc, number, buffer.rows, operand)]
+                if not (buffer.constant or loops.streams):
+                    yield _Use(pc, number, buffer.rows, operand)
         if tile:
             offset = nest.offset(box)
             if written.opcode != Instruction.LDW:
                 held[offset] = next(slots)
             tile.address = held[offset] if offset in held else nest.homes[0].address + offset
-            if not nest.homes:
+            if not (nest.homes or loops.streams):
                 yield _Use(
                     pc, (nest, offset), len(Access.whole(tile, True).extent(loops.chip)), tile
                 )

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['kernels_of']
 
-# %% ../../nbs/perfsim/06_kernels.ipynb #30b060a1
+# %% ../../nbs/perfsim/06_kernels.ipynb #24b66a22
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import groupby
@@ -15,7 +15,7 @@ from ..cores.core import Core
 from ..errors import ProgramError
 from ..isa.buffers import Buffer
 from ..isa.instructions import CARRYING, COLLECTIVES, ON_ALU, ON_ARRAY, REARRANGING
-from ..isa.loops import Loops, Nest
+from ..isa.loops import Box, Loops, Nest, in_box, visits
 from ..isa.program import Program
 from .accounts import Account
 from .durations import clocks_in, duration, streamed_rows
@@ -79,16 +79,20 @@ def _product_bytes(nest: Nest, x: float, chip: HardwareSpecs) -> float:
     square = x * ceil(width / side) + w * ceil(positions / side)
     return min(w + x * ceil(w / held), x + w * ceil(x / held), square)
 
-# %% ../../nbs/perfsim/06_kernels.ipynb #ee9380f8
+# %% ../../nbs/perfsim/06_kernels.ipynb #09b2c53e
+_FREE = CARRYING | {Instruction.APW, Instruction.PHASIFY}
+
+
 def _alike(nests: Sequence[Nest]) -> Iterator[tuple[Instruction, float]]:
     "One instruction of each kind that works, and how often the loops run it."
     for part, repeats in (each for nest in nests for each in nest.parts(abridged=True)):
-        kinds, times = dict[Hashable, Instruction](), defaultdict[Hashable, float](float)
-        for each, box, share in part.abridged(lambda _, trips, inner: [trips]):
-            if each.opcode not in (Instruction.APW, Instruction.PHASIFY, *CARRYING):
-                kinds[key := (each.opcode, each.stores, *map(len, box.values()))] = each
-                times[key] += share * repeats
-        yield from zip(kinds.values(), times.values(), strict=True)
+        kinds: dict[Hashable, tuple[Instruction, Box]] = {}
+        times = defaultdict[Hashable, float](float)
+        for whole, box, share in visits(part, part.body, part.box, lambda _, trips, inner: [trips]):
+            if whole.opcode not in _FREE:
+                key = whole.opcode, box["depth"].stop == whole.depth.stop, *map(len, box.values())
+                kinds[key], times[key] = (whole, box), times[key] + share * repeats
+        yield from ((each, times[key]) for key in kinds if (each := in_box(part, *kinds[key])))
 
 # %% ../../nbs/perfsim/06_kernels.ipynb #51892efc
 def _computed(

@@ -50,13 +50,15 @@ def _with_sram(job: Job, done: Work, chip: HardwareSpecs) -> Job:
     least = clocks_in(sram.streaming_ns(size), chip)
     return job._replace(clocks=clocks_in(sram.latency_ns, chip) + max(job.clocks, least))
 
-# %% ../../nbs/perfsim/06_ledger.ipynb #44f53212
+# %% ../../nbs/perfsim/06_ledger.ipynb #3d091709
 def _kind(instruction: Instruction, chip: HardwareSpecs) -> bytes:
     (bare := Instruction()).CopyFrom(instruction)
     for name in ("dependencies", "layer", "noise_key"):
         bare.ClearField(name)
-    for operand in (*bare.sources, *[bare.destination] * bare.HasField("destination")):
+    for operand in bare.sources[:] + [bare.destination] * bare.HasField("destination"):
         operand.address = 0
+    if bare.HasField("place"):  # Where a piece lies in its whole doesn't change its price.
+        bare.place.corner[:] = [0] * len(bare.place.corner)
     for axis in filter(bare.HasField, SPANS):
         span = getattr(bare, axis)
         whole_rows = span.start - span.start % chip.dimension
@@ -99,7 +101,7 @@ def _charge(
         units = chip.num_alus if unit == "alu" else 1
         payer.counts[f"busy {unit}"] += job.clocks * job.times / units
 
-# %% ../../nbs/perfsim/06_ledger.ipynb #e00a4d44
+# %% ../../nbs/perfsim/06_ledger.ipynb #7679fd47
 class _Books:
     "The work and the timelines of some programs."
 
@@ -126,7 +128,7 @@ class _Books:
             payer.add(done, count, digits.get(each.layer, 1))
             if spills := _spills(each, manifest):
                 payer.counts["dram_bytes"] += max(done.traffic_bytes.values()) * count
-            waits = {earlier.pc: earlier.pipelined for earlier in each.dependencies}
+            waits = {earlier.pc: earlier.pipelined for earlier in each.dependencies[:]}
             jobs.append(Job(job.opcode, job.clocks, job.claim, waits, *stands, spills))
         self._timelines.append(timelines(manifest, binary, jobs, self.chip))
         self._repeats |= manifest.repeats

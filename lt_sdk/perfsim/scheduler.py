@@ -48,12 +48,12 @@ class Slot(NamedTuple):
     after: int  # the instruction that started or ended just then, or -1
     beside: float = 0  # the part of the others that it stands for in which a port's move runs
 
-# %% ../../nbs/perfsim/02_scheduler.ipynb #1afa8c77
+# %% ../../nbs/perfsim/02_scheduler.ipynb #9089652f
 class _Clock:
     "What is running, and what is free."
 
     def __init__(self, jobs: Sequence[Job], chip: HardwareSpecs) -> None:
-        self.jobs, self.chip, self.now, self.next_change = jobs, chip, 0, 0
+        self.jobs, self.now = jobs, 0
         self.free: tuple[int, ...] = Resources.of(chip)
         self.alu_ends = [0] * chip.num_alus
         self.running: list[tuple[int, int]] = []
@@ -73,25 +73,30 @@ class _Clock:
             self.latest.append(pc := heapq.heappop(self.running)[1])
             self.free = tuple(map(add, self.free, self.jobs[pc].claim.gives))
 
-# %% ../../nbs/perfsim/02_scheduler.ipynb #af8e5a14
+# %% ../../nbs/perfsim/02_scheduler.ipynb #fdf83b6d
 class _Sequencer(_Clock):
+    def __init__(self, jobs: Sequence[Job], chip: HardwareSpecs) -> None:
+        super().__init__(jobs, chip)
+        self.issue_clocks, self.bank_clocks = chip.timing.issue_clocks, chip.umem_num_banks // 2
+        self.next_change, self.change_gap = 0, clocks_in(chip.timing.weight_change_gap_ns, chip)
+
     def start_of(self, job: Job) -> int:
-        weights = [
-            self.slots[pc].end for pc in job.waits if self.jobs[pc].opcode == Instruction.APW
-        ]
-        settled = max(weights, default=0)
-        start = self.now + (1 if settled > self.now else self.chip.timing.issue_clocks)
+        settled = 0
+        for pc in job.waits:
+            if self.jobs[pc].opcode == Instruction.APW:
+                settled = max(settled, self.slots[pc].end)
+        start = self.now + (1 if settled > self.now else self.issue_clocks)
         if job.opcode == Instruction.APW:
             start = max(start, self.next_change)
-            self.next_change = start + clocks_in(self.chip.timing.weight_change_gap_ns, self.chip)
+            self.next_change = start + self.change_gap
         elif job.opcode != Instruction.NOOP:
-            start += self.chip.umem_num_banks // 2
+            start += self.bank_clocks
         return max(start, settled)
 
     def issue(self, pc: int) -> None:
         job = self.jobs[pc]
         start, unit = self.start_of(job), job.claim.unit
-        end = max([start + job.clocks, *(self.slots[each].end for each in job.waits)])
+        end = max([start + job.clocks] + [self.slots[each].end for each in job.waits])
         if job.claim.takes.alus:
             alu = next(index for index, busy in enumerate(self.alu_ends) if busy <= self.now)
             self.alu_ends[alu], unit = end, f"alu{alu}" if unit == "alu" else unit
@@ -144,16 +149,16 @@ class _Abridged(_Sequencer):
             self.trip, self.began = [], self.now
         heapq.heapify(self.running)
 
-# %% ../../nbs/perfsim/02_scheduler.ipynb #b7e967cb
+# %% ../../nbs/perfsim/02_scheduler.ipynb #1720a0c6
 def schedule(
     jobs: Sequence[Job], chip: HardwareSpecs, order: Sequence[int] | None = None
 ) -> list[Slot]:
     "A slot for each job. They reach the sequencer in `order`, which is program order by default."
     sequencer = (_Abridged if any(job.times > 1 for job in jobs) else _Sequencer)(jobs, chip)
     waiting = deque(range(len(jobs)) if order is None else order)
+    window = chip.timing.issue_window
     while waiting:
-        window = islice(waiting, chip.timing.issue_window)
-        if (pc := next(filter(sequencer.is_ready, window), None)) is not None:
+        if (pc := next(filter(sequencer.is_ready, islice(waiting, window)), None)) is not None:
             waiting.remove(pc)
             sequencer.issue(pc)
         elif sequencer.running:

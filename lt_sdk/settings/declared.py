@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['PARTS', 'DECLARED', 'REACHED_BY', 'is_map', 'declarations', 'in_order', 'value_of', 'settings', 'reaches']
 
-# %% ../../nbs/settings/00_declared.ipynb #6124539a
+# %% ../../nbs/settings/00_declared.ipynb #626c3be1
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any
 
 from google.protobuf.message import Message
@@ -17,7 +18,8 @@ from ..proto.setting_pb2 import Setting, setting
 from ..proto.sim_params_pb2 import SimulationParams
 from ..proto.sw_config_pb2 import SoftwareConfig
 
-# %% ../../nbs/settings/00_declared.ipynb #cba6cb0a
+# %% ../../nbs/settings/00_declared.ipynb #88901a29
+@cache
 def is_map(field: Any) -> bool:
     return bool(field.message_type and field.message_type.GetOptions().map_entry)
 

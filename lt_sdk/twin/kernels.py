@@ -106,14 +106,22 @@ class Kernels:
             _kept(self._made, MOST_LAYERS, key, Kernel(layer, run))
         return self._made[key]
 
-# %% ../../nbs/twin/03_kernels.ipynb #6a01cfbc
+# %% ../../nbs/twin/03_kernels.ipynb #74954362
 PART_VALUES, MOST_IN_PART = 2**18, 1024
 
 
 def _part_size(values_each: int, least: int = 1) -> int:
     return min(max(rounded_up(max(PART_VALUES // values_each, 1)), least), MOST_IN_PART)
 
-# %% ../../nbs/twin/03_kernels.ipynb #f5ba212e
+
+def _run(
+    layer: "Programmed", kernel: Kernel, x: Array, held: Any, bias: Any, draw: int, *more: Any
+) -> Array:
+    keys = layer.kernels.noise.keys([draw]) if layer.kernels.noise else None
+    levels, reciprocal = [*layer.levels, *more], np.float32(1 / layer.scale)
+    return np.asarray(kernel.run(kernel.layer.layer, x, reciprocal, held, bias, levels, keys))
+
+# %% ../../nbs/twin/03_kernels.ipynb #67592852
 @dataclass(eq=False)
 class Programmed:
     "A calibrated product on the array."
@@ -130,10 +138,10 @@ class Programmed:
         self.levels = noise.levels(self.node.layer, self.core) if noise else []
         self.scale = 1 if self.chosen.dynamic else self.chosen.input_scale
 
-    def _run(self, kernel: Kernel, x: Array, held: Any, bias: Any, draw: int, *more: Any) -> Array:
-        keys = self.kernels.noise.keys([draw]) if self.kernels.noise else None
-        levels, reciprocal = [*self.levels, *more], np.float32(1 / self.scale)
-        return np.asarray(kernel.run(kernel.layer.layer, x, reciprocal, held, bias, levels, keys))
+    def rewrite(self, chosen: Quantization) -> None:
+        "Take other weights, with the same widths and input scale."
+        self.node, self.chosen = replace(self.node, quantization=chosen), chosen
+        self.held, self.is_kept = None, False
 
     def __call__(self, operator: MatMul, x: Array, bias: Array, draw: int) -> Array:
         "The result as memory would hold it. `x` has its vectors or images on axis 0."
@@ -149,11 +157,11 @@ class Programmed:
                 self.held = kernel.layer.held(chosen, self.kernels.noise)
             elif not self.is_kept:  # In training they seldom serve twice.
                 self.held, self.is_kept = jax.device_put(self.held), True
-            found = self._run(kernel, _filled(part, shape), self.held, bias, draw + start)
+            found = _run(self, kernel, _filled(part, shape), self.held, bias, draw + start)
             result[start : start + size] = found[: len(part)]
         return result
 
-# %% ../../nbs/twin/03_kernels.ipynb #1f84e138
+# %% ../../nbs/twin/03_kernels.ipynb #de50f772
 def _grouped(layer: Programmed, x: Array, weights: Array, draw: int) -> Array:
     "The accumulators, for weights that are whole tiles or less than one."
     (count, positions, depth), width, core = x.shape, weights.shape[2], layer.core
@@ -170,7 +178,7 @@ def _grouped(layer: Programmed, x: Array, weights: Array, draw: int) -> Array:
     x = _filled(x, (groups, vectors, rows)).swapaxes(0, 1).reshape(1, vectors, -1)
     operator = Conv((1,), (1,), (1,), (0,), (0,), (0,), groups=groups)
     kernel, real = layer.kernels.get(node, operator, x.shape, masks), [np.uint32(depth)] * masks
-    sums = layer._run(kernel, x, kernel.layer.held(chosen, layer.kernels.noise), None, draw, *real)
+    sums = _run(layer, kernel, x, kernel.layer.held(chosen, layer.kernels.noise), None, draw, *real)
     return sums.reshape(vectors, groups, columns).swapaxes(0, 1)[:count, :positions, :width]
 
 # %% ../../nbs/twin/03_kernels.ipynb #184241ad

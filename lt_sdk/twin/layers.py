@@ -6,7 +6,7 @@
 __all__ = ['WHOLE_SAMPLE', 'SAMPLED_VALUES', 'values_of', 'sample_of', 'folded', 'matrix_of', 'stamp_of', 'Layer', 'on_core',
            'saved', 'restored']
 
-# %% ../../nbs/twin/04_layers.ipynb #4be1aded
+# %% ../../nbs/twin/04_layers.ipynb #326ae9ed
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
@@ -18,7 +18,6 @@ from ..errors import ModelError
 from ..frontends.torch.calls import pytorch, to_tensor
 from ..ir.nodes import Node, Quantization
 from ..ops.array import Conv, MatMul
-from ..ops.builder import core_of
 from ..proto.tensors import Array
 from .calls import Call, Tensor
 from .kernels import Kernels, Programmed, times_activation
@@ -84,39 +83,40 @@ class Layer:
     def node(self) -> Node:
         return Node(self.name, "", (), (), origins=(self.layer,), quantization=self.chosen)
 
-# %% ../../nbs/twin/04_layers.ipynb #ba214e27
-def _follow_weights(layer: Layer, call: Call, scale: Array | None, kernels: Kernels) -> None:
+# %% ../../nbs/twin/04_layers.ipynb #9f7600ef
+def _requantize(layer: Layer, matrix: Array, programmed: Programmed) -> None:
+    core, software = programmed.core, programmed.kernels.config.sw_config
+    with np.errstate(invalid="ignore"):
+        divided = matrix if layer.gain is None else matrix / layer.gain[:, None]
+        codes, scales = phasify(divided, core, software.scale_granularity)
+    if not np.isfinite(scales).all():
+        raise ModelError(
+            f"The weights of {layer.layer!r} hold NaN or infinity. Lower the learning rate."
+        )
+    layer.owed = None if layer.centre is None else layer.centre @ matrix
+    old: Any = layer.chosen
+    if not (np.array_equal(scales, old.weight_scales) and np.array_equal(codes, old.weight_codes)):
+        layer.chosen = replace(old, weight_codes=codes, weight_scales=scales, correction=None)
+        programmed.rewrite(layer.chosen)
+
+
+def _follow_weights(layer: Layer, call: Call, scale: Array | None, programmed: Programmed) -> None:
     stamp, version = stamp_of(call, scale), 0
     if not call.weights.is_inference():
         version = call.weights._version
     if layer.version not in (None, version) or not np.array_equal(stamp, layer.stamp):  # type: ignore[arg-type]
-        matrix = matrix_of(call, scale)
-        if not np.isfinite(matrix).all():
-            raise ModelError(
-                f"The weights of {layer.layer!r} hold NaN or infinity. Lower the learning rate."
-            )
-        layer.owed = None if layer.centre is None else layer.centre @ matrix
-        matrix = matrix if layer.gain is None else matrix / layer.gain[:, None]
-        granularity = kernels.config.sw_config.scale_granularity
-        codes, scales = phasify(matrix, core_of(layer.node(), kernels.noise.chip), granularity)
-        if not (
-            np.array_equal(scales, layer.chosen.weight_scales)  # type: ignore[arg-type]
-            and np.array_equal(codes, layer.chosen.weight_codes)  # type: ignore[arg-type]
-        ):
-            changes = {"weight_codes": codes, "weight_scales": scales, "correction": None}
-            layer.chosen, layer.programmed = replace(layer.chosen, **changes), None  # type: ignore[arg-type]
+        _requantize(layer, matrix_of(call, scale), programmed)
     layer.stamp, layer.version = stamp, version
 
-# %% ../../nbs/twin/04_layers.ipynb #ed7f22d5
+# %% ../../nbs/twin/04_layers.ipynb #abb05ee8
 def on_core(layer: Layer, call: Call, norm: Any, kernels: Kernels, draw: int) -> Tensor:
     "A product's result from the simulated core, in float32 and with its channels last."
     x, operator = values_of(call.x.contiguous()), call.operator
-    if isinstance(operator, MatMul):
-        scale, shift = folded(call, norm)
-        _follow_weights(layer, call, scale, kernels)
     layer.programmed = programmed = layer.programmed or Programmed(kernels, layer.node())
     if not isinstance(operator, MatMul):
         return pytorch().from_dlpack(times_activation(programmed, x, values_of(call.weights), draw))
+    scale, shift = folded(call, norm)
+    _follow_weights(layer, call, scale, programmed)
     if layer.centre is not None:
         x = to_bfloat16(to_bfloat16(x) - layer.centre) * (1 if layer.gain is None else layer.gain)
     shift = 0 * shift if norm is not None and norm.training else shift  # The batch sets its own.
