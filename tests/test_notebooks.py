@@ -17,7 +17,8 @@ NOTEBOOKS = sorted(
 
 # `make test` must stay quick, so these run under the other targets.
 LONG = re.compile(
-    r"/index\.|/api/0[1245]_|/guide/(?!0[16]_)|/zoo/.*training|/cores/09_mesh|/visuals/1[034]_"
+    r"/index\.|/api/0[1245]_|/guide/(?!0[16]_)|/zoo/.*training|/cores/\d+_mesh"
+    r"|/visuals/\d+_(displays|explore_)"
     r"|/studies/\d+_(causes|explain|gradients|fine_tune|distortion)"
 )
 LONGEST = ("guide/13_language_models.ipynb", "09_downloads.ipynb", "11_choosing_widths.ipynb")

@@ -110,10 +110,8 @@ class Trial:
         return {remedy: self._errors(small, remedy) for remedy in remedies}
 
     def _errors(self, small: Miniature, remedy: Remedy) -> tuple[float, float]:
-        x = small.x
-        weights = small.weights
-        zero_point = self.zero_point
-        height = self.chip.dimension
+        x, weights = small.x, small.weights
+        zero_point, height = self.zero_point, self.chip.dimension
         if remedy.centre is not None:
             x, zero_point = x - remedy.centre, 0
         if remedy.gain is not None:

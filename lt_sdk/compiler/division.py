@@ -63,7 +63,8 @@ def spread(whole: Instruction, weights: Weights) -> Weights:
         weights.blocks if weights.made_by else 1
     )
     tiles, size = -(-weights.shape[1] // single.tile_width), umem_rows(chip)
-    most = (room := size // 8) // single.tile_rows
+    room = size // 8
+    most = room // single.tile_rows
     if sum(Layout.at(e, chip).rows for e in (*whole.sources, whole.destination)) > size:
         most = min(most, 2 * room * tiles * weights.blocks // weights.rows)
     return replace(weights, across=best_across(tiles, rows, chip, max(1, most)))

@@ -52,11 +52,8 @@ class _Rows:
         if (access := writes(instruction)) is None:
             return set()
         memory, spans = access.operand.memory, access.stretches(self.chip)
-        earlier, edges, writers = (
-            self._writers(memory, spans),
-            self.edges[memory],
-            self.writers[memory],
-        )
+        earlier = self._writers(memory, spans)
+        edges, writers = self.edges[memory], self.writers[memory]
         for span in spans:
             covered = slice(bisect(edges, span.start - 1), bisect(edges, span.stop))
             writers[covered] = [pc, writers[covered.stop - 1]]

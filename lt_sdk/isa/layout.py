@@ -54,11 +54,8 @@ class _Rows(NamedTuple):
     def row_spans(self, address: int, columns: range, positions: range) -> list[slice]:
         "The rows that hold some channels at some positions."
         first, last = positions.start // self.packing, -(-positions.stop // self.packing)
-        start, stop, each = (
-            address + first * self.words,
-            address + last * self.words,
-            self.tile_rows,
-        )
+        start, stop = address + first * self.words, address + last * self.words
+        each = self.tile_rows
         return [slice(start + tile * each, stop + tile * each) for tile in self.tiles(columns)]
 
 # %% ../../nbs/isa/00_layout.ipynb #cf62ca4b

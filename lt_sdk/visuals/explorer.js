@@ -1,4 +1,4 @@
-// Generated from nbs/visuals/12_explorer.ipynb. Edit the notebook.
+// Generated from nbs/visuals/15_explorer.ipynb. Edit the notebook.
 
 function render({ el }) {
   const mark = ({ target }) => {
