@@ -19,7 +19,7 @@ from lt_sdk.calibration.methods import METHODS
 from lt_sdk.data.distance import relative_error
 from lt_sdk.proto.tensors import Array
 
-Trial = Callable[[lt.LightConfig], float]
+Trial = Callable[[lt.LightConfig], float | None]
 DYNAMIC = "sw_config.dynamic_input_scaling"
 BASES = {
     # Left open, only the default method would get to choose each layer's scaling.
@@ -37,7 +37,7 @@ def trial(model: Any, inputs: Any, calibration: Any, result: Callable[..., Array
     imported = lt.import_graph(model)
     expected = result(lt.run_functional_simulation(imported, inputs))
 
-    def error(config: lt.LightConfig) -> float:
+    def error(config: lt.LightConfig) -> float | None:
         graph = lt.transform_graph(imported, config, calibration)
         return relative_error(result(lt.run_functional_simulation(graph, inputs)), expected)
 

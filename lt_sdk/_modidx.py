@@ -3363,6 +3363,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                      'lt_sdk.isa.ordering._Order.__init__': ('isa/ordering.html#_order.__init__', 'lt_sdk/isa/ordering.py'),
                                      'lt_sdk.isa.ordering._Order.beside': ('isa/ordering.html#_order.beside', 'lt_sdk/isa/ordering.py'),
                                      'lt_sdk.isa.ordering._Order.place': ('isa/ordering.html#_order.place', 'lt_sdk/isa/ordering.py'),
+                                     'lt_sdk.isa.ordering._length': ('isa/ordering.html#_length', 'lt_sdk/isa/ordering.py'),
                                      'lt_sdk.isa.ordering._rows': ('isa/ordering.html#_rows', 'lt_sdk/isa/ordering.py'),
                                      'lt_sdk.isa.ordering.in_order': ('isa/ordering.html#in_order', 'lt_sdk/isa/ordering.py'),
                                      'lt_sdk.isa.ordering.overlap_alus': ('isa/ordering.html#overlap_alus', 'lt_sdk/isa/ordering.py')},

@@ -84,6 +84,7 @@ def _words(planes: AnyArray) -> AnyArray:
     "N stacks of planes as N images, whose channels are words of 64 of a plane's channels."
     bits = planes.transpose(0, 3, 4, 1, 2)
     *shape, channels = bits.shape
+    parts: AnyArray
     if isinstance(bits, np.ndarray):
         parts = np.zeros((*shape, 8 * -(-channels // 64)), np.uint8)
         parts[..., : -(-channels // 8)] = np.packbits(bits, axis=-1, bitorder="little")

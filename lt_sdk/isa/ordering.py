@@ -27,14 +27,18 @@ def in_order(binary: OPUBinary, order: Sequence[int]) -> OPUBinary:
     return result
 
 # %% ../../nbs/isa/09_ordering.ipynb #8d94fa1d
+def _length(spans: Sequence[slice]) -> int:
+    return sum(span.stop - span.start for span in spans)
+
+
 def _rows(instruction: Instruction, chip: HardwareSpecs) -> int:
     "About how long an instruction takes."
     if instruction.opcode == Instruction.COPY:
         return Layout.at(moved(instruction), chip).rows
     ends = next(reads(instruction)), computes(instruction)
     if instruction.opcode in ON_ARRAY:  # It takes its column tiles side by side.
-        return max(span.stop - span.start for access in ends for span in access.rows(chip))
-    return max(sum(span.stop - span.start for span in access.stretches(chip)) for access in ends)
+        return max(_length([span]) for access in ends for span in access.rows(chip))
+    return max(_length(access.stretches(chip)) for access in ends)
 
 # %% ../../nbs/isa/09_ordering.ipynb #0ec0b63e
 class _Order:
