@@ -172,6 +172,19 @@ def test_a_setting_that_comes_too_late_is_named(small, ready, field, value):
     assert [each.filename for each in caught] == [__file__]
 
 
+def test_the_layers_entries_in_another_order_are_another_setting():
+    net, entries = Net(x=("N", 8)), [("*", 3), ("matmul0", 8)]
+    model, data = net.model(net("MatMul", "x", net.weights(8, 8))), net.data(4)
+    fine, coarse = (
+        configured().replace({"sw_config.layers": {k: {"weight_precision": n} for k, n in each}})
+        for each in (entries, entries[::-1])
+    )
+    graphs = [lt.evaluate(model, data, None, e, engine="reference").graph for e in (fine, coarse)]
+    assert [graph.nodes[0].quantization.weight_bits for graph in graphs] == [8, 3]
+    with pytest.warns(lt.LTWarning, match="layers = .* has no effect"):
+        lt.compile_graph(graphs[0], coarse)
+
+
 @pytest.mark.filterwarnings("error::lt_sdk.errors.LTWarning")
 def test_defaults_and_later_settings_are_not_too_late(small, ready):
     model, data, config = small

@@ -28,7 +28,8 @@ def _key(model: LightGraph, config: LightConfig, data: Mapping[str, Array]) -> o
     nodes = [node_to_proto(node, model.edges) for node in model.nodes]
     graph = nodes, model.inputs, model.outputs, model.meta, digest(model.constants)
     code = core_kind(config.hw_specs.core), definitions(model)
-    settings = config.settings("transform"), config.settings("compile")
+    # As text, because the order of the layers' entries matters.
+    settings = repr([config.settings("transform"), config.settings("compile")])
     return graph, digest(data), settings, code
 
 # %% ../../nbs/pipeline/04_again.ipynb #519e36c6

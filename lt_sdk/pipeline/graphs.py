@@ -58,7 +58,8 @@ def too_late(graph: LightGraph, config: LightConfig) -> dict[str, Any]:
     return {
         path: used
         for path, used in made.settings().items()
-        if path.startswith(fixed) and not path.startswith(AFTER_TRANSFORM) and used != asked[path]
+        if path.startswith(fixed) and not path.startswith(AFTER_TRANSFORM)
+        if repr(used) != repr(asked[path])  # The order of the layers' entries matters.
     }
 
 # %% ../../nbs/pipeline/00_graphs.ipynb #0b7745de
