@@ -5332,6 +5332,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                     'lt_sdk.twin.layers.Layer.__getstate__': ( 'twin/layers.html#layer.__getstate__',
                                                                                'lt_sdk/twin/layers.py'),
                                     'lt_sdk.twin.layers.Layer.node': ('twin/layers.html#layer.node', 'lt_sdk/twin/layers.py'),
+                                    'lt_sdk.twin.layers._checksum': ('twin/layers.html#_checksum', 'lt_sdk/twin/layers.py'),
                                     'lt_sdk.twin.layers._converted': ('twin/layers.html#_converted', 'lt_sdk/twin/layers.py'),
                                     'lt_sdk.twin.layers._follow_weights': ('twin/layers.html#_follow_weights', 'lt_sdk/twin/layers.py'),
                                     'lt_sdk.twin.layers._requantize': ('twin/layers.html#_requantize', 'lt_sdk/twin/layers.py'),

@@ -239,6 +239,14 @@ def test_saving_copying_and_changing_weights():
     assert not module.weight.equal(twin.weight)
 
 
+def test_large_weights_that_change_places_or_trade_signs_through_data_are_followed():
+    twin = lt.to_torch(nn.Linear(128, 160), None, x := torch.randn(16, 128))
+    twin.weight.data[5, [3, 9]] = torch.tensor([0.08, -0.08])
+    before = twin(x)
+    twin.weight.data[5, [3, 9]] *= -1
+    assert error(before[:, 5], twin(x)[:, 5]) > 0.2
+
+
 SLOW = pytest.mark.slow
 
 

@@ -96,7 +96,7 @@ CALLS_BETWEEN_LOOKS, DRIFT = 100, 0.1
 def _weights(module: Any) -> dict[str, Array]:
     statistics = ((name, x) for name, x in module.named_buffers() if "running_" in name)
     every = (*module.named_parameters(), *statistics)
-    return {name: sample_of(x) for name, x in every if x.is_floating_point()}
+    return {name: sample_of(x.contiguous()) for name, x in every if x.is_floating_point()}
 
 
 def _has_moved(module: Any, then: dict[str, Array], share: float) -> bool:
