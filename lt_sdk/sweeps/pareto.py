@@ -76,7 +76,7 @@ def _merged(rows: Sequence[Row], quality: str | None) -> Row:
 def _designs(rows: Sequence[Row]) -> list[Row]:
     worked, groups = [row for row in rows if not row["failure"]], defaultdict(list)
     for row in worked:
-        groups[json.dumps(_settings(row), sort_keys=True)].append(row)
+        groups[json.dumps(sorted(_settings(row).items()))].append(row)  # Layers keep their order.
     quality = _quality(worked)
     return [_merged(alike, quality) for alike in groups.values()]
 
