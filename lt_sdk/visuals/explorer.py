@@ -11,6 +11,7 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -54,10 +55,9 @@ class Bench:
         work, keys = self.workload, keys_of(config)
         with warnings.catch_warnings(action="ignore", category=LTWarning):  # the report has them
             graph = self._recall("graph", keys.transform, lambda: graph_for(work, config))
+            simulate = partial(run_functional_simulation, graph, work.inputs, config)
+            outputs = self._recall("outputs", keys.outputs, simulate)
         stats = self._recall("stats", keys.costs, lambda: run_performance_simulation(graph, config))
-        outputs = self._recall(
-            "outputs", keys.outputs, lambda: run_functional_simulation(graph, work.inputs, config)
-        )
         return report_of(work, graph, config, stats, outputs)
 
 # %% ../../nbs/visuals/15_explorer.ipynb #d28be823

@@ -38,14 +38,16 @@ def _point(
 
 
 def _roofs(axes: "Axes", stats: ExecutionStats, memories: Sequence[str], seen: list[float]) -> None:
-    speeds = {stats.gb_per_s[name] / 1e3: name for name in reversed(memories)}
+    speeds: dict[float, list[str]] = {}  # a DRAM that shares the link has the same roof
+    for name in reversed(memories):
+        speeds.setdefault(stats.gb_per_s[name] / 1e3, []).append(name)
     ridges = [stats.peak_tops / speed for speed in speeds]
     low, high = min(*seen, ridges[-1]) / 4, max(*seen, *ridges) * 4
-    for (speed, name), ridge, style in zip(
+    for (speed, names), ridge, style in zip(
         speeds.items(), ridges, ("--", "-")[-len(speeds) :], strict=True
     ):
         x = np.array([low, max(low, ridge), high])
-        label = f"{name}, {speed * 1e3:,.4g} GB/s"
+        label = f"{' and '.join(names)}, {speed * 1e3:,.4g} GB/s"
         axes.plot(x, np.minimum(x * speed, stats.peak_tops), style, c="#64748b", lw=1, label=label)
 
 # %% ../../nbs/visuals/11_roofline.ipynb #3039bc44
