@@ -46,6 +46,7 @@ def test_every_link_of_the_notebooks_and_the_readme_leads_to_a_file():
         ({"site/a/b.html": '<img src="/road.svg">'}, "dead link: /road.svg"),
         ({"site/a/b.html": '<a href="../#ned">'}, "missing anchor: ../#ned"),
         ({"site/a/b.html": '<script src="//cdn.example/x.js"></script>'}, "needs the network"),
+        ({"site/a/b.html": '<iframe srcdoc="<html><nav class="x"></html>">'}, "cut short"),
         (
             {"site/index.html": f'{SIDEBAR}<a id="end" class="sidebar-link" href="./">'},
             "sidebar twice",

@@ -16,11 +16,14 @@ class Page(HTMLParser):
         self.loads: set[str] = set()
         self.sidebar: list[str] = []
         self.anchors = {"", "top"}
+        self.frames: list[str] = []
         self.feed(path.read_text(encoding="utf-8"))
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         given = {name: value for name, value in attrs if value}
         self.anchors.add(given.get("id", ""))
+        if "srcdoc" in given:
+            self.frames.append(given["srcdoc"])
         if "src" in given:
             self.loads.add(given["src"])
         if "href" in given:
@@ -44,6 +47,8 @@ def target_of(link: str, page: Path) -> Path:
 def link_faults(site: Path, pages: dict[Path, Page]) -> Iterator[str]:
     for path, page in pages.items():
         name = path.relative_to(site)
+        if not all(frame.rstrip().endswith("</html>") for frame in page.frames):
+            yield f"{name} has a frame that is cut short"
         for link in sorted(page.links | page.loads):
             parts = urlsplit(link)
             if parts.netloc and link in page.loads:

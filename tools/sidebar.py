@@ -75,5 +75,6 @@ def add_to(site: Path, outline: Outline) -> None:
         links = "".join(to.link(here, f'rel="{way}"') for way, to in neighbours.items() if to)
         text = (site / here.address).read_text(encoding="utf-8")
         start, end = re.split(r'(?s)(?<=<div class="sidebar-menu-container">).*?</ul>', text)
-        end = end.replace("</main>", f'<nav class="neighbours">{links}</nav></main>')
+        body, rest = end.rsplit("</main>", 1)  # an earlier one is in a viewer's frame
+        end = f'{body}<nav class="neighbours">{links}</nav></main>{rest}'
         (site / here.address).write_text(start + menu(outline, here) + end, encoding="utf-8")
