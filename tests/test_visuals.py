@@ -145,7 +145,8 @@ def test_an_explorer_shows_a_refusal_and_then_goes_on(explore, result):
     explorer.controls["hw_specs.input_precision"].value = 12
     shown = "".join(Page(explorer.html).texts)
     assert "the limit is 32" in shown and explorer.config == config
-    assert 'Lower "Input bits"' in shown and result in shown and "hw_specs" not in shown
+    assert 'Lower "Input bits"' in shown and result in shown
+    assert not [path for path in explorer.controls if "." in path and path in shown]
     explorer.controls["hw_specs.input_precision"].value = 3
     expected = lt.evaluate(model, data, config=config.replace({"hw_specs.input_precision": 3}))
     (error,) = expected.relative_error.values()
