@@ -37,6 +37,7 @@ def _in_pieces(rounded: Callable[[Array], Array], x: Array) -> Array:
 
 class _Stored(Exact):
     cause, tolerance = "Rounding to the device's bfloat16", 0.1
+    remedy = "Rescale the values there"
 
     def __init__(self, graph: LightGraph, chip: HardwareSpecs) -> None:
         weights = (graph.constants.get(n.inputs[1]) for n in filter(is_product, graph.nodes))
@@ -50,6 +51,7 @@ class _Stored(Exact):
 # %% ../../nbs/runtime/05_rounding.ipynb #7960662e
 class _Quantized(_Stored):
     cause, tolerance = "Quantizing to the array's codes", 0.25
+    remedy = "Use more bits or another sw_config.activation_calibration, rescale the values there"
 
     def operands(self, node: Node, values: list[Array]) -> list[Array]:
         x, *weights = values
@@ -130,7 +132,7 @@ class Damage:
     def __str__(self) -> str:
         return (
             f"{self.rounding.cause} changes the result {self.result!r} by {self.error:.0%}. "
-            f"It shows first at node {self.nodes[0].layer!r}. Rescale the values there, or add "
+            f"It shows first at node {self.nodes[0].layer!r}. {self.rounding.remedy}, or add "
             "that node and those that make its input to sw_config.host_nodes."
         )
 
